@@ -1,0 +1,1 @@
+//! Clips, poses, controllers and crowds.

@@ -1,0 +1,5 @@
+//! Sounds, sources, buses and the mixer.
+
+mod sound;
+
+pub use sound::api::*;

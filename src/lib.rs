@@ -1,0 +1,20 @@
+//! Sound and motion for game engines.
+
+mod error;
+mod id;
+mod math;
+mod rejection;
+mod simd;
+mod time;
+
+#[cfg(feature = "animation")]
+pub mod animation;
+#[cfg(feature = "audio")]
+pub mod audio;
+pub mod stats;
+pub mod tasks;
+
+pub use error::{Error, ErrorKind, Result};
+pub use math::{Easing, Transform};
+pub use rejection::{Reason, Rejection, Rejections};
+pub use time::{AudioTime, GameTime, Seconds};

@@ -1,0 +1,112 @@
+//! The little maths that the public API speaks. Inside, glam does the work.
+
+use glam::{Affine3A, Quat, Vec3};
+
+/// A translation, a rotation and a scale, applied scale first.
+///
+/// Axes are glTF's: right-handed, with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// The offset from the parent, in the game's units.
+    pub translation: [f32; 3],
+    /// A unit quaternion, as x, y, z, w.
+    pub rotation: [f32; 4],
+    /// The scale along each of the node's own axes.
+    pub scale: [f32; 3],
+}
+
+impl Transform {
+    /// The transform that changes nothing.
+    pub const IDENTITY: Self =
+        Self { translation: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] };
+
+    /// A transform that only moves.
+    pub fn at(translation: impl Into<[f32; 3]>) -> Self {
+        Self { translation: translation.into(), ..Self::IDENTITY }
+    }
+
+    /// Replaces the rotation with a quaternion, as x, y, z, w.
+    #[must_use]
+    pub fn with_rotation(self, rotation: impl Into<[f32; 4]>) -> Self {
+        Self { rotation: rotation.into(), ..self }
+    }
+
+    /// Replaces the rotation with a turn about +Y, anticlockwise seen from above.
+    #[must_use]
+    pub fn with_yaw(self, radians: f32) -> Self {
+        self.with_rotation(Quat::from_rotation_y(radians))
+    }
+
+    /// Replaces the scale.
+    #[must_use]
+    pub fn with_scale(self, scale: impl Into<[f32; 3]>) -> Self {
+        Self { scale: scale.into(), ..self }
+    }
+
+    /// The transform as a column-major 4x4 matrix.
+    pub fn to_matrix(self) -> [f32; 16] {
+        glam::Mat4::from(self.to_affine()).to_cols_array()
+    }
+
+    #[inline]
+    pub(crate) fn to_affine(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(
+            self.scale.into(),
+            Quat::from_array(self.rotation),
+            self.translation.into(),
+        )
+    }
+
+    /// The same transform with a unit rotation, unless a part is not finite or the rotation is zero.
+    #[inline]
+    pub(crate) fn checked(self) -> Option<Self> {
+        let rotation = unit_rotation(self.rotation)?.to_array();
+        (Vec3::from(self.translation).is_finite() && Vec3::from(self.scale).is_finite())
+            .then_some(Self { rotation, ..self })
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// The rotation at unit length, unless it is zero or not finite.
+#[inline]
+pub(crate) fn unit_rotation(rotation: [f32; 4]) -> Option<Quat> {
+    let rotation = Quat::from_array(rotation);
+    if (rotation.length_squared() - 1.0).abs() < 1e-6 {
+        return Some(rotation);
+    }
+    glam::Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
+}
+
+/// The shape of a change over time: of a fade, a glide or a clip's playback.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Easing {
+    /// At an even rate: `t`.
+    #[default]
+    Linear,
+    /// Starts slowly: `t²`.
+    In,
+    /// Ends slowly: `1 - (1 - t)²`.
+    Out,
+    /// Starts and ends slowly: `3t² - 2t³`.
+    InOut,
+}
+
+impl Easing {
+    /// The share of the change made after the share `t` of its time. Both run from 0 to 1.
+    #[inline]
+    pub fn apply(self, t: f32) -> f32 {
+        let t = t.clamp(0.0, 1.0);
+        match self {
+            Self::Linear => t,
+            Self::In => t * t,
+            Self::Out => t * (2.0 - t),
+            Self::InOut => t * t * (3.0 - 2.0 * t),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Chooses the instruction set at run time.
+//!
+//! Only levels that the tests can run are offered, which leaves AVX-512 off.
+
+pub(crate) use target::{Level, dispatch};
+
+impl Level {
+    /// The fastest level that this CPU runs.
+    pub(crate) fn best() -> Self {
+        Self::all().next().expect("every target has a baseline level")
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod target {
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) enum Level {
+        Avx2(fearless_simd::Avx2),
+        Sse2(fearless_simd::Sse2),
+    }
+
+    impl Level {
+        /// Every level that this CPU runs, fastest first.
+        pub(crate) fn all() -> impl Iterator<Item = Self> {
+            let found = fearless_simd::Level::new();
+            [found.as_avx2().map(Self::Avx2), found.as_sse2().map(Self::Sse2)].into_iter().flatten()
+        }
+    }
+
+    /// Evaluates an expression with the level's token. What it calls should be `#[simd]`.
+    macro_rules! dispatch {
+        ($level:expr, $simd:ident => $work:expr) => {
+            match $level {
+                $crate::simd::Level::Avx2($simd) => $work,
+                $crate::simd::Level::Sse2($simd) => $work,
+            }
+        };
+    }
+    pub(crate) use dispatch;
+}
+
+/// NEON is part of Arm's baseline and wasm's SIMD is a build flag, so there is one level.
+#[cfg(not(target_arch = "x86_64"))]
+mod target {
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) struct Level(pub(crate) fearless_simd::Level);
+
+    impl Level {
+        pub(crate) fn all() -> impl Iterator<Item = Self> {
+            std::iter::once(Self(fearless_simd::Level::baseline()))
+        }
+    }
+
+    macro_rules! dispatch {
+        ($level:expr, $simd:ident => $work:expr) => {
+            fearless_simd::dispatch!($level.0, $simd => $work)
+        };
+    }
+    pub(crate) use dispatch;
+}

@@ -1,0 +1,1 @@
+//! What each stage and thread costs.

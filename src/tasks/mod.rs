@@ -1,0 +1,5 @@
+//! Threads, background jobs and coroutines.
+
+mod workers;
+
+pub use workers::Workers;

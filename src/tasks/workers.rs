@@ -1,0 +1,59 @@
+//! The threads that share a frame's work.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The threads that share a frame's work: the calling thread and any helpers.
+///
+/// Clones share the helpers. Results are the same for any number of threads.
+#[derive(Clone, Debug, Default)]
+pub struct Workers {
+    helpers: Option<Arc<rayon::ThreadPool>>,
+}
+
+impl Workers {
+    /// Works on `threads` threads, counting the caller's. With 0 or 1, or where threads cannot be
+    /// started, as on the web, everything runs on the caller's.
+    pub fn new(threads: usize) -> Self {
+        let start = || {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads - 1)
+                .thread_name(|index| format!("foley worker {index}"))
+                .build()
+                .ok()
+        };
+        Self { helpers: (threads > 1).then(start).flatten().map(Arc::new) }
+    }
+
+    /// How many threads work, counting the caller's.
+    pub fn threads(&self) -> usize {
+        1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads())
+    }
+
+    /// Calls `work` on every item, each thread with one of `scratch` to itself.
+    ///
+    /// The caller works too, so pass one scratch to stay on its thread and allocate nothing.
+    pub(crate) fn for_each<I: Send, S: Send>(
+        &self,
+        items: impl Iterator<Item = I> + Send,
+        scratch: &mut [S],
+        work: impl Fn(I, &mut S) + Sync,
+    ) {
+        let (ours, theirs) = scratch.split_first_mut().expect("the caller has a scratch");
+        let Some(pool) = self.helpers.as_ref().filter(|_| !theirs.is_empty()) else {
+            return items.for_each(|item| work(item, ours));
+        };
+        let items = Mutex::new(items);
+        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let drain = |scratch: &mut S| {
+            while let Some(item) = next() {
+                work(item, scratch);
+            }
+        };
+        pool.in_place_scope(|scope| {
+            for scratch in theirs.iter_mut().take(pool.current_num_threads()) {
+                scope.spawn(|_| drain(scratch));
+            }
+            drain(ours);
+        });
+    }
+}
