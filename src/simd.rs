@@ -2,6 +2,8 @@
 //!
 //! Only levels that the tests can run are offered, which leaves AVX-512 off.
 
+#[cfg(feature = "audio")]
+pub(crate) use target::prefetch;
 pub(crate) use target::{Level, dispatch};
 
 impl Level {
@@ -24,6 +26,18 @@ mod target {
         pub(crate) fn all() -> impl Iterator<Item = Self> {
             let found = fearless_simd::Level::new();
             [found.as_avx2().map(Self::Avx2), found.as_sse2().map(Self::Sse2)].into_iter().flatten()
+        }
+    }
+
+    /// Asks for the start of a slice to be brought into cache.
+    #[cfg(feature = "audio")]
+    #[inline]
+    #[allow(unsafe_code)]
+    pub(crate) fn prefetch<T>(values: &[T]) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        for value in values.iter().step_by(64 / size_of::<T>()).take(24) {
+            // SAFETY: SSE is part of x86-64, and a prefetch has no effect on memory.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) };
         }
     }
 
@@ -50,6 +64,10 @@ mod target {
             std::iter::once(Self(fearless_simd::Level::baseline()))
         }
     }
+
+    /// Stable Rust offers no prefetch here.
+    #[cfg(feature = "audio")]
+    pub(crate) fn prefetch<T>(_: &[T]) {}
 
     macro_rules! dispatch {
         ($level:expr, $simd:ident => $work:expr) => {
