@@ -1,6 +1,48 @@
 //! Sounds: decoding them, holding them and reading them out to the mixer.
 
+mod adpcm;
+mod content;
+mod decode;
+mod envelope;
+mod feed;
+mod generator;
+mod handle;
+mod load;
+mod loaders;
+mod options;
+mod origin;
+mod ring;
 pub(crate) mod route;
+mod stream;
+mod tape;
+
+pub(crate) use content::Content;
+pub(crate) use handle::{Status, content_changes};
+pub(crate) use loaders::{LoaderStats, Loaders};
+pub(crate) use tape::{Samples, Tape};
+
+/// The most channels that a sound can have.
+pub(crate) const MAX_CHANNELS: usize = 8;
+
+/// How far a read may reach back behind the one before it.
+const HISTORY: i64 = 512;
+
+/// The most frames in one read.
+const MAX_READ: usize = 4096;
 
 /// What `foley::audio` exports from here.
-pub(crate) mod api {}
+pub(crate) mod api {
+    pub use super::feed::{Feed, FeedOptions};
+    pub use super::generator::{Generator, GeneratorBlock};
+    pub use super::handle::Sound;
+    pub use super::options::{LoadMode, SoundOptions};
+}
+
+/// Far past any real overload, yet small enough that sums and squares of samples stay finite.
+const MAX_SAMPLE: f32 = 1e6;
+
+/// Makes a sample safe to mix.
+#[inline]
+fn sanitise(sample: f32) -> f32 {
+    if sample.is_finite() { sample.clamp(-MAX_SAMPLE, MAX_SAMPLE) } else { 0.0 }
+}

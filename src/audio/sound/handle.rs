@@ -1,0 +1,341 @@
+//! The handle that a game holds on a sound.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::io::{Read, Seek};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::task::Poll;
+
+use super::MAX_READ;
+use super::content::Content;
+use super::load::Load;
+use super::loaders::Loaders;
+use super::options::SoundOptions;
+use super::route::Route;
+use super::tape::Tape;
+use crate::error::error;
+use crate::tasks::{Jobs, Trigger, lock, signal};
+use crate::{Error, Result, Seconds};
+
+static CHANGES: AtomicU64 = AtomicU64::new(0);
+
+/// Goes up after any background load ends and after any sound is replaced.
+pub(crate) fn content_changes() -> u64 {
+    CHANGES.load(Ordering::Acquire)
+}
+
+/// What there is to play.
+#[derive(Clone, Debug)]
+pub(crate) enum Status {
+    Loading,
+    Ready(Arc<Content>),
+    Failed,
+}
+
+/// Something to play: a file, samples, a [`Feed`](super::feed::Feed) or a generator.
+///
+/// Clones are cheap and are the same sound; equality and hashing go by that identity. Channels
+/// are in WAV order. Until a background load has succeeded, every number here is 0.
+#[derive(Clone)]
+pub struct Sound(Arc<Shared>);
+
+struct Shared {
+    name: Box<str>,
+    state: Mutex<State>,
+    /// Locked for a whole step, so the frame never touches it.
+    load: Mutex<Option<Load>>,
+    progress: AtomicU32,
+}
+
+#[derive(Default)]
+struct State {
+    outcome: Option<Result<Arc<Content>>>,
+    waiters: Vec<Trigger<()>>,
+    /// The sound, still loading, that is to replace this one.
+    successor: Option<Sound>,
+    /// Sounds that may have this one as their successor.
+    predecessors: Vec<Weak<Shared>>,
+}
+
+impl Sound {
+    /// Loads and decodes a file, whose format is told by its content.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::options().load(path)
+    }
+
+    /// Decodes a file that is in memory.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::options().from_bytes(bytes)
+    }
+
+    /// Decodes the file that runs from where `reader` stands to its end.
+    pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Result<Self> {
+        Self::options().from_reader(reader)
+    }
+
+    /// Makes a sound of 1 to 8 interleaved channels. Full scale is 1; non-finite samples become 0.
+    pub fn from_samples(rate_hz: u32, channels: usize, interleaved: &[f32]) -> Result<Self> {
+        Self::options().from_samples(rate_hz, channels, interleaved)
+    }
+
+    /// The way to stream, to load in the background or to change a limit.
+    pub fn options() -> SoundOptions {
+        SoundOptions::default()
+    }
+
+    /// The path, or the name that the options gave.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Frames a second.
+    pub fn rate_hz(&self) -> u32 {
+        self.get(|content| content.rate_hz)
+    }
+
+    /// From 1 to 8.
+    pub fn channels(&self) -> usize {
+        self.get(|content| content.channels)
+    }
+
+    /// The length, without encoder delay or padding. `u64::MAX` for a feed or a generator.
+    pub fn frames(&self) -> u64 {
+        self.get(|content| if content.is_live() { u64::MAX } else { content.frames as u64 })
+    }
+
+    /// The length at its own pitch. Centuries for a feed or a generator.
+    pub fn duration(&self) -> Seconds {
+        self.get(|content| Seconds::from_frames(content.frames, content.rate_hz))
+    }
+
+    /// The frames that the file marks as its loop. That does not switch looping on.
+    pub fn loop_region(&self) -> Option<Range<u64>> {
+        let region = self.get(|content| content.loop_region.clone())?;
+        Some(region.start as u64..region.end as u64)
+    }
+
+    /// The largest magnitude of any sample, where full scale is 1. It is 0 for a feed or a
+    /// generator, and see [`SoundOptions::measure_fully`].
+    pub fn peak(&self) -> f32 {
+        self.get(|content| content.envelope.peak)
+    }
+
+    /// What was wrong with the file but did not stop it from loading.
+    pub fn warnings(&self) -> Vec<String> {
+        self.get(|content| content.warnings.clone())
+    }
+
+    /// The memory that the sound holds, not counting its voices' stream buffers.
+    pub fn memory_bytes(&self) -> usize {
+        self.get(Content::memory_bytes)
+    }
+
+    /// Whether a background load is still going on.
+    pub fn is_loading(&self) -> bool {
+        lock(&self.0.state).outcome.is_none()
+    }
+
+    /// How much of the load is done, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        if self.is_loading() {
+            f32::from_bits(self.0.progress.load(Ordering::Relaxed))
+        } else {
+            1.0
+        }
+    }
+
+    /// Why the background load failed, or else the last failure met while streaming, if any.
+    pub fn error(&self) -> Option<Error> {
+        match lock(&self.0.state).outcome.as_ref()? {
+            Ok(content) => lock(&content.encoded()?.last_error).clone(),
+            Err(error) => Some(error.clone()),
+        }
+    }
+
+    /// Waits for the background load to end.
+    pub fn loaded(&self) -> impl Future<Output = Result<()>> + Send + use<> {
+        let sound = self.clone();
+        async move {
+            loop {
+                let (trigger, ended) = signal();
+                {
+                    let mut state = lock(&sound.0.state);
+                    if let Some(outcome) = &state.outcome {
+                        return outcome.clone().map(drop);
+                    }
+                    state.waiters.retain(Trigger::is_awaited);
+                    state.waiters.push(trigger);
+                }
+                ended.await;
+            }
+        }
+    }
+
+    /// Makes this sound, its clones and its playing voices sound like `with`. The name stays.
+    ///
+    /// If `with` is still loading, that happens when it is ready. If it fails, nothing changes.
+    pub fn replace(&self, with: &Sound) {
+        if self == with {
+            return;
+        }
+        let earlier = lock(&self.0.state).successor.replace(with.clone());
+        drop(earlier);
+        let mut theirs = lock(&with.0.state);
+        match theirs.outcome.clone() {
+            None => theirs.predecessors.push(Arc::downgrade(&self.0)),
+            Some(outcome) => {
+                drop(theirs);
+                self.succeed(with, outcome);
+            }
+        }
+    }
+
+    /// Copies out some frames, interleaved, as a voice would get them. The range is cut to the
+    /// sound's length.
+    ///
+    /// This is for tools: it waits for a background load, and decodes on the calling thread.
+    pub fn to_samples(&self, frames: Range<u64>) -> Result<Vec<f32>> {
+        self.wait();
+        let failure = || self.error().unwrap_or_else(|| error!(Io, "the sound cannot be read"));
+        let Status::Ready(content) = self.content() else { return Err(failure()) };
+        if content.is_live() {
+            return Err(
+                error!(InvalidArgument, "a live sound keeps no samples").in_file(self.name())
+            );
+        }
+        let [start, end] =
+            [frames.start, frames.end].map(|at| at.min(content.frames as u64) as i64);
+        let route = Route::once(content.frames);
+        let tape = Tape::open(&content, route, start, &Loaders::new(false), true);
+        let (mut samples, mut planes) = (Vec::new(), vec![0.0; MAX_READ * content.channels]);
+        for from in (start..end).step_by(MAX_READ) {
+            let len = (end - from).min(MAX_READ as i64) as usize;
+            if !tape.read(from, len, &mut planes, MAX_READ) {
+                return Err(failure());
+            }
+            samples.extend((0..len).flat_map(|frame| planes[frame..].iter().step_by(MAX_READ)));
+        }
+        Ok(samples)
+    }
+
+    pub(crate) fn key(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn content(&self) -> Status {
+        match &lock(&self.0.state).outcome {
+            None => Status::Loading,
+            Some(Ok(content)) => Status::Ready(content.clone()),
+            Some(Err(_)) => Status::Failed,
+        }
+    }
+
+    /// Returns once the load has ended, doing its steps here if no thread gets to them first.
+    pub(crate) fn wait(&self) {
+        while self.is_loading() && self.step_load().is_pending() {}
+    }
+
+    pub(super) fn ready(name: &str, content: Content) -> Self {
+        Self::new(name, State { outcome: Some(Ok(Arc::new(content))), ..State::default() }, None)
+    }
+
+    pub(super) fn loading(name: &str, load: Load, jobs: &Jobs) -> Self {
+        let sound = Self::new(name, State::default(), Some(load));
+        let job = LoadJob(Arc::downgrade(&sound.0));
+        jobs.spawn_steps(move |_| job.sound().map_or(Poll::Ready(()), |sound| sound.step_load()));
+        sound
+    }
+
+    fn new(name: &str, state: State, load: Option<Load>) -> Self {
+        let (state, load) = (Mutex::new(state), Mutex::new(load));
+        Self(Arc::new(Shared { name: name.into(), state, load, progress: AtomicU32::new(0) }))
+    }
+
+    fn get<T: Default>(&self, read: impl FnOnce(&Content) -> T) -> T {
+        match &lock(&self.0.state).outcome {
+            Some(Ok(content)) => read(content),
+            _ => T::default(),
+        }
+    }
+
+    fn step_load(&self) -> Poll<()> {
+        let mut slot = lock(&self.0.load);
+        if let Some(load) = slot.as_mut().filter(|_| self.is_loading()) {
+            let Some(outcome) = load.step().transpose() else {
+                self.0.progress.store(load.progress().to_bits(), Ordering::Relaxed);
+                return Poll::Pending;
+            };
+            self.settle(outcome.map(Arc::new), false);
+        }
+        *slot = None;
+        Poll::Ready(())
+    }
+
+    /// Takes over what `successor` ended with, if it is still the successor.
+    fn succeed(&self, successor: &Sound, outcome: Result<Arc<Content>>) {
+        let due = lock(&self.0.state).successor.take_if(|sound| sound == successor);
+        if due.is_some() && outcome.is_ok() {
+            self.settle(outcome, true);
+        }
+    }
+
+    fn settle(&self, outcome: Result<Arc<Content>>, overwrite: bool) {
+        let mut state = lock(&self.0.state);
+        if state.outcome.is_some() && !overwrite {
+            return;
+        }
+        let earlier = state.outcome.replace(outcome.clone());
+        let waiters = std::mem::take(&mut state.waiters);
+        let predecessors = std::mem::take(&mut state.predecessors);
+        CHANGES.fetch_add(1, Ordering::Release);
+        drop(state);
+        for predecessor in predecessors.iter().filter_map(Weak::upgrade) {
+            Self(predecessor).succeed(self, outcome.clone());
+        }
+        drop((earlier, waiters));
+    }
+}
+
+/// A job's hold on the sound it loads. If the job is dropped early, the load fails.
+struct LoadJob(Weak<Shared>);
+
+impl LoadJob {
+    fn sound(&self) -> Option<Sound> {
+        self.0.upgrade().map(Sound)
+    }
+}
+
+impl Drop for LoadJob {
+    fn drop(&mut self) {
+        if let Some(sound) = self.sound() {
+            let error = error!(Cancelled, "the job pool was dropped").in_file(sound.name());
+            sound.settle(Err(error), false);
+            if let Ok(mut load) = sound.0.load.try_lock() {
+                *load = None;
+            }
+        }
+    }
+}
+
+impl PartialEq for Sound {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Sound {}
+
+impl Hash for Sound {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+impl fmt::Debug for Sound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Sound").field(&self.name()).field(&self.content()).finish()
+    }
+}
