@@ -15,6 +15,8 @@ mod ring;
 pub(crate) mod route;
 mod stream;
 mod tape;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use content::Content;
 pub(crate) use handle::{Status, content_changes};

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use symphonia::core::io::MediaSource;
 
-use crate::tasks::lock;
+use crate::tasks::{catch_panic, lock};
 
 pub(super) trait Reader: Read + Seek + Send {}
 impl<R: Read + Seek + Send> Reader for R {}
@@ -94,8 +94,11 @@ impl Read for Cursor {
             Origin::Memory(bytes) => buffer.copy_from_slice(&bytes[at as usize..][..len]),
             Origin::Reader(reader, _) => {
                 let mut reader = lock(reader);
-                let read = reader.seek(SeekFrom::Start(at)).and_then(|_| reader.read_exact(buffer));
-                read.inspect_err(|error| {
+                let read =
+                    || reader.seek(SeekFrom::Start(at)).and_then(|_| reader.read_exact(buffer));
+                let outcome = catch_panic("the reader", read)
+                    .unwrap_or_else(|panic| Err(io::Error::other(panic)));
+                outcome.inspect_err(|error| {
                     *lock(&self.failure) = Some(crate::Error::new(crate::ErrorKind::Io, error));
                 })?;
             }

@@ -1,6 +1,8 @@
 //! Turns packets into samples.
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS,
+};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::packet::Packet;
 
@@ -17,16 +19,20 @@ pub(super) trait Codec: Send {
 
 pub(super) fn open(params: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
     features::check_codec(params.codec)?;
-    match params.codec {
+    match (params.codec, params.extra_data.as_deref().unwrap_or_default()) {
         #[cfg(feature = "opus")]
-        CODEC_ID_OPUS => super::opus::open(params.extra_data.as_deref().unwrap_or_default()),
+        (CODEC_ID_OPUS, head) => super::opus::open(head),
+        // symphonia still reads the headers first, since it alone limits their codebooks' sizes.
+        #[cfg(feature = "vorbis")]
+        (CODEC_ID_VORBIS, headers) if super::vorbis::is_needed(headers) => {
+            make(params).and_then(|_| super::vorbis::open(headers))
+        }
         _ => Ok(Box::new(Symphonia { decoder: make(params)?, mp3_format: None })),
     }
 }
 
 /// How many frames before a given one decoding must start, for that one to come out right.
 pub(super) fn preroll(params: &AudioCodecParameters) -> i64 {
-    use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
     match params.codec {
         // The bit reservoir reaches back through many frames at low bit rates.
         CODEC_ID_MP3 => 12 * 1152,
@@ -36,6 +42,19 @@ pub(super) fn preroll(params: &AudioCodecParameters) -> i64 {
         CODEC_ID_AAC => 2048,
         _ => 0,
     }
+}
+
+/// Where each of WAV's channels is in the order that Vorbis and Opus use.
+#[cfg(any(feature = "vorbis", feature = "opus"))]
+pub(super) fn vorbis_order(channels: usize) -> Result<&'static [usize]> {
+    Ok(match channels {
+        1 | 2 | 4 => &[0, 1, 2, 3][..channels],
+        3 | 5 => &[0, 2, 1, 3, 4][..channels],
+        6 => &[0, 2, 1, 5, 3, 4],
+        7 => &[0, 2, 1, 6, 5, 3, 4],
+        8 => &[0, 2, 1, 7, 5, 6, 3, 4],
+        _ => return Err(crate::error::error!(TooLarge, "{channels} channels, and the most is 8")),
+    })
 }
 
 /// The bits of an MP3 frame's header that give its sample rate, and whether it is mono.

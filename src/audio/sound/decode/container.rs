@@ -61,6 +61,9 @@ pub(super) fn open(
         // A recording of a broadcast starts at any time, and the length is counted from 0.
         reader.origin = track.start_ts.get().saturating_add(delay).max(0);
         info.frames = info.frames.map(|frames| (frames - reader.origin).max(0));
+        if info.frames.is_none() {
+            warn(warnings, "the stream has no last page, so it may be cut short");
+        }
     } else if start.get(4..8) == Some(b"ftyp") {
         let total = track.duration.map(|ticks| reader.frames(ticks.get() as i64));
         let trim = mp4::trim(&reader.file, track.id, rate_hz, total.unwrap_or(0))?;

@@ -6,6 +6,8 @@ mod features;
 mod mp4;
 #[cfg(feature = "opus")]
 mod opus;
+#[cfg(feature = "vorbis")]
+mod vorbis;
 mod wav;
 mod wav_header;
 

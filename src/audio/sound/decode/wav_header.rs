@@ -55,7 +55,7 @@ impl Header {
             }
             at = start + size;
             // Some writers leave out the pad byte after an odd chunk.
-            if size % 2 == 1 && (!is_chunk(file, at)? || is_chunk(file, at + 1)?) {
+            if size % 2 == 1 && !is_chunk(file, at)? {
                 at += 1;
             }
         }
