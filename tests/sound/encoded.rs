@@ -68,18 +68,15 @@ fn eight_channels_come_in_wav_order() {
 }
 
 #[test]
-fn vorbis_stereo_is_clean_whether_or_not_its_channels_are_coupled() {
-    let files = [&include_bytes!("data/coupled.ogg")[..], include_bytes!("data/uncoupled.ogg")];
-    for sound in files.into_iter().flat_map(in_every_mode) {
-        for (index, (from_hz, to_hz)) in [(200.0, 8000.0), (300.0, 6000.0)].into_iter().enumerate()
-        {
-            let noise = channel(&sound, index).into_iter().zip(0..).map(|(sample, frame)| {
-                let t = f64::from(frame) / 44_100.0;
-                let cycles = from_hz * t + (to_hz - from_hz) * t * t / 0.6;
-                sample - 0.3 * (std::f64::consts::TAU * cycles).sin() as f32
-            });
-            let noise = rms(&noise.collect::<Vec<_>>());
-            assert!(noise < 0.01, "channel {index}: {noise}");
-        }
+#[cfg(feature = "flac")]
+fn surround_and_uncoupled_vorbis_match_a_reference_decoder() {
+    for name in ["uncoupled", "surround"] {
+        let path = |kind| format!("{}/tests/sound/data/{name}.{kind}", env!("CARGO_MANIFEST_DIR"));
+        let reference = samples(&Sound::load(path("flac")).unwrap());
+        let ours = samples(&Sound::load(path("ogg")).unwrap());
+        // ffmpeg can be a little out in the length of a short file.
+        let len = reference.len().min(ours.len());
+        let difference = crate::largest_difference(&ours[..len], &reference[..len]);
+        assert!(len > 8000 && difference <= 1.0 / 32768.0, "{name}: {difference}");
     }
 }
