@@ -107,3 +107,21 @@ fn a_reader_that_fails_or_panics_fails_the_load() {
     let reader = Troubled(Cursor::new(ramp_file(50_000)), || panic!("reader bug"));
     assert!(Sound::from_reader(reader).unwrap_err().to_string().contains("panicked: reader bug"));
 }
+
+#[test]
+#[cfg(feature = "caf")]
+fn an_absurd_packet_size_is_refused_before_it_is_allocated() {
+    // The rate, then format, flags, bytes a packet, frames a packet, channels and bits.
+    let fields = [u32::from_be_bytes(*b"lpcm"), 0, 2, 0x7f00_0001, 1, 16].map(u32::to_be_bytes);
+    let parts: [&[u8]; 7] = [
+        b"caff\0\x01\0\0desc",
+        &32u64.to_be_bytes(),
+        &8000f64.to_be_bytes(),
+        fields.as_flattened(),
+        b"data",
+        &12u64.to_be_bytes(),
+        &[0; 12],
+    ];
+    let error = Sound::from_bytes(parts.concat()).unwrap_err();
+    assert!(error.to_string().contains("declares packets of"), "{error}");
+}

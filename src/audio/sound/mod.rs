@@ -40,6 +40,15 @@ pub(crate) mod api {
     pub use super::options::{LoadMode, SoundOptions};
 }
 
+fn check_channels(channels: usize) -> crate::Result<()> {
+    match channels > MAX_CHANNELS {
+        true => {
+            Err(crate::error::error!(TooLarge, "{channels} channels; the most is {MAX_CHANNELS}"))
+        }
+        false => Ok(()),
+    }
+}
+
 /// Far past any real overload, yet small enough that sums and squares of samples stay finite.
 const MAX_SAMPLE: f32 = 1e6;
 

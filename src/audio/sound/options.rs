@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::MAX_CHANNELS;
+use super::check_channels;
 use super::handle::Sound;
 use super::load::{Load, from_samples};
 use super::origin::Origin;
@@ -158,9 +158,7 @@ impl SoundOptions {
         if rate_hz == 0 || channels == 0 {
             return Err(error!(InvalidArgument, "a sound needs a sample rate and a channel"));
         }
-        if channels > MAX_CHANNELS {
-            return Err(error!(TooLarge, "{channels} channels, and the most is {MAX_CHANNELS}"));
-        }
+        check_channels(channels)?;
         if rate_hz > self.max_rate_hz {
             let limit = self.max_rate_hz;
             return Err(error!(TooLarge, "a rate of {rate_hz} Hz is past `max_rate_hz`, {limit}"));

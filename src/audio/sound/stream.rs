@@ -110,7 +110,9 @@ impl Stream {
             return ENDLESS;
         }
         // Well behind `from`, since the question may be about a frame ahead of the next read.
-        self.raise_floor(from - self.capacity / 4);
+        if self.raise_floor(from - self.capacity / 4) > from.max(self.head_end) {
+            return (self.head_end - from).max(0);
+        }
         let end = self.end.load(Ordering::Acquire);
         if end.max(from) >= self.route.len() {
             return ENDLESS;

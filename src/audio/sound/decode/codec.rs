@@ -8,6 +8,11 @@ use symphonia::core::packet::Packet;
 
 use super::{convert, features};
 use crate::Result;
+use crate::audio::sound::check_channels;
+use crate::error::error;
+
+/// Eight times the longest of any real encoder.
+const MAX_PACKET_FRAMES: u64 = 1 << 20;
 
 pub(super) trait Codec: Send {
     /// Sets `planes` to all of a packet's frames, in WAV order, delay and padding included.
@@ -19,6 +24,12 @@ pub(super) trait Codec: Send {
 
 pub(super) fn open(params: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
     features::check_codec(params.codec)?;
+    // Decoders size their buffers from these, on trust.
+    check_channels(params.channels.as_ref().map_or(0, |channels| channels.count()))?;
+    if let Some(frames) = params.max_frames_per_packet.filter(|&frames| frames > MAX_PACKET_FRAMES)
+    {
+        return Err(error!(Malformed, "it declares packets of {frames} frames"));
+    }
     match (params.codec, params.extra_data.as_deref().unwrap_or_default()) {
         #[cfg(feature = "opus")]
         (CODEC_ID_OPUS, head) => super::opus::open(head),
@@ -53,7 +64,7 @@ pub(super) fn vorbis_order(channels: usize) -> Result<&'static [usize]> {
         6 => &[0, 2, 1, 5, 3, 4],
         7 => &[0, 2, 1, 6, 5, 3, 4],
         8 => &[0, 2, 1, 7, 5, 6, 3, 4],
-        _ => return Err(crate::error::error!(TooLarge, "{channels} channels, and the most is 8")),
+        _ => return Err(error!(Unsupported, "no layout has {channels} channels")),
     })
 }
 

@@ -21,6 +21,8 @@ use crate::{Error, Result};
 
 /// Decoding on to a frame this far ahead is cheaper than seeking to it.
 const NEAR: i64 = 32_768;
+/// A longer jump in the timestamps is not a few lost packets, and is not filled with silence.
+const MAX_GAP: i64 = 1 << 22;
 const MAX_WARNINGS: usize = 16;
 
 /// What a file says of itself.
@@ -135,6 +137,9 @@ impl Decoder {
             let Some(first) = self.blocks.next(&mut self.planes, &mut self.warnings)? else {
                 return Ok(false);
             };
+            if first > frame.saturating_add(MAX_GAP) {
+                return Err(error!(Malformed, "the timestamps jump ahead after frame {frame}"));
+            }
             self.held = first..first.saturating_add(self.planes.first().map_or(0, Vec::len) as i64);
             if self.held.is_empty() {
                 self.held = self.reach..self.reach;

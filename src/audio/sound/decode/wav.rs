@@ -9,7 +9,7 @@ use super::codec::{self, Codec};
 use super::wav_header::Header;
 use super::{Blocks, Cursor, Info, container, warn};
 use crate::Result;
-use crate::audio::sound::MAX_CHANNELS;
+use crate::audio::sound::check_channels;
 use crate::error::error;
 
 const PCM: u16 = 1;
@@ -29,9 +29,7 @@ pub(super) fn open(
 ) -> Result<(Info, Box<dyn Blocks>)> {
     let header = Header::read(file, warnings)?;
     let Header { tag, channels, rate_hz, .. } = header;
-    if channels > MAX_CHANNELS {
-        return Err(error!(TooLarge, "{channels} channels, and the most is {MAX_CHANNELS}"));
-    }
+    check_channels(channels)?;
     let (reader, frames, is_16_bit) = match tag {
         PCM | FLOAT | A_LAW | MU_LAW => open_pcm(&header, warnings)?,
         MS_ADPCM | IMA_ADPCM => open_adpcm(&header)?,
