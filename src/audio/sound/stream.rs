@@ -67,7 +67,7 @@ impl Stream {
         tally: &Arc<Tally>,
     ) -> Self {
         let most = MAX_RING_BYTES / size_of::<f32>() / content.channels;
-        let capacity = (content.rate_hz as usize).clamp(4 * MAX_READ, most) as i64;
+        let capacity = (content.rate_hz as usize * 2 / 3).clamp(4 * MAX_READ, most) as i64;
         let head = content.encoded().map_or(0, |encoded| encoded.head[0].len() as i64);
         let head_end = if route.is_reverse() { 0 } else { head.min(route.run(0).len) };
         tally.open.fetch_add(1, Ordering::Relaxed);

@@ -33,11 +33,8 @@ pub(super) fn open(params: &AudioCodecParameters) -> Result<Box<dyn Codec>> {
     match (params.codec, params.extra_data.as_deref().unwrap_or_default()) {
         #[cfg(feature = "opus")]
         (CODEC_ID_OPUS, head) => super::opus::open(head),
-        // symphonia still reads the headers first, since it alone limits their codebooks' sizes.
         #[cfg(feature = "vorbis")]
-        (CODEC_ID_VORBIS, headers) if super::vorbis::is_needed(headers) => {
-            make(params).and_then(|_| super::vorbis::open(headers))
-        }
+        (CODEC_ID_VORBIS, headers) => super::vorbis::open(headers),
         _ => Ok(Box::new(Symphonia { decoder: make(params)?, mp3_format: None })),
     }
 }
@@ -75,8 +72,8 @@ pub(super) fn mp3_format(frame: &[u8]) -> Option<(u8, bool)> {
 }
 
 fn make(params: &AudioCodecParameters) -> Result<Box<dyn AudioDecoder>> {
-    // Trimming is done once, by frame number. This only drops Vorbis's half-made first block.
-    let options = AudioDecoderOptions::default().gapless(params.codec == CODEC_ID_VORBIS);
+    // Trimming is done once, by frame number.
+    let options = AudioDecoderOptions::default().gapless(false);
     symphonia::default::get_codecs().make_audio_decoder(params, &options).map_err(convert)
 }
 

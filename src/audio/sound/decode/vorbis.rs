@@ -1,5 +1,7 @@
-//! The Vorbis streams that symphonia 0.6 decodes with loud errors: surround, and stereo whose
-//! channels are coded apart. lewton gets them right, but is slower, so it is used for these alone.
+//! Vorbis, through lewton.
+//!
+//! symphonia 0.6 is faster, but it decodes surround and uncoupled stereo with loud errors, and its
+//! tables take 1.7 MB for each voice of a stream.
 
 use lewton::audio::{PreviousWindowRight, read_audio_packet_generic};
 use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
@@ -12,36 +14,29 @@ use crate::error::error;
 
 /// The headers are the identification header, of this length, followed by the setup header.
 const IDENT_BYTES: usize = 30;
-const INTERLEAVED_RESIDUE: u32 = 2;
+/// The most values in all of a stream's codebooks. Real ones have far fewer.
+const MAX_CODEBOOK_VALUES: u64 = 1 << 23;
 
-/// Whether a stream with these headers needs this decoder.
-pub(super) fn is_needed(headers: &[u8]) -> bool {
-    match headers.get(11) {
-        Some(1) => false,
-        Some(2) => first_residue_type(headers) != Some(INTERLEAVED_RESIDUE),
-        _ => true,
-    }
-}
-
-/// Steps over the setup header's codebooks and floors, as section 4.2.4 of Vorbis I lays them out.
-fn first_residue_type(headers: &[u8]) -> Option<u32> {
-    let mut reader = BitReaderRtl::new(headers.get(IDENT_BYTES + 7..)?);
+/// Adds up the sizes that the codebooks declare, which lewton would allocate on trust.
+fn codebooks_fit(setup: &[u8]) -> Option<()> {
+    let mut reader = BitReaderRtl::new(setup.get(7..)?);
     let mut bits = |count: u32| reader.read_bits_leq32(count).ok();
+    let mut room = MAX_CODEBOOK_VALUES;
     for _ in 0..=bits(8)? {
-        skip_codebook(&mut bits)?;
+        let (_sync, dimensions, entries) = (bits(24)?, bits(16)?, bits(24)?);
+        // An entry also costs nodes in a tree, as large as 16 values.
+        room = room.checked_sub(u64::from(entries) * (u64::from(dimensions) + 16))?;
+        skip_codebook(&mut bits, dimensions, entries)?;
     }
-    for _ in 0..=bits(6)? {
-        bits(16)?;
-    }
-    for _ in 0..=bits(6)? {
-        skip_floor(&mut bits)?;
-    }
-    bits(6)?;
-    bits(16)
+    Some(())
 }
 
-fn skip_codebook(bits: &mut impl FnMut(u32) -> Option<u32>) -> Option<()> {
-    let (_sync, dimensions, entries) = (bits(24)?, bits(16)?, bits(24)?);
+/// Follows section 3.2.1 of the Vorbis I specification.
+fn skip_codebook(
+    bits: &mut impl FnMut(u32) -> Option<u32>,
+    dimensions: u32,
+    entries: u32,
+) -> Option<()> {
     if bits(1)? == 1 {
         bits(5)?;
         let mut left = entries;
@@ -66,24 +61,10 @@ fn skip_codebook(bits: &mut impl FnMut(u32) -> Option<u32>) -> Option<()> {
     (0..values).try_for_each(|_| bits(width).map(drop))
 }
 
-/// Gives up on a floor of type 0, which no encoder has written for decades.
-fn skip_floor(bits: &mut impl FnMut(u32) -> Option<u32>) -> Option<()> {
-    bits(16).filter(|&kind| kind == 1)?;
-    let partitions: Vec<u32> = (0..bits(5)?).map(|_| bits(4)).collect::<Option<_>>()?;
-    let mut points = 0;
-    for class in 0..partitions.iter().max().map_or(0, |most| most + 1) {
-        points +=
-            (bits(3)? + 1) as usize * partitions.iter().filter(|&&used| used == class).count();
-        let subclasses = bits(2)?;
-        (0..(1 << subclasses) + u32::from(subclasses > 0)).try_for_each(|_| bits(8).map(drop))?;
-    }
-    let (_multiplier, width) = (bits(2)?, bits(4)?);
-    (0..points).try_for_each(|_| bits(width).map(drop))
-}
-
 pub(super) fn open(headers: &[u8]) -> Result<Box<dyn Codec>> {
     let malformed = || error!(Malformed, "the Vorbis headers are damaged");
     let (ident, setup) = headers.split_first_chunk::<IDENT_BYTES>().ok_or_else(malformed)?;
+    codebooks_fit(setup).ok_or_else(malformed)?;
     let ident = read_header_ident(ident).map_err(|_| malformed())?;
     let order = vorbis_order(ident.audio_channels.into())?;
     let block_sizes = (ident.blocksize_0, ident.blocksize_1);
@@ -137,20 +118,14 @@ impl Codec for Vorbis {
 mod tests {
     use super::*;
 
-    /// Joins a small file's identification header and everything from its setup header on.
-    fn headers(file: &[u8]) -> Vec<u8> {
-        let find = |mark: &[u8]| file.windows(7).position(|window| window == mark).unwrap();
-        [&file[find(b"\x01vorbis")..][..IDENT_BYTES], &file[find(b"\x05vorbis")..]].concat()
-    }
-
     #[test]
-    fn ordinary_stereo_keeps_the_faster_decoder() {
-        let coupled = headers(include_bytes!("../../../../tests/sound/data/coupled.ogg"));
-        let uncoupled = headers(include_bytes!("../../../../tests/sound/data/uncoupled.ogg"));
-        assert_eq!(
-            [&coupled, &uncoupled].map(|headers| first_residue_type(headers)),
-            [Some(2), Some(1)]
-        );
-        assert!(!is_needed(&coupled) && is_needed(&uncoupled));
+    fn a_huge_codebook_is_refused() {
+        // One ordered codebook of one dimension, with all its entries in one run and no lookup.
+        let setup = |entries: u32| {
+            let [a, b, c, _] = entries.to_le_bytes();
+            let lengths = (1 | u64::from(entries) << 6).to_le_bytes();
+            [&b"\x05vorbis\0BCV\x01\0"[..], &[a, b, c], &lengths].concat()
+        };
+        assert_eq!([256, 1 << 23].map(|entries| codebooks_fit(&setup(entries))), [Some(()), None]);
     }
 }
