@@ -42,7 +42,7 @@ pub(super) fn open(
             (i128::from(base.numer.get()) * i128::from(rate_hz), base.denom.get().into())
         }),
         file,
-        format,
+        format: Some(format),
         track_id: track.id,
         origin: 0,
         expected: None,
@@ -156,7 +156,8 @@ fn loop_tags(format: &mut dyn FormatReader, rate_hz: u32) -> Option<Range<i64>> 
 
 struct Reader {
     file: Cursor,
-    format: Box<dyn FormatReader>,
+    /// `None` if opening the file afresh has failed.
+    format: Option<Box<dyn FormatReader>>,
     codec: Box<dyn Codec>,
     track_id: u32,
     frames_per_tick: (i128, i128),
@@ -177,8 +178,9 @@ impl Reader {
     }
 
     fn packet(&mut self) -> Result<Option<Packet>> {
+        let Some(format) = &mut self.format else { return Ok(None) };
         loop {
-            match self.format.next_packet() {
+            match format.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track_id => {}
                 Err(Failure::IoError(_)) => return Ok(None),
                 other => return other.map_err(convert),
@@ -188,7 +190,9 @@ impl Reader {
 
     /// Demuxers disagree on seeking to the very start, so the file is opened afresh.
     fn rewind(&mut self) -> Result<()> {
-        self.format = probe(&self.file)?;
+        // The old demuxer goes first, so that a loop's wrap does not double the memory.
+        self.format = None;
+        self.format = Some(probe(&self.file)?);
         self.codec.reset();
         self.expected = None;
         Ok(())
@@ -270,7 +274,7 @@ impl Blocks for Reader {
         let ts =
             Timestamp::new(((i128::from(start) + i128::from(self.origin)) * ticks / frames) as i64);
         let to = SeekTo::Timestamp { ts, track_id: self.track_id };
-        match (start > 0).then(|| self.format.seek(SeekMode::Accurate, to)) {
+        match self.format.as_mut().filter(|_| start > 0).map(|it| it.seek(SeekMode::Accurate, to)) {
             Some(Ok(reached)) if reached.actual_ts <= ts => {
                 self.codec.reset();
                 self.expected = None;
