@@ -1,6 +1,9 @@
 //! Sound and motion for game engines.
 
 mod error;
+mod events;
+#[cfg(feature = "audio")]
+mod exclusive;
 mod id;
 mod math;
 mod rejection;

@@ -1,5 +1,33 @@
 //! Sounds, sources, buses and the mixer.
+//!
+//! A [`Sound`] is loaded once. Playing it, as a [`Cue`] says, makes a *source*, and there can be a
+//! million of those. Each frame [`Audio`] ranks the ones in earshot as *virtual voices*, and has
+//! the [`Mixer`] play the most important of them as *real voices*.
 
+mod buses;
+mod clock;
+mod config;
+mod control;
+mod device;
+pub mod effect;
+mod event;
+mod fade;
+mod mixer;
 mod sound;
+mod sources;
+mod tempo;
+mod wav;
 
+pub use buses::{BusId, EffectId, Snapshot, SnapshotId};
+pub use config::AudioConfig;
+pub use control::{Audio, AudioStats, Meter};
+pub use device::Device;
+pub use event::{AudioEvent, EndReason};
+pub use fade::{Fade, gain_from_db};
+pub use mixer::Mixer;
+pub use mixer::format::Format;
+pub use mixer::kernels::Quality;
 pub use sound::api::*;
+pub use sources::{Cone, Cue, Falloff, Inaudible, Late, SourceId, SourceState, Steal};
+pub use tempo::Tempo;
+pub use wav::WavWriter;

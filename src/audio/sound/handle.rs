@@ -42,6 +42,16 @@ pub(crate) enum Status {
 #[derive(Clone)]
 pub struct Sound(Arc<Shared>);
 
+/// A hold on a sound's identity that does not keep its samples.
+#[derive(Debug)]
+pub(crate) struct WeakSound(Weak<Shared>);
+
+impl WeakSound {
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
 struct Shared {
     name: Box<str>,
     state: Mutex<State>,
@@ -121,6 +131,11 @@ impl Sound {
     /// generator, and see [`SoundOptions::measure_fully`].
     pub fn peak(&self) -> f32 {
         self.get(|content| content.envelope.peak)
+    }
+
+    /// When the sound is loudest, to a hundredth of a second: a [lead](crate::audio::Cue::lead).
+    pub fn loudest_time(&self) -> Seconds {
+        self.get(|content| Seconds::from_frames(content.loudest_frame(), content.rate_hz))
     }
 
     /// What was wrong with the file but did not stop it from loading.
@@ -223,6 +238,10 @@ impl Sound {
 
     pub(crate) fn key(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakSound {
+        WeakSound(Arc::downgrade(&self.0))
     }
 
     pub(crate) fn content(&self) -> Status {

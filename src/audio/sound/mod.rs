@@ -19,8 +19,8 @@ mod tape;
 mod tests;
 
 pub(crate) use content::Content;
-pub(crate) use handle::{Status, content_changes};
-pub(crate) use loaders::{LoaderStats, Loaders};
+pub(crate) use handle::{Status, WeakSound, content_changes};
+pub(crate) use loaders::Loaders;
 pub(crate) use tape::{Samples, Tape};
 
 /// The most channels that a sound can have.

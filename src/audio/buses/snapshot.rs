@@ -1,0 +1,48 @@
+//! Sets of bus settings that blend in and out.
+
+use super::{BusId, EffectId};
+use crate::audio::effect::Param;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Setting {
+    Volume(BusId),
+    Send(BusId, BusId),
+    Param(EffectId, Param),
+}
+
+/// A mood for the mix, such as "underwater" or "paused", laid over the buses' own settings.
+///
+/// Add it with [`Audio::add_snapshot`](crate::audio::Audio::add_snapshot), then fade its weight.
+/// Several can be in force at once, and the one added later is laid on top.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Snapshot {
+    pub(crate) settings: Vec<(Setting, f32)>,
+}
+
+impl Snapshot {
+    /// A snapshot that changes nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Multiplies a bus's volume, so that the player's own settings still count.
+    pub fn volume(self, bus: BusId, gain: f32) -> Self {
+        self.with(Setting::Volume(bus), gain)
+    }
+
+    /// Replaces the level of a send.
+    pub fn send(self, from: BusId, to: BusId, gain: f32) -> Self {
+        self.with(Setting::Send(from, to), gain)
+    }
+
+    /// Replaces the value of an effect's parameter.
+    pub fn param(self, effect: EffectId, param: Param, value: f32) -> Self {
+        self.with(Setting::Param(effect, param), value)
+    }
+
+    fn with(mut self, setting: Setting, value: f32) -> Self {
+        self.settings.push((setting, value));
+        self
+    }
+}

@@ -1,0 +1,227 @@
+//! Buses, effects and snapshots.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Audio;
+use crate::audio::buses::Bus;
+use crate::audio::effect::{Effect, Param};
+use crate::audio::fade::{is_gain, is_speed};
+use crate::audio::mixer::graph::{Knob, MASTER};
+use crate::audio::mixer::ramp::Ramp;
+use crate::audio::{BusId, EffectId, Fade, Snapshot, SnapshotId};
+use crate::error::error;
+use crate::{Reason, Result};
+
+/// A bus's level after its effects and volume, over all its channels. Full scale is 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Meter {
+    /// The largest recent sample. It falls back with a time constant of 0.1 s.
+    pub peak: f32,
+    /// The RMS over about the last 0.1 s.
+    pub rms: f32,
+}
+
+/// # Buses
+/// A bus sums its sources and the buses under it, runs its effects in the order they were added,
+/// applies its volume, and passes the result to its parent and its sends. There can be 1,024
+/// buses, each with 16 effects and 8 sends. All of them can come and go while sound plays.
+impl Audio {
+    /// The bus that all others end in.
+    pub fn master(&self) -> BusId {
+        self.buses.master()
+    }
+
+    /// Adds a bus under another.
+    pub fn add_bus(&mut self, parent: BusId) -> Result<BusId> {
+        self.buses.add(parent).inspect(|_| self.sync_buses())
+    }
+
+    /// Fades out and removes a bus, the buses under it, and their effects and sources. The master
+    /// cannot be removed.
+    pub fn remove_bus(&mut self, bus: BusId) {
+        if let Some(index) = self.bus("remove_bus", bus, self.buses.index(bus) != Some(MASTER)) {
+            self.buses.remove(index, self.gauges.now());
+            self.sync_buses();
+        }
+    }
+
+    /// Sets a bus's gain, 0 to 1,000. It counts in the choice of voices.
+    pub fn set_bus_volume(&mut self, bus: BusId, gain: f32) {
+        self.turn("set_bus_volume", bus, Knob::Volume, gain, Fade::default());
+    }
+
+    /// Fades a bus's gain.
+    pub fn fade_bus_volume(&mut self, bus: BusId, gain: f32, fade: impl Into<Fade>) {
+        self.turn("fade_bus_volume", bus, Knob::Volume, gain, fade.into());
+    }
+
+    /// The gain that a bus was last set or sent fading to, without snapshots.
+    pub fn bus_volume(&self, bus: BusId) -> Option<f32> {
+        self.buses.get(bus)?.setting(Knob::Volume)
+    }
+
+    /// Silences a bus. Its sources keep time and give up their voices.
+    pub fn set_bus_muted(&mut self, bus: BusId, muted: bool) {
+        self.turn("set_bus_muted", bus, Knob::Gate, f32::from(!muted), Fade::default());
+    }
+
+    /// While any bus is soloed, only sources on or under a soloed bus are heard, with their sends.
+    pub fn set_bus_solo(&mut self, bus: BusId, solo: bool) {
+        self.change_bus("set_bus_solo", bus, true, |bus| bus.solo = solo);
+    }
+
+    /// Holds every source on or under a bus where it is. Tails of effects ring out. A change costs
+    /// one pass over all sources.
+    pub fn set_bus_paused(&mut self, bus: BusId, paused: bool) {
+        self.change_bus("set_bus_paused", bus, true, |bus| bus.paused = paused);
+    }
+
+    /// Multiplies the playback speed of every source on or under a bus, by 1/1,024 to 1,024, for
+    /// slow motion. A change costs one pass over all sources.
+    pub fn set_bus_speed(&mut self, bus: BusId, ratio: f32) {
+        self.change_bus("set_bus_speed", bus, is_speed(ratio), |bus| bus.speed = ratio);
+    }
+
+    /// Limits the real voices on or under a bus. The rest stay virtual.
+    pub fn set_bus_voice_limit(&mut self, bus: BusId, limit: Option<usize>) {
+        self.change_bus("set_bus_voice_limit", bus, true, |bus| {
+            bus.voice_limit = limit.unwrap_or(usize::MAX)
+        });
+    }
+
+    /// A bus's level, as of the last render.
+    pub fn meter(&self, bus: BusId) -> Option<Meter> {
+        let meter = &self.buses.get(bus)?.meter;
+        let [peak, mean_square] =
+            [&meter.peak, &meter.mean_square].map(|bits| f32::from_bits(bits.load(Relaxed)));
+        Some(Meter { peak, rms: mean_square.sqrt() })
+    }
+
+    /// Also passes a bus's output, times `gain`, to another bus, such as one with a reverb. It is
+    /// an error if that would feed a bus back into itself.
+    pub fn add_send(&mut self, from: BusId, to: BusId, gain: f32) -> Result<()> {
+        if !is_gain(gain) {
+            return Err(error!(InvalidArgument, "a send's gain of {gain} is outside 0 to 1,000"));
+        }
+        self.buses.connect(self.buses.find(from)?, self.buses.find(to)?)?;
+        self.set_send(from, to, gain);
+        Ok(())
+    }
+
+    /// Sets the gain of a send that has been added. At 0 it costs nothing.
+    pub fn set_send(&mut self, from: BusId, to: BusId, gain: f32) {
+        self.turn_send("set_send", from, to, gain, Fade::default());
+    }
+
+    /// Fades the gain of a send.
+    pub fn fade_send(&mut self, from: BusId, to: BusId, gain: f32, fade: impl Into<Fade>) {
+        self.turn_send("fade_send", from, to, gain, fade.into());
+    }
+
+    /// Adds an effect after a bus's others. It is an error if a parameter starts out of range.
+    pub fn add_effect(&mut self, bus: BusId, effect: impl Effect) -> Result<EffectId> {
+        self.buses.add_effect(bus, Box::new(effect))
+    }
+
+    /// Fades an effect out and removes it.
+    pub fn remove_effect(&mut self, effect: EffectId) {
+        self.rejections.found("remove_effect", self.buses.remove_effect(effect, self.gauges.now()));
+    }
+
+    /// Lets an effect listen to another bus, as a ducker listens to speech. It is an error if the
+    /// effect's own bus feeds that one.
+    pub fn set_side_chain(&mut self, effect: EffectId, bus: BusId) -> Result<()> {
+        self.buses.set_side_chain(effect, bus)
+    }
+
+    /// Sets an effect's parameter, gliding over 6 ms.
+    pub fn set_param(&mut self, effect: EffectId, param: Param, value: f32) {
+        self.turn_param("set_param", effect, param, value, Fade::default());
+    }
+
+    /// Glides an effect's parameter.
+    pub fn fade_param(
+        &mut self,
+        effect: EffectId,
+        param: Param,
+        value: f32,
+        fade: impl Into<Fade>,
+    ) {
+        self.turn_param("fade_param", effect, param, value, fade.into());
+    }
+
+    /// Adds a snapshot, at a weight of 0.
+    pub fn add_snapshot(&mut self, snapshot: &Snapshot) -> Result<SnapshotId> {
+        self.buses.add_snapshot(snapshot)
+    }
+
+    /// Fades a snapshot to a weight from 0, where it does nothing, to 1. Each update moves it on.
+    pub fn fade_snapshot(&mut self, snapshot: SnapshotId, weight: f32, fade: impl Into<Fade>) {
+        let fade = fade.into();
+        if self.rejections.valid("fade_snapshot", (0.0..=1.0).contains(&weight) && fade.is_valid())
+        {
+            let ramp = self.ramp(weight, fade);
+            self.rejections.found("fade_snapshot", self.buses.weigh_snapshot(snapshot, ramp));
+        }
+    }
+
+    /// Removes a snapshot.
+    pub fn remove_snapshot(&mut self, snapshot: SnapshotId) {
+        self.rejections.found("remove_snapshot", self.buses.remove_snapshot(snapshot));
+    }
+
+    fn bus(&mut self, call: &'static str, bus: BusId, valid: bool) -> Option<usize> {
+        let index = self.rejections.found(call, self.buses.index(bus))?;
+        self.rejections.valid(call, valid).then_some(index)
+    }
+
+    fn ramp(&self, to: f32, fade: Fade) -> Ramp {
+        Ramp::new(to, to, self.gauges.now(), self.format.ramp_frames(fade.duration), fade.easing)
+    }
+
+    fn change_bus(
+        &mut self,
+        call: &'static str,
+        bus: BusId,
+        valid: bool,
+        change: impl FnOnce(&mut Bus),
+    ) {
+        if let Some(index) = self.bus(call, bus, valid) {
+            change(self.buses.get_mut(index));
+        }
+    }
+
+    fn turn(&mut self, call: &'static str, bus: BusId, knob: Knob, gain: f32, fade: Fade) {
+        if let Some(index) = self.bus(call, bus, is_gain(gain) && fade.is_valid()) {
+            self.buses.turn(index, knob, self.ramp(gain, fade));
+        }
+    }
+
+    fn turn_send(&mut self, call: &'static str, from: BusId, to: BusId, gain: f32, fade: Fade) {
+        let knob = self.buses.index(to).map(|to| Knob::Send { to });
+        let exists =
+            |knob: &Knob| self.buses.get(from).is_some_and(|bus| bus.setting(*knob).is_some());
+        if let Some(knob) = self.rejections.found(call, knob.filter(exists)) {
+            self.turn(call, from, knob, gain, fade);
+        }
+    }
+
+    fn turn_param(
+        &mut self,
+        call: &'static str,
+        effect: EffectId,
+        param: Param,
+        value: f32,
+        fade: Fade,
+    ) {
+        let Some((bus, knob, spec)) = self.rejections.found(call, self.buses.param(effect, param))
+        else {
+            return;
+        };
+        match spec.and_then(|spec| spec.encode(value)).filter(|_| fade.is_valid()) {
+            Some(encoded) => self.buses.turn(bus, knob, self.ramp(encoded, fade)),
+            None => self.rejections.record(call, Reason::BadValue),
+        }
+    }
+}

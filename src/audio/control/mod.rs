@@ -1,0 +1,244 @@
+//! [`Audio`]: the game thread's whole view of sound. Its methods are in a file for each subject.
+
+mod buses;
+mod output;
+mod playback;
+mod space;
+mod stats;
+mod time;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use web_time::Instant;
+
+pub use buses::Meter;
+pub use stats::AudioStats;
+
+use super::buses::Buses;
+use super::clock::{Clock, Reading};
+use super::config::{MAX_REAL_VOICES, MAX_VIRTUAL_VOICES};
+use super::device::Output;
+use super::mixer::protocol::{Gauges, Link, connect};
+use super::mixer::voices::VoiceSlots;
+use super::mixer::{Mixer, MixerParts};
+use super::sources::{Sources, Tick, slots_for};
+use super::{AudioConfig, AudioEvent, Format, SourceId};
+use crate::exclusive::Exclusive;
+use crate::{Rejections, Result, Seconds};
+
+/// Sources, buses and the clock, on the game's thread.
+///
+/// Play and change as many sources as you like, then call [`update`](Self::update) once a frame.
+/// It picks the voices and sends the mixer the frame's changes in one batch, and never waits.
+///
+/// Setters return nothing. One that is given a stale id or a value out of range changes nothing,
+/// and is counted in [`rejections`](Self::rejections).
+pub struct Audio {
+    format: Format,
+    offline: bool,
+    sources: Sources,
+    buses: Buses,
+    clock: Clock,
+    link: Exclusive<Link>,
+    gauges: Arc<Gauges>,
+    output: Option<Output>,
+    /// Game time since the last `present`.
+    unpresented: Seconds,
+    /// About how long a frame takes.
+    glide_frames: u32,
+    rejections: Rejections,
+    update_time: Seconds,
+    deferred_updates: u64,
+}
+
+impl Audio {
+    /// Plays on a sound device, from a real-time thread.
+    ///
+    /// With no device, or without the `device` feature, this still succeeds: the clock runs, sources
+    /// keep time in silence, and [`AudioEvent::DeviceLost`] says why. Only a setting out of range
+    /// is an error.
+    pub fn new(config: AudioConfig) -> Result<Self> {
+        config.check()?;
+        let format = config.format.unwrap_or_else(|| Output::best_format(&config));
+        let (mut audio, mixer) = Self::build(&config, format, false);
+        audio.output = Some(Output::start(mixer, &config));
+        audio.poll_output();
+        Ok(audio)
+    }
+
+    /// Gives the game the mixer, to render faster or slower than real time.
+    ///
+    /// Audio time is game time, and loads and decoders are waited for, so the same calls always
+    /// give the same samples.
+    pub fn offline(config: AudioConfig) -> Result<(Self, Mixer)> {
+        config.check()?;
+        Ok(Self::build(&config, config.format.unwrap_or(Format::STEREO), true))
+    }
+
+    /// Gives the game the mixer, to call in real time from an audio callback of its own.
+    pub fn detached(config: AudioConfig) -> Result<(Self, Mixer)> {
+        config.check()?;
+        Ok(Self::build(&config, config.format.unwrap_or(Format::STEREO), false))
+    }
+
+    fn build(config: &AudioConfig, format: Format, offline: bool) -> (Self, Mixer) {
+        let (link, port, gauges) = connect((8 * config.real_voices).max(2_048));
+        let (buses, master) = Buses::new(format);
+        let mixer = Mixer::new(MixerParts {
+            format,
+            quality: config.quality,
+            limiter: config.limiter,
+            port,
+            gauges: gauges.clone(),
+            voices: VoiceSlots::new(slots_for(config.real_voices)),
+            master,
+        });
+        let mut audio = Self {
+            format,
+            offline,
+            sources: Sources::new(config, format, offline),
+            buses,
+            clock: Clock::default(),
+            link: Exclusive::new(link),
+            gauges,
+            output: None,
+            unpresented: Seconds::ZERO,
+            glide_frames: format.frames_in_millis(16),
+            rejections: Rejections::default(),
+            update_time: Seconds::ZERO,
+            deferred_updates: 0,
+        };
+        audio.sync_buses();
+        (audio, mixer)
+    }
+
+    /// Runs a frame: [`step`](Self::step), then [`present`](Self::present).
+    pub fn update(&mut self, dt: impl Into<Seconds>) {
+        self.step(dt);
+        self.present();
+    }
+
+    /// Advances game time by `dt`, which must not be negative, and reads the mixer's clock.
+    /// Between this and [`present`](Self::present) is the best moment to schedule sounds.
+    pub fn step(&mut self, dt: impl Into<Seconds>) {
+        let dt = dt.into();
+        if !self.rejections.valid("step", dt >= Seconds::ZERO) {
+            return;
+        }
+        self.poll_output();
+        self.unpresented += dt;
+        let delivered = self.format.time_at(self.gauges.delivered.load(Relaxed));
+        if self.offline {
+            return self.clock.step_offline(dt, delivered);
+        }
+        let epoch = self.gauges.epoch_nanos.load(Relaxed) as f64 * 1e-9;
+        self.clock.step(
+            dt,
+            Reading { wall: self.gauges.started.elapsed().as_secs_f64(), epoch, delivered },
+        );
+    }
+
+    /// Picks the voices, and sends the mixer all that has changed.
+    ///
+    /// It costs about 20 ns for each source that could be a virtual voice and 100 ns for each real
+    /// voice. Once warm it does not allocate, except to open a compressed or streamed sound.
+    pub fn present(&mut self) {
+        let started = Instant::now();
+        let dt = std::mem::take(&mut self.unpresented);
+        if dt > Seconds::ZERO {
+            // On a device a batch may wait for the next callback, and a glide should outlast that.
+            let wait = if self.offline { 0 } else { self.gauges.render_frames.load(Relaxed) / 2 };
+            let frames = (dt.to_frames(self.format.rate_hz()) + wait)
+                .min(self.format.frames_in_millis(100).into());
+            self.glide_frames = (frames as u32).max(self.format.declick_frames());
+        }
+        while let Some(report) = self.link.get().report() {
+            self.sources.take_report(report, self.gauges.now());
+        }
+        let tick = Tick { dt: dt.as_f32(), ..self.tick() };
+        let link = self.link.get();
+        if link.flush() {
+            if let Some(states) = self.buses.publish(tick.now, tick.glide_frames, &mut link.outbox)
+            {
+                self.sources.follow_buses(states, tick);
+            }
+            self.sources.update(tick);
+            match link.outbox.is_empty() {
+                true => std::mem::swap(&mut link.outbox, &mut self.sources.voices.outbox),
+                false => link.outbox.append(&mut self.sources.voices.outbox),
+            }
+            link.flush();
+        } else {
+            // The mixer is stalled. Changes stay on their sources, where the newest wins.
+            self.deferred_updates += 1;
+        }
+        self.sources.loaders.pump();
+        self.sources.events.end_frame();
+        self.update_time = started.elapsed().into();
+    }
+
+    /// Appends what has happened since the last call. Events that are left undrained for a whole
+    /// frame may be dropped, oldest first, once more than 2,048 wait.
+    pub fn drain_events(&mut self, events: &mut Vec<AudioEvent>) {
+        self.sources.events.drain_into(events);
+    }
+
+    /// The calls that changed nothing.
+    pub fn rejections(&self) -> &Rejections {
+        &self.rejections
+    }
+
+    /// The mixer's rate and channels.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Changes how many voices are mixed: 0 to 16,384. What keeps playing has no gap.
+    pub fn set_real_voices(&mut self, cap: usize) {
+        if self.rejections.valid("set_real_voices", cap <= MAX_REAL_VOICES) {
+            self.sources.voices.fit(cap);
+            self.sources.real_cap = cap;
+        }
+    }
+
+    /// Changes how many sources in earshot are ranked, the real ones included.
+    pub fn set_virtual_voices(&mut self, cap: usize) {
+        if self.rejections.valid("set_virtual_voices", cap <= MAX_VIRTUAL_VOICES) {
+            self.sources.virtual_cap = cap;
+        }
+    }
+
+    /// Makes room for so many more sources, so that playing them does not allocate.
+    pub fn reserve_sources(&mut self, additional: usize) {
+        if self.rejections.valid("reserve_sources", additional <= MAX_VIRTUAL_VOICES) {
+            self.sources.reserve(additional);
+        }
+    }
+
+    fn tick(&self) -> Tick {
+        Tick { now: self.gauges.now(), dt: 0.0, glide_frames: self.glide_frames }
+    }
+
+    /// Lets sources see a change in the tree of buses at once.
+    fn sync_buses(&mut self) {
+        let tick = self.tick();
+        self.sources.follow_buses(self.buses.states(tick.now), tick);
+    }
+
+    /// The index of a source that a call with valid arguments is about.
+    #[inline]
+    fn source(&mut self, call: &'static str, source: SourceId, valid: bool) -> Option<usize> {
+        let index = self.rejections.found(call, self.sources.find(source))?;
+        self.rejections.valid(call, valid).then_some(index)
+    }
+}
+
+impl std::fmt::Debug for Audio {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Audio")
+            .field("format", &self.format)
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
+    }
+}

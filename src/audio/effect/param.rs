@@ -1,0 +1,47 @@
+//! The parameters of effects.
+
+use std::ops::RangeInclusive;
+
+/// Names one of an effect's parameters. The built-in effects have theirs as constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Param(pub(crate) usize);
+
+impl Param {
+    /// The parameter at this place in [`Effect::params`](super::Effect::params).
+    pub const fn new(index: usize) -> Self {
+        Self(index)
+    }
+}
+
+/// A parameter's name, starting value and range. Values outside the range are rejected.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParamSpec {
+    pub(crate) name: &'static str,
+    pub(crate) value: f32,
+    pub(crate) range: RangeInclusive<f32>,
+    pub(crate) logarithmic: bool,
+}
+
+impl ParamSpec {
+    /// A parameter that glides at an even rate.
+    pub fn new(name: &'static str, value: f32, range: RangeInclusive<f32>) -> Self {
+        Self { name, value, range, logarithmic: false }
+    }
+
+    /// Makes it glide by even ratios, as a frequency should. It must then be above zero.
+    #[must_use]
+    pub fn logarithmic(self) -> Self {
+        Self { logarithmic: true, ..self }
+    }
+
+    /// The value on the scale that it glides along, if it is in range.
+    pub(crate) fn encode(&self, value: f32) -> Option<f32> {
+        let encoded = if self.logarithmic { value.log2() } else { value };
+        (self.range.contains(&value) && encoded.is_finite()).then_some(encoded)
+    }
+
+    pub(crate) fn decode(&self, encoded: f32) -> f32 {
+        let value = if self.logarithmic { encoded.exp2() } else { encoded };
+        value.max(*self.range.start()).min(*self.range.end())
+    }
+}

@@ -1,0 +1,22 @@
+//! The mixer's inner loops.
+//!
+//! Each output sample is a pure function of its frame number, whichever lane it falls in. Loops
+//! run in whole vectors, so slices are [`padded`] and what lies past the wanted frames is junk.
+
+mod mix;
+mod resample;
+mod sinc;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use mix::{Gain, add_scaled, apply_ramp, measure, widen};
+pub use resample::Quality;
+pub(crate) use resample::{Cursor, Kernel, Resampler};
+
+use super::format::LANES;
+
+/// A number of frames, rounded up to whole vectors.
+#[inline]
+pub(crate) fn padded(frames: usize) -> usize {
+    frames.next_multiple_of(LANES)
+}

@@ -1,0 +1,332 @@
+//! Reading a sound between its frames.
+#![allow(unsafe_code)]
+
+use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd_macros::simd;
+
+use super::sinc::{self, Bank, Table, Taps};
+use crate::audio::mixer::format::{Format, LANES};
+use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
+use crate::simd::{Level, dispatch};
+
+/// How sounds are resampled when their rate times their pitch is not the output's rate.
+///
+/// No resampler adds delay. Where the rates do match, samples are copied whatever the quality.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quality {
+    /// A straight line between two frames. The cheapest, and gritty on bright sounds.
+    Linear,
+    /// A curve through four frames.
+    Cubic,
+    /// A windowed sinc of 16 taps or more: noise and distortion 70 dB down, and aliases 60.
+    #[default]
+    Sinc,
+    /// A windowed sinc of 32 taps or more: noise, distortion and aliases 90 dB down.
+    Best,
+}
+
+/// Picks the kernel for a step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Resampler {
+    quality: Quality,
+    bank: Option<&'static Bank>,
+    /// Below this step, a sound's top frequency is one that people hear well.
+    steep_below: i64,
+}
+
+impl Resampler {
+    /// The first use of a sinc quality builds its tables, so the mixer must not call this.
+    pub fn new(quality: Quality, format: Format) -> Self {
+        let bank = match quality {
+            Quality::Linear | Quality::Cubic => None,
+            Quality::Sinc => Some(&*sinc::DEFAULT),
+            Quality::Best => Some(&*sinc::BEST),
+        };
+        let steep_below = step_from_ratio((34_000.0 / f64::from(format.rate_hz())).min(1.25));
+        Self { quality, bank, steep_below }
+    }
+
+    #[inline]
+    pub fn kernel(&self, step: i64) -> Kernel {
+        match self.bank {
+            Some(bank) if step < self.steep_below => Kernel::Sinc(&bank.steep),
+            Some(bank) => Kernel::Sinc(bank.for_step(step)),
+            None if self.quality == Quality::Linear => Kernel::Linear,
+            None => Kernel::Cubic,
+        }
+    }
+
+    /// How many frames of a sound a resampler may look ahead or behind, at any quality.
+    pub fn reach(step: i64) -> i64 {
+        ((32 * step.max(UNIT_STEP)) >> FRACTION_BITS).min(sinc::MAX_TAPS as i64 / 2)
+    }
+}
+
+/// A fixed-point position in a slice, and how it moves with each frame of output.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cursor {
+    pub position: u64,
+    pub step: i64,
+    pub slope: i64,
+}
+
+impl Cursor {
+    /// The cursor after so many frames. Its arithmetic wraps, as the kernels' does.
+    #[inline]
+    pub fn after(self, frames: usize) -> Self {
+        let frames = frames as i64;
+        let moved = (self.step.wrapping_mul(frames))
+            .wrapping_add(self.slope.wrapping_mul(frames * (frames - 1) / 2));
+        let step = self.step.wrapping_add(self.slope.wrapping_mul(frames));
+        Self { position: self.position.wrapping_add_signed(moved), step, ..self }
+    }
+
+    /// A bound on the whole part of the position over so many frames.
+    ///
+    /// A glide that ends within the last vector runs on past its end, where the step may turn
+    /// negative. The kernels clamp such positions, whose output is junk anyway.
+    #[inline]
+    pub fn last_index(self, frames: usize) -> usize {
+        let frames = frames as i64;
+        let moved = self.step * (frames - 1) + self.slope.max(0) * (frames * (frames - 1) / 2);
+        (self.position.saturating_add_signed(moved) >> FRACTION_BITS) as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kernel {
+    Linear,
+    Cubic,
+    Sinc(&'static Table),
+}
+
+impl Kernel {
+    /// How many frames each output reads. It stands just past frame `taps / 2 - 1` of them.
+    #[inline]
+    pub fn taps(self) -> usize {
+        match self {
+            Self::Linear => 2,
+            Self::Cubic => 4,
+            Self::Sinc(table) => table.taps,
+        }
+    }
+
+    /// Fills `output`, which is whole vectors. Frame `n` of it reads `input` from the whole part
+    /// of `cursor.after(n)` on.
+    #[inline]
+    pub fn run(self, level: Level, input: &[f32], cursor: Cursor, output: &mut [f32]) {
+        let output = output.as_chunks_mut().0;
+        match cursor.slope {
+            0 => dispatch!(level, simd => self.run_with::<_, false>(simd, input, cursor, output)),
+            _ => dispatch!(level, simd => self.run_with::<_, true>(simd, input, cursor, output)),
+        }
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd, const GLIDES: bool>(
+        self,
+        simd: S,
+        input: &[f32],
+        cursor: Cursor,
+        output: &mut [[f32; LANES]],
+    ) {
+        match self {
+            Self::Linear => linear::<S, GLIDES>(simd, input, cursor, output),
+            Self::Cubic => cubic::<S, GLIDES>(simd, input, cursor, output),
+            Self::Sinc(table) if table.taps == 2 * LANES => {
+                windowed_sinc::<S, GLIDES, 2>(simd, table, input, cursor, output);
+            }
+            Self::Sinc(table) => windowed_sinc::<S, GLIDES, 0>(simd, table, input, cursor, output),
+        }
+    }
+}
+
+/// Walks a cursor through a slice: whole parts one at a time, and fractions eight at a time.
+struct Walk<'a, S: Simd, const GLIDES: bool> {
+    input: &'a [f32],
+    taps: usize,
+    cursor: Cursor,
+    fractions: u32x8<S>,
+    strides: u32x8<S>,
+}
+
+impl<'a, S: Simd, const GLIDES: bool> Walk<'a, S, GLIDES> {
+    /// Checks, once, that `frames` windows of `taps` frames all lie within the input.
+    #[inline(always)]
+    fn new(simd: S, input: &'a [f32], taps: usize, cursor: Cursor, frames: usize) -> Self {
+        assert!(frames <= 1 << 16 && (0..1 << 40).contains(&cursor.step) && input.len() >= taps);
+        assert!(GLIDES || cursor.last_index(frames.max(1)) <= input.len() - taps);
+        let lanes = u32x8::from_fn(simd, |lane| lane as u32);
+        let (step, slope) = (cursor.step as u32, if GLIDES { cursor.slope as u32 } else { 0 });
+        let triangle = u32x8::load_array(simd, [0, 0, 1, 3, 6, 10, 15, 21]);
+        Self {
+            input,
+            taps,
+            cursor,
+            fractions: lanes * step + triangle * slope + cursor.position as u32,
+            strides: (lanes * 8 + 28) * slope + step.wrapping_mul(8),
+        }
+    }
+
+    /// The next eight fractions, in units of 2^-32.
+    #[inline(always)]
+    fn fractions(&mut self) -> u32x8<S> {
+        let fractions = self.fractions;
+        self.fractions += self.strides;
+        if GLIDES {
+            self.strides += (self.cursor.slope as u32).wrapping_mul(64);
+        }
+        fractions
+    }
+
+    /// The frames that the next output reads.
+    ///
+    /// # Safety
+    /// It may be called only as many times as the `frames` given to `new`.
+    #[inline(always)]
+    unsafe fn window(&mut self) -> &'a [f32] {
+        let mut index = (self.cursor.position >> FRACTION_BITS) as usize;
+        self.cursor.position = self.cursor.position.wrapping_add_signed(self.cursor.step);
+        if GLIDES {
+            self.cursor.step = self.cursor.step.wrapping_add(self.cursor.slope);
+            index = index.min(self.input.len() - self.taps);
+        }
+        // SAFETY: a gliding index was just clamped. A steady one only rises, and `new` checked the
+        // last that the caller may ask for.
+        unsafe { self.input.get_unchecked(index..index + self.taps) }
+    }
+
+    /// The first `N` frames of each of the next eight windows.
+    ///
+    /// # Safety
+    /// As for eight calls of `window`.
+    #[inline(always)]
+    unsafe fn eight<const N: usize>(&mut self) -> [[f32; N]; LANES] {
+        let mut windows = [[0.0; N]; LANES];
+        for window in &mut windows {
+            // SAFETY: the caller's promise.
+            window.copy_from_slice(&unsafe { self.window() }[..N]);
+        }
+        windows
+    }
+}
+
+#[inline(always)]
+fn to_unit<S: Simd>(fractions: u32x8<S>) -> f32x8<S> {
+    (fractions >> 8).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32)
+}
+
+/// The even and the odd lanes of `a` then `b`, within each half: one cheap shuffle each.
+#[inline(always)]
+fn unzip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let (low, high) = (a_low.deinterleave(b_low), a_high.deinterleave(b_high));
+    (low.0.combine(high.0), low.1.combine(high.1))
+}
+
+#[simd]
+fn linear<S: Simd, const GLIDES: bool>(
+    simd: S,
+    input: &[f32],
+    cursor: Cursor,
+    output: &mut [[f32; LANES]],
+) {
+    let mut walk = Walk::<S, GLIDES>::new(simd, input, 2, cursor, output.len() * LANES);
+    for output in output {
+        // SAFETY: eight windows for each vector of output, as `new` was told.
+        let pairs = unsafe { walk.eight::<2>() }.map(bytemuck::cast::<_, f64>);
+        let gather = |[a, b, c, d]: [usize; 4]| {
+            fearless_simd::f64x4::load_array(simd, [pairs[a], pairs[b], pairs[c], pairs[d]])
+                .bitcast()
+        };
+        let (before, after) = unzip_halves(gather([0, 1, 4, 5]), gather([2, 3, 6, 7]));
+        (after - before).mul_add(to_unit(walk.fractions()), before).store_array(output);
+    }
+}
+
+/// Catmull-Rom.
+#[simd]
+fn cubic<S: Simd, const GLIDES: bool>(
+    simd: S,
+    input: &[f32],
+    cursor: Cursor,
+    output: &mut [[f32; LANES]],
+) {
+    let mut walk = Walk::<S, GLIDES>::new(simd, input, 4, cursor, output.len() * LANES);
+    for output in output {
+        // SAFETY: eight windows for each vector of output, as `new` was told.
+        let windows = unsafe { walk.eight::<4>() };
+        let row = |index: usize| {
+            f32x4::load_array(simd, windows[index])
+                .combine(f32x4::load_array(simd, windows[index + 4]))
+        };
+        let (even_low, odd_low) = unzip_halves(row(0), row(1));
+        let (even_high, odd_high) = unzip_halves(row(2), row(3));
+        let (a, c) = unzip_halves(even_low, even_high);
+        let (b, d) = unzip_halves(odd_low, odd_high);
+        let t = to_unit(walk.fractions());
+        let cube = (b - c).mul_add(3.0, d - a);
+        let square = (a + c) - (b + b) - cube;
+        cube.mul_add(t, square).mul_add(t, c - a).mul_add(t * 0.5, b).store_array(output);
+    }
+}
+
+/// `VECTORS` is the table's width, so that the loop over it unrolls, or 0 for any width.
+#[simd]
+fn windowed_sinc<S: Simd, const GLIDES: bool, const VECTORS: usize>(
+    simd: S,
+    table: &Table,
+    input: &[f32],
+    cursor: Cursor,
+    output: &mut [[f32; LANES]],
+) {
+    let vectors = if VECTORS == 0 { table.taps / LANES } else { VECTORS };
+    assert!((1..16).contains(&table.phase_bits) && table.rows.len() == vectors << table.phase_bits);
+    let mut walk =
+        Walk::<S, GLIDES>::new(simd, input, vectors * LANES, cursor, output.len() * LANES);
+    // The blends wait in the output until the sums replace them. Loading one from there costs less
+    // than moving it out of a vector.
+    for output in &mut *output {
+        to_unit(walk.fractions() << table.phase_bits).store_array(output);
+    }
+    let row_shift = FRACTION_BITS - table.phase_bits;
+    for output in output {
+        let mut sums = [f32x8::splat(simd, 0.0); LANES];
+        for (sum, &blend) in sums.iter_mut().zip(&*output) {
+            let row = (walk.cursor.position as u32 >> row_shift) as usize * vectors;
+            // SAFETY: the row's number has `phase_bits` bits, and the table's size is checked
+            // above. There is one window for each lane of output, as `new` was told.
+            let (row, window) =
+                unsafe { (table.rows.get_unchecked(row..row + vectors), walk.window()) };
+            *sum = dot(simd, row, blend, window.as_chunks().0);
+        }
+        sum_each(sums).store_array(output);
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, row: &[Taps], blend: f32, window: &[[f32; LANES]]) -> f32x8<S> {
+    let blend = f32x8::splat(simd, blend);
+    let mut sum = f32x8::splat(simd, 0.0);
+    for (index, (taps, frames)) in row.iter().zip(window).enumerate() {
+        let value = f32x8::load_array_ref(simd, &taps.value);
+        let taps = f32x8::load_array_ref(simd, &taps.delta).mul_add(blend, value);
+        let frames = f32x8::load_array_ref(simd, frames);
+        sum = if index == 0 { taps * frames } else { taps.mul_add(frames, sum) };
+    }
+    sum
+}
+
+/// Lane `n` of the result is the sum of vector `n`'s lanes.
+#[inline(always)]
+fn sum_each<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; LANES]) -> f32x8<S> {
+    #[inline(always)]
+    fn pairs<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+        let (even, odd) = unzip_halves(a, b);
+        even + odd
+    }
+    let first = pairs(pairs(a, b), pairs(c, d)).split();
+    let second = pairs(pairs(e, f), pairs(g, h)).split();
+    first.0.combine(second.0) + first.1.combine(second.1)
+}

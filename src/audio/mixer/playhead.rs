@@ -1,0 +1,157 @@
+//! Where a voice is in its sound, as a closed form of the output frame.
+//!
+//! Real and virtual voices share this integer arithmetic, which is why a voice that comes back
+//! resumes on the sample it would have reached.
+
+/// Positions and steps carry this many bits of fraction.
+pub(crate) const FRACTION_BITS: u32 = 32;
+/// One frame of the sound for each frame of output.
+pub(crate) const UNIT_STEP: i64 = 1 << FRACTION_BITS;
+/// The most frames of a sound that one frame of output can pass.
+pub(crate) const MAX_STEP: i64 = 64;
+
+/// The fixed-point step for a playback ratio.
+pub(crate) fn step_from_ratio(ratio: f64) -> i64 {
+    ((ratio * UNIT_STEP as f64).round() as i64).clamp(UNIT_STEP >> 12, UNIT_STEP * MAX_STEP)
+}
+
+/// A position in unrolled frames, moving at a step that may be gliding to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Playhead {
+    /// The output frame at which `position` and `step` hold.
+    pub anchor: i64,
+    position: i128,
+    step: i64,
+    slope: i64,
+    glide_frames: u32,
+    target: i64,
+}
+
+/// A playhead's motion from one frame on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub position: i128,
+    pub step: i64,
+    /// What is added to the step after each frame.
+    pub slope: i64,
+    /// For how many frames `slope` holds.
+    pub frames: i64,
+}
+
+impl Playhead {
+    pub fn new(anchor: i64, position: i128, step: i64) -> Self {
+        Self { anchor, position, step, slope: 0, glide_frames: 0, target: step }
+    }
+
+    /// The step that the playhead has or is gliding to.
+    pub fn target(&self) -> i64 {
+        self.target
+    }
+
+    #[inline]
+    pub fn motion(&self, frame: i64) -> Motion {
+        let elapsed = frame - self.anchor;
+        if elapsed < 0 {
+            let position = self.position + i128::from(elapsed) * i128::from(self.step);
+            return Motion { position, step: self.step, slope: 0, frames: -elapsed };
+        }
+        let glided = elapsed.min(self.glide_frames.into());
+        let position = self.position
+            + i128::from(glided) * i128::from(self.step)
+            + i128::from(glided * (glided - 1) / 2) * i128::from(self.slope)
+            + i128::from(elapsed - glided) * i128::from(self.target);
+        match i64::from(self.glide_frames) - glided {
+            0 => Motion { position, step: self.target, slope: 0, frames: i64::MAX },
+            frames => Motion {
+                position,
+                step: self.step + self.slope * glided,
+                slope: self.slope,
+                frames,
+            },
+        }
+    }
+
+    /// The whole unrolled frame that plays at an output frame.
+    #[inline]
+    pub fn frame_at(&self, frame: i64) -> i64 {
+        (self.motion(frame).position >> FRACTION_BITS) as i64
+    }
+
+    /// The fastest step from `frame` on.
+    #[inline]
+    pub fn peak_step(&self, frame: i64) -> i64 {
+        match frame >= self.anchor + i64::from(self.glide_frames) {
+            true => self.target,
+            false => self.step.max(self.target),
+        }
+    }
+
+    /// Whether, from `frame` on, every output frame is exactly one of the sound's.
+    #[inline]
+    pub fn is_unit_from(&self, frame: i64) -> bool {
+        self.target == UNIT_STEP
+            && (self.glide_frames == 0 || frame >= self.anchor + i64::from(self.glide_frames))
+            && self.motion(frame).position as u32 == 0
+    }
+
+    /// Glides to another step. Before the anchor, the new step simply replaces the old.
+    pub fn retarget(&mut self, now: i64, target: i64, glide_frames: u32) {
+        let Motion { position, step, .. } = self.motion(now.max(self.anchor));
+        *self = if now < self.anchor || glide_frames == 0 || step == target {
+            Self::new(now.max(self.anchor), position, target)
+        } else {
+            let slope = (target - step) / i64::from(glide_frames);
+            Self { anchor: now, position, step, slope, glide_frames, target }
+        };
+    }
+
+    /// The first output frame at which the playhead has reached an unrolled frame.
+    pub fn reaches(&self, unrolled: i64) -> i64 {
+        let goal = i128::from(unrolled) << FRACTION_BITS;
+        let (mut before, mut after) = (self.anchor, self.anchor + i64::from(self.glide_frames));
+        let steady_from = |frame: i64| {
+            let Motion { position, step, .. } = self.motion(frame);
+            let frames = (goal - position + i128::from(step - 1)).div_euclid(step.into());
+            frame + frames.clamp((i64::MIN / 4).into(), (i64::MAX / 4).into()) as i64
+        };
+        if goal <= self.position {
+            return steady_from(before);
+        }
+        if goal > self.motion(after).position {
+            return steady_from(after);
+        }
+        while after - before > 1 {
+            let middle = before.midpoint(after);
+            *if self.motion(middle).position < goal { &mut before } else { &mut after } = middle;
+        }
+        after
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_closed_form_equals_stepping_frame_by_frame() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50 {
+            let [from, to] = [(); 2].map(|()| step_from_ratio(0.1 + random.f64() * 8.0));
+            let glide = random.u32(1..300);
+            let mut playhead = Playhead::new(10, 12_345, from);
+            playhead.retarget(10, to, glide);
+            let (mut position, mut step) = (12_345_i128, from);
+            let mut reached = None;
+            for elapsed in 0..2_000 {
+                assert_eq!(playhead.motion(10 + elapsed).position, position);
+                if position >> FRACTION_BITS >= 150 {
+                    reached.get_or_insert(10 + elapsed);
+                }
+                position += i128::from(step);
+                let gliding = elapsed + 1 < i64::from(glide);
+                step = if gliding { step + (to - from) / i64::from(glide) } else { to };
+            }
+            assert_eq!(Some(playhead.reaches(150)), reached);
+        }
+    }
+}

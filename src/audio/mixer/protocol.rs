@@ -1,0 +1,191 @@
+//! What the game thread and the mixer say to each other, over two wait-free rings.
+//!
+//! The game thread chooses the voices and the mixer owns their playback. Whatever holds memory
+//! comes back in a report, to be dropped on the game thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+
+use rtrb::{Consumer, Producer, RingBuffer};
+use web_time::Instant;
+
+use super::graph::{BusEdit, BusNode};
+use super::playhead::Playhead;
+use super::rack::Rack;
+use super::ramp::{Ramp, SpeakerGains};
+use super::voices::VoiceSlots;
+use crate::Easing;
+use crate::audio::sound::Tape;
+
+/// A place for a voice in the mixer.
+pub(crate) type Slot = u32;
+
+/// When a voice sounds, and where it is in its sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Timing {
+    /// The first frame of output.
+    pub begin: i64,
+    pub playhead: Playhead,
+}
+
+impl Timing {
+    pub fn delay(&mut self, frames: i64) {
+        self.begin += frames;
+        self.playhead.anchor += frames;
+    }
+}
+
+/// How a voice starts.
+pub(crate) struct Start {
+    pub tape: Tape,
+    pub bus: usize,
+    pub channels: u8,
+    /// The sound's channels are summed and placed as one.
+    pub downmix: bool,
+    /// A decoder feeds it, and may fall behind.
+    pub streamed: bool,
+    /// The number of unrolled frames.
+    pub length: i64,
+    pub timing: Timing,
+    pub volume: Ramp,
+    /// It joins its sound midway, and so fades in.
+    pub midway: bool,
+    /// If the mixer is already past `begin`, it delays the voice instead of skipping into it.
+    pub waits: bool,
+    /// The game asked for this very frame, so missing it counts as late.
+    pub scheduled: bool,
+    pub serial: u32,
+}
+
+pub(crate) enum VoiceEdit {
+    Gains {
+        channel: u8,
+        gains: SpeakerGains,
+        frames: u32,
+    },
+    /// The low-pass filter's coefficient, where 1 passes everything.
+    Muffle {
+        coefficient: f32,
+        frames: u32,
+    },
+    Volume {
+        to: f32,
+        frames: u32,
+        easing: Easing,
+    },
+    Step {
+        target: i64,
+        frames: u32,
+        serial: u32,
+    },
+    /// Ignored once the voice has begun.
+    Retime {
+        timing: Timing,
+        serial: u32,
+    },
+    /// Fades out along a ramp, starting no earlier than now, and ends. A steady ramp cancels that.
+    FadeOut(Ramp),
+    /// Ends as fast as is free of clicks. A voice that has not begun is never heard.
+    Release,
+}
+
+pub(crate) enum Command {
+    Start(Slot, Start),
+    Voice(Slot, VoiceEdit),
+    /// More room for voices.
+    Grow(VoiceSlots),
+    /// Adds or removes a bus.
+    SetBus(usize, Option<Box<BusNode>>),
+    Bus(usize, BusEdit),
+    Order(Box<[usize]>),
+}
+
+#[expect(dead_code, reason = "what is spent is only there to be dropped")]
+pub(crate) enum Spent {
+    Slots(VoiceSlots),
+    Bus(Box<BusNode>),
+    Effect(Box<Rack>),
+    Order(Box<[usize]>),
+}
+
+pub(crate) enum Report {
+    /// The slot is free again.
+    Ended(Slot, #[expect(dead_code, reason = "it is only here to be dropped")] Tape),
+    /// What the command with this serial really did, since the mixer may have run meanwhile.
+    Timing(Slot, u32, Timing),
+    Spent(#[expect(dead_code, reason = "it is only here to be dropped")] Spent),
+}
+
+/// What the mixer publishes. Each value stands alone, so none needs ordering.
+#[derive(Debug)]
+pub(crate) struct Gauges {
+    /// The frame at which the next batch of commands takes effect.
+    pub next_frame: AtomicI64,
+    /// How many frames have left the mixer, counting the render under way.
+    pub delivered: AtomicI64,
+    pub started: Instant,
+    /// When frame 0 was heard, going by the latest render: in nanoseconds after `started`.
+    pub epoch_nanos: AtomicI64,
+    pub render_frames: AtomicI64,
+    pub busy_nanos: AtomicU64,
+    pub worst_render_nanos: AtomicU64,
+    pub late_starts: AtomicU64,
+    pub stream_stalls: AtomicU64,
+    pub effect_faults: AtomicU64,
+}
+
+/// The game thread's end of the rings.
+pub(crate) struct Link {
+    commands: Producer<Command>,
+    reports: Consumer<Report>,
+    /// This frame's batch, after whatever did not fit in the ring.
+    pub outbox: Vec<Command>,
+}
+
+/// The mixer's end of the rings.
+pub(crate) struct Port {
+    pub commands: Consumer<Command>,
+    pub reports: Producer<Report>,
+}
+
+pub(crate) fn connect(capacity: usize) -> (Link, Port, Arc<Gauges>) {
+    let (commands, mixer_commands) = RingBuffer::new(capacity);
+    let (mixer_reports, reports) = RingBuffer::new(capacity);
+    let gauges = Gauges {
+        next_frame: 0.into(),
+        delivered: 0.into(),
+        started: Instant::now(),
+        epoch_nanos: 0.into(),
+        render_frames: 0.into(),
+        busy_nanos: 0.into(),
+        worst_render_nanos: 0.into(),
+        late_starts: 0.into(),
+        stream_stalls: 0.into(),
+        effect_faults: 0.into(),
+    };
+    let link = Link { commands, reports, outbox: Vec::with_capacity(capacity / 2) };
+    (link, Port { commands: mixer_commands, reports: mixer_reports }, Arc::new(gauges))
+}
+
+impl Gauges {
+    #[inline]
+    pub fn now(&self) -> i64 {
+        self.next_frame.load(Relaxed)
+    }
+}
+
+impl Link {
+    /// Publishes the outbox as one batch, and returns whether all of it went. It waits for room,
+    /// and is only cut up if it is larger than the whole ring.
+    pub fn flush(&mut self) -> bool {
+        let count = self.outbox.len().min(self.commands.buffer().capacity());
+        if let Ok(chunk) = self.commands.write_chunk_uninit(count) {
+            chunk.fill_from_iter(self.outbox.drain(..count));
+        }
+        self.outbox.is_empty()
+    }
+
+    pub fn report(&mut self) -> Option<Report> {
+        self.reports.pop().ok()
+    }
+}

@@ -1,0 +1,160 @@
+//! Where the speakers stand, and how loud a sound is in each.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use glam::{Vec2, Vec3};
+
+use super::format::MAX_CHANNELS;
+use super::ramp::SpeakerGains;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Speaker {
+    Left,
+    Right,
+    Centre,
+    Lfe,
+    BackLeft,
+    BackRight,
+    BackCentre,
+    SideLeft,
+    SideRight,
+}
+use Speaker::*;
+
+fn layout(channels: usize) -> &'static [Speaker] {
+    match channels {
+        1 => &[Centre],
+        2 => &[Left, Right],
+        3 => &[Left, Right, Centre],
+        4 => &[Left, Right, BackLeft, BackRight],
+        5 => &[Left, Right, Centre, BackLeft, BackRight],
+        6 => &[Left, Right, Centre, Lfe, BackLeft, BackRight],
+        7 => &[Left, Right, Centre, Lfe, BackCentre, SideLeft, SideRight],
+        _ => &[Left, Right, Centre, Lfe, BackLeft, BackRight, SideLeft, SideRight],
+    }
+}
+
+impl Speaker {
+    /// Degrees clockwise from straight ahead, on a layout of so many channels.
+    fn azimuth(self, channels: usize) -> Option<f32> {
+        let (front, back) = match channels {
+            4 => (45.0, 135.0),
+            8 => (30.0, 150.0),
+            _ => (30.0, 110.0),
+        };
+        Some(match self {
+            Left => -front,
+            Right => front,
+            Centre => 0.0,
+            Lfe => return None,
+            BackLeft => -back,
+            BackRight => back,
+            BackCentre => 180.0,
+            SideLeft => -90.0,
+            SideRight => 90.0,
+        })
+    }
+
+    /// Where a channel goes when the output has no speaker for it, best first.
+    fn stand_ins(self) -> &'static [(&'static [Speaker], f32)] {
+        match self {
+            Left | Right => &[(&[Centre], 0.5)],
+            Centre => &[(&[Left, Right], FRAC_1_SQRT_2)],
+            Lfe => &[],
+            BackLeft => &[(&[SideLeft], 1.0), (&[Left], FRAC_1_SQRT_2), (&[Centre], 0.35)],
+            BackRight => &[(&[SideRight], 1.0), (&[Right], FRAC_1_SQRT_2), (&[Centre], 0.35)],
+            SideLeft => &[(&[BackLeft], 1.0), (&[Left], FRAC_1_SQRT_2), (&[Centre], 0.35)],
+            SideRight => &[(&[BackRight], 1.0), (&[Right], FRAC_1_SQRT_2), (&[Centre], 0.35)],
+            BackCentre => {
+                &[(&[BackLeft, BackRight], FRAC_1_SQRT_2), (&[Left, Right], 0.5), (&[Centre], 0.5)]
+            }
+        }
+    }
+}
+
+/// Whether a channel of a sound is its low-frequency effects channel.
+pub(crate) fn is_lfe(channel: usize, channels: usize) -> bool {
+    layout(channels)[channel] == Lfe
+}
+
+/// The output's speakers.
+#[derive(Clone, Debug)]
+pub(crate) struct Speakers {
+    layout: &'static [Speaker],
+    /// Channels and their directions (right, ahead), clockwise.
+    ring: Vec<(usize, Vec2)>,
+}
+
+impl Speakers {
+    pub fn new(channels: usize) -> Self {
+        let layout = layout(channels);
+        let azimuths = layout.iter().enumerate();
+        let mut ring: Vec<_> = azimuths
+            .filter_map(|(index, speaker)| Some((index, speaker.azimuth(channels)?)))
+            .collect();
+        ring.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let direction = |degrees: f32| Vec2::from(degrees.to_radians().sin_cos());
+        Self { layout, ring: ring.into_iter().map(|(index, at)| (index, direction(at))).collect() }
+    }
+
+    /// The gains of one channel of a sound that has no position. A `balance` of -1 silences the
+    /// right side, and 1 the left.
+    pub fn unplaced(&self, channel: usize, channels: usize, balance: f32) -> SpeakerGains {
+        let source = layout(channels)[channel];
+        let own = [(&layout(channels)[channel..=channel], 1.0)];
+        // A mono file plays at its full level in both front speakers, as in any player.
+        let mono: &[(&[Speaker], f32)] = if channels == 1 { &[(&[Left, Right], 1.0)] } else { &[] };
+        let mut choices = mono.iter().chain(&own).chain(source.stand_ins());
+        let choice = choices.find(|(speakers, _)| speakers.iter().all(|s| self.layout.contains(s)));
+        let (speakers, gain) = choice.copied().unwrap_or_default();
+        let mut gains = [0.0; MAX_CHANNELS];
+        for (out, speaker) in
+            gains.iter_mut().zip(self.layout).filter(|(_, s)| speakers.contains(s))
+        {
+            let side = match speaker {
+                Left | BackLeft | SideLeft => -1.0,
+                Right | BackRight | SideRight => 1.0,
+                Centre | Lfe | BackCentre => 0.0,
+            };
+            *out = gain * (1.0 + side * balance).min(1.0);
+        }
+        gains
+    }
+
+    /// Gains of constant power for a sound that comes from `direction` (+X right, -Z ahead).
+    /// The shorter that is than 1, the more evenly the sound fills the room.
+    #[inline]
+    pub fn placed(&self, direction: Vec3) -> SpeakerGains {
+        let mut gains = [0.0; MAX_CHANNELS];
+        match self.layout.len() {
+            1 => gains[0] = 1.0,
+            2 | 3 => {
+                let right = (0.5 + 0.5 * direction.x).clamp(0.0, 1.0);
+                gains[..2].copy_from_slice(&[(1.0 - right).sqrt(), right.sqrt()]);
+            }
+            _ => self.surround(Vec2::new(direction.x, -direction.z), &mut gains),
+        }
+        gains
+    }
+
+    /// Vector-base panning between the two speakers either side of `heading`.
+    fn surround(&self, heading: Vec2, gains: &mut SpeakerGains) {
+        let focus = heading.length_squared().min(1.0);
+        let mut power = [0.0; MAX_CHANNELS];
+        let neighbours = self.ring.iter().zip(self.ring.iter().cycle().skip(1));
+        let between = neighbours
+            .map(|(&(a, a_at), &(b, b_at))| {
+                (a, b, Vec2::new(b_at.perp_dot(heading), heading.perp_dot(a_at)))
+            })
+            .find_map(|(a, b, shares)| {
+                Some((a, b, shares.try_normalize().filter(|s| s.min_element() >= 0.0)?))
+            });
+        if let Some((a, b, shares)) = between {
+            power[a] = focus * shares.x * shares.x;
+            power[b] = focus * shares.y * shares.y;
+        }
+        for &(speaker, _) in &self.ring {
+            gains[speaker] = (power[speaker] + (1.0 - focus) / self.ring.len() as f32).sqrt();
+        }
+    }
+}

@@ -1,0 +1,351 @@
+//! One real voice: read, resample, fade, filter and add to a bus.
+
+use super::format::{BLOCK, Channel, LANES, MAX_CHANNELS, Window};
+use super::kernels::{Cursor, Gain, Kernel, Resampler, add_scaled, apply_ramp, padded, widen};
+use super::playhead::{FRACTION_BITS, Motion};
+use super::protocol::{Start, Timing, VoiceEdit};
+use super::ramp::{GainRamps, Ramp};
+use super::speakers::is_lfe;
+use crate::Easing;
+use crate::audio::sound::{Samples, Tape};
+use crate::simd::{Level, dispatch, prefetch};
+
+/// The most frames of a sound that are read at once.
+const READ_FRAMES: usize = 4_096;
+const READ_STRIDE: usize = READ_FRAMES + 2 * LANES;
+
+/// What all voices share.
+pub(crate) struct Workbench {
+    pub level: Level,
+    pub resampler: Resampler,
+    pub declick_frames: u32,
+    pub stream_stalls: u64,
+    /// Frames of a sound that cannot be read where they lie.
+    read: Box<[f32]>,
+    resampled: Box<[Channel]>,
+}
+
+impl Workbench {
+    pub fn new(level: Level, resampler: Resampler, declick_frames: u32) -> Self {
+        let read = vec![0.0; READ_STRIDE * MAX_CHANNELS].into();
+        let resampled = vec![Channel::SILENT; MAX_CHANNELS].into();
+        Self { level, resampler, declick_frames, stream_stalls: 0, read, resampled }
+    }
+}
+
+pub(crate) struct Voice {
+    pub tape: Tape,
+    pub bus: usize,
+    pub timing: Timing,
+    channels: usize,
+    downmix: bool,
+    streamed: bool,
+    stalled: bool,
+    released: bool,
+    length: i64,
+    /// The frame from which the voice is silent for good.
+    pub end: i64,
+    /// Where the next read will start, and about how long it will be.
+    upcoming: (i64, usize),
+    volume: Ramp,
+    fade_in: Ramp,
+    fade_out: Ramp,
+    muffle: Ramp,
+    gains: [GainRamps; MAX_CHANNELS],
+    muffle_states: [[f32; 2]; MAX_CHANNELS],
+}
+
+impl Voice {
+    pub fn new(start: Start, now: i64, declick_frames: u32) -> Self {
+        let Start { tape, bus, downmix, streamed, length, mut timing, mut volume, .. } = start;
+        let late = (now - timing.begin).max(0);
+        if start.waits {
+            timing.delay(late);
+            volume.start += late;
+        }
+        timing.begin = timing.begin.max(now);
+        let skipped_in = late > 0 && !start.waits && timing.playhead.frame_at(now) > 0;
+        let fade_in = match start.midway || skipped_in {
+            true => Ramp::new(0.0, 1.0, timing.begin, declick_frames, Easing::Linear),
+            false => Ramp::steady(1.0),
+        };
+        let mut voice = Self {
+            tape,
+            bus,
+            timing,
+            channels: start.channels.into(),
+            downmix,
+            streamed,
+            stalled: false,
+            released: false,
+            length,
+            end: 0,
+            upcoming: (0, 0),
+            volume,
+            fade_in,
+            fade_out: Ramp::steady(1.0),
+            muffle: Ramp::steady(1.0),
+            gains: Default::default(),
+            muffle_states: Default::default(),
+        };
+        voice.find_end();
+        voice
+    }
+
+    /// Applies an edit at `now`. Returns the serial to report the timing under, if it is wanted.
+    #[inline]
+    pub fn edit(&mut self, edit: VoiceEdit, now: i64, declick_frames: u32) -> Option<u32> {
+        // Until a voice has been heard there is nothing to glide from.
+        let begun = now > self.timing.begin;
+        let glide = |frames: u32| if begun { frames } else { 0 };
+        match edit {
+            VoiceEdit::Gains { channel, gains, frames } => {
+                self.gains[usize::from(channel)].retarget(now, gains, glide(frames));
+            }
+            VoiceEdit::Muffle { coefficient, frames } => {
+                self.muffle.retarget(now, coefficient, glide(frames), Easing::Linear);
+            }
+            VoiceEdit::Volume { to, frames, easing } => {
+                let frames = if frames <= declick_frames { glide(frames) } else { frames };
+                self.volume.retarget(now, to, frames, easing);
+            }
+            VoiceEdit::Step { target, frames, serial } => {
+                self.timing.playhead.retarget(now, target, glide(frames));
+                self.find_end();
+                return Some(serial);
+            }
+            VoiceEdit::Retime { mut timing, serial } => {
+                if !begun {
+                    timing.delay((now - timing.begin).max(0));
+                    self.fade_in.start += timing.begin - self.timing.begin;
+                    self.volume.start += timing.begin - self.timing.begin;
+                    self.timing = timing;
+                    self.find_end();
+                }
+                return Some(serial);
+            }
+            VoiceEdit::FadeOut(mut ramp) if !self.released => {
+                let from = self.fade_out.at(now);
+                if ramp.to > 0.0 {
+                    ramp = Ramp::new(from, ramp.to, now, declick_frames, Easing::Linear);
+                } else if ramp.start <= now || from < 1.0 {
+                    let frames =
+                        (ramp.end() - now).clamp(declick_frames.into(), u32::MAX.into()) as u32;
+                    ramp = Ramp::new(
+                        from * ramp.at(now).max(f32::from(begun)),
+                        0.0,
+                        now,
+                        frames,
+                        ramp.easing,
+                    );
+                }
+                self.fade_out = ramp;
+                self.find_end();
+            }
+            VoiceEdit::FadeOut(_) => {}
+            VoiceEdit::Release => {
+                self.released = true;
+                self.fade_out.retarget(now, 0.0, glide(declick_frames), Easing::Linear);
+                self.find_end();
+            }
+        }
+        None
+    }
+
+    fn find_end(&mut self) {
+        let playhead = &self.timing.playhead;
+        // The resampler rings on a little past the sound's last frame.
+        let rung_out = playhead.reaches(self.length + Resampler::reach(playhead.target()));
+        self.end =
+            if self.fade_out.to == 0.0 { rung_out.min(self.fade_out.end()) } else { rung_out };
+    }
+
+    /// Starts fetching what the next render will read. Clips rarely stay in cache between blocks.
+    #[inline]
+    pub fn prefetch(&self) {
+        let (from, len) = self.upcoming;
+        for channel in 0..self.channels {
+            match self.tape.direct(channel, from, len) {
+                Some(Samples::F32(samples)) => prefetch(samples),
+                Some(Samples::I16(samples)) => prefetch(samples),
+                None => {}
+            }
+        }
+    }
+
+    /// Adds the window's frames to `output`.
+    pub fn render(&mut self, window: &Window, bench: &mut Workbench, output: &mut [Channel]) {
+        let start = window.start.max(self.timing.begin);
+        if start >= window.end() || start >= self.end {
+            return;
+        }
+        let (offset, len) = ((start - window.start) as usize, (window.end() - start) as usize);
+        if self.streamed {
+            self.watch_stream(start, bench);
+        }
+        let envelopes = [&self.volume, &self.fade_in, &self.fade_out];
+        let moving = envelopes.map(|ramp| ramp.moves_in(&window.block));
+        let steady = envelopes.iter().zip(moving).filter(|(_, moving)| !moving);
+        let scale: f32 = steady.map(|(ramp, _)| ramp.at(start)).product();
+        let muffled = self.muffle.moves_in(&window.block) || self.muffle.at(start) < 1.0;
+        let unit = self.timing.playhead.is_unit_from(window.block.start);
+        let level = bench.level;
+
+        if unit && !muffled && moving == [false; 3] && self.channels == 1 {
+            let from = self.timing.playhead.frame_at(start);
+            if let Some(Samples::F32(samples)) = self.tape.direct(0, from, padded(len)) {
+                mix(level, samples, &self.gains[0], scale, start, output, offset);
+                self.upcoming = (from + len as i64, len);
+                return;
+            }
+        }
+
+        let kernel = (!unit)
+            .then(|| bench.resampler.kernel(self.timing.playhead.peak_step(window.block.start)));
+        self.resample(kernel, start, len, bench);
+        // Cut the ringing off on its own frame, wherever the window ends.
+        let heard = len.min((self.end - start).min(BLOCK as i64) as usize);
+        let envelopes = [self.volume, self.fade_in, self.fade_out];
+        for (channel, samples) in bench.resampled[..self.placed_channels()].iter_mut().enumerate() {
+            let samples = &mut samples[..padded(len)];
+            if muffled {
+                low_pass(
+                    &mut self.muffle_states[channel],
+                    &self.muffle,
+                    start,
+                    &mut samples[..len],
+                );
+            } else {
+                self.muffle_states[channel] = [samples[len - 1]; 2];
+            }
+            if heard < len {
+                samples[heard..].fill(0.0);
+            }
+            for (ramp, _) in envelopes.iter().zip(moving).filter(|(_, moving)| *moving) {
+                dispatch!(level, simd => apply_ramp(simd, ramp, start, samples));
+            }
+            mix(level, samples, &self.gains[channel], scale, start, output, offset);
+        }
+    }
+
+    fn placed_channels(&self) -> usize {
+        if self.downmix { 1 } else { self.channels }
+    }
+
+    /// Fades out before a stream runs dry, and in again once it has caught up.
+    fn watch_stream(&mut self, now: i64, bench: &mut Workbench) {
+        let playhead = &self.timing.playhead;
+        let from = playhead.frame_at(now);
+        let margin =
+            (BLOCK as i64 + i64::from(bench.declick_frames)) * if self.stalled { 3 } else { 1 };
+        let needed = playhead.frame_at(now + margin) + Resampler::reach(playhead.target());
+        let stalled =
+            self.tape.buffered(from) < (needed.min(self.length) - from).min(READ_FRAMES as i64);
+        if stalled != self.stalled {
+            self.stalled = stalled;
+            bench.stream_stalls += u64::from(stalled);
+            self.fade_in.retarget(now, f32::from(!stalled), bench.declick_frames, Easing::Linear);
+        }
+    }
+
+    /// Fills the workbench with `len` frames from `start`. With no kernel they are copied.
+    #[inline]
+    fn resample(&mut self, kernel: Option<Kernel>, start: i64, len: usize, bench: &mut Workbench) {
+        let taps = kernel.map_or(1, Kernel::taps);
+        let mut done = 0;
+        while done < len {
+            let Motion { position, step, slope, frames } =
+                self.timing.playhead.motion(start + done as i64);
+            let cursor = Cursor { position: (position as u32).into(), step, slope };
+            let mut count = (len - done).min(frames.min(BLOCK as i64) as usize);
+            let span_of = |count: usize| match slope {
+                0 => cursor.last_index(padded(count)) + taps,
+                _ => cursor.last_index(count) + taps,
+            };
+            while span_of(count) > READ_FRAMES {
+                count /= 2;
+            }
+            let span = span_of(count);
+            let from = (position >> FRACTION_BITS) as i64 - (taps as i64 - 1) / 2;
+            self.upcoming = (from + (cursor.after(count).position >> FRACTION_BITS) as i64, span);
+
+            let Workbench { level, read, resampled, .. } = bench;
+            let mut write = |channel: usize, input: &[f32]| {
+                let output = &mut resampled[channel][done..done + padded(count)];
+                match kernel {
+                    Some(kernel) => kernel.run(*level, input, cursor, output),
+                    None => output[..count].copy_from_slice(&input[..count]),
+                }
+            };
+            if !self.downmix && matches!(self.tape.direct(0, from, span), Some(Samples::F32(_))) {
+                for channel in 0..self.channels {
+                    if let Some(Samples::F32(input)) = self.tape.direct(channel, from, span) {
+                        write(channel, input);
+                    }
+                }
+            } else {
+                // The last vector's junk needs no real frames, and a stream is not asked for them.
+                self.read(*level, from, cursor.last_index(count) + taps, read);
+                for (channel, input) in
+                    read.chunks(READ_STRIDE).take(self.placed_channels()).enumerate()
+                {
+                    write(channel, &input[..span]);
+                }
+            }
+            done += count;
+        }
+    }
+
+    fn read(&mut self, level: Level, from: i64, len: usize, out: &mut [f32]) {
+        if let Some(Samples::I16(_)) = self.tape.direct(0, from, len) {
+            for (channel, out) in out.chunks_mut(READ_STRIDE).take(self.channels).enumerate() {
+                if let Some(Samples::I16(input)) = self.tape.direct(channel, from, len) {
+                    dispatch!(level, simd => widen(simd, input, out));
+                }
+            }
+        } else {
+            self.tape.read(from, len, out, READ_STRIDE);
+        }
+        if self.downmix {
+            let (sum, others) = out.split_at_mut(READ_STRIDE);
+            let others = others.chunks(READ_STRIDE).zip(1..self.channels);
+            for (input, _) in others.filter(|&(_, channel)| !is_lfe(channel, self.channels)) {
+                dispatch!(level, simd => add_scaled(simd, &input[..padded(len)], Gain::steady(1.0), sum));
+            }
+        }
+    }
+}
+
+/// Adds samples, the first of which is at `frame`, to each speaker from `offset` on.
+#[inline]
+fn mix(
+    level: Level,
+    samples: &[f32],
+    gains: &GainRamps,
+    scale: f32,
+    frame: i64,
+    output: &mut [Channel],
+    offset: usize,
+) {
+    let frames_left = gains.end - frame;
+    for ((output, target), slope) in output.iter_mut().zip(gains.target).zip(gains.slope) {
+        let gain = Gain { target: target * scale, slope: slope * scale, frames_left };
+        if gain.target != 0.0 || frames_left > 0 && gain.slope != 0.0 {
+            dispatch!(level, simd => add_scaled(simd, samples, gain, &mut output[offset..]));
+        }
+    }
+}
+
+/// Two one-pole filters in a row.
+fn low_pass(state: &mut [f32; 2], coefficient: &Ramp, frame: i64, samples: &mut [f32]) {
+    // Too small to hear, and keeps the state from decaying into slow denormal numbers.
+    const BIAS: f32 = 1e-20;
+    let [mut first, mut second] = *state;
+    for (sample, frame) in samples.iter_mut().zip(frame..) {
+        let pass = coefficient.at(frame);
+        first = first * (1.0 - pass) + (*sample * pass + BIAS);
+        second = second * (1.0 - pass) + first * pass;
+        *sample = second;
+    }
+    *state = if second.is_finite() { [first, second] } else { [0.0; 2] };
+}

@@ -1,0 +1,69 @@
+//! The mixer's voices, and the order in which they are summed.
+
+use rtrb::Producer;
+
+use super::format::Window;
+use super::graph::Graph;
+use super::protocol::{Report, Slot};
+use super::voice::{Voice, Workbench};
+
+/// Room for voices. It is made on the game thread.
+pub(crate) struct VoiceSlots {
+    slots: Box<[Option<Voice>]>,
+    /// In the order in which they started, so that sums do not depend on which slots were free.
+    playing: Vec<Slot>,
+}
+
+impl VoiceSlots {
+    pub fn new(count: usize) -> Self {
+        Self { slots: (0..count).map(|_| None).collect(), playing: Vec::with_capacity(count) }
+    }
+
+    /// Moves the voices into more room, and gives back the old.
+    pub fn grow(&mut self, mut larger: Self) -> Self {
+        for &slot in &self.playing {
+            larger.slots[slot as usize] = self.slots[slot as usize].take();
+            larger.playing.push(slot);
+        }
+        std::mem::replace(self, larger)
+    }
+
+    /// The game thread only names a slot that has been reported free.
+    pub fn insert(&mut self, slot: Slot, voice: Voice) {
+        debug_assert!(self.slots[slot as usize].is_none());
+        self.slots[slot as usize] = Some(voice);
+        self.playing.push(slot);
+    }
+
+    /// A voice that has not ended by `now`.
+    #[inline]
+    pub fn get_mut(&mut self, slot: Slot, now: i64) -> Option<&mut Voice> {
+        self.slots[slot as usize].as_mut().filter(|voice| voice.end > now)
+    }
+
+    pub fn render(&mut self, window: &Window, bench: &mut Workbench, graph: &mut Graph) {
+        for (place, &slot) in self.playing.iter().enumerate() {
+            if let Some(Some(later)) =
+                self.playing.get(place + 1).map(|&slot| &self.slots[slot as usize])
+            {
+                later.prefetch();
+            }
+            let Some(voice) = &mut self.slots[slot as usize] else { continue };
+            if voice.timing.begin < window.block.end.min(voice.end)
+                && voice.end > window.start
+                && let Some(output) = graph.input(voice.bus, window)
+            {
+                voice.render(window, bench, output);
+            }
+        }
+    }
+
+    /// Hands back the voices that have ended by `now`, as far as the ring has room.
+    pub fn retire(&mut self, now: i64, reports: &mut Producer<Report>) {
+        self.playing.retain(|&slot| {
+            let ended =
+                self.slots[slot as usize].take_if(|voice| voice.end <= now && !reports.is_full());
+            ended.map(|voice| reports.push(Report::Ended(slot, voice.tape))).is_none()
+        });
+    }
+}

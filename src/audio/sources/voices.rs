@@ -1,0 +1,144 @@
+//! The game thread's record of the mixer's slots.
+
+use glam::Vec3;
+
+use super::listeners::Tracker;
+use crate::audio::mixer::format::Format;
+use crate::audio::mixer::protocol::{Command, Slot, VoiceEdit};
+use crate::audio::mixer::speakers::Speakers;
+use crate::audio::mixer::voices::VoiceSlots;
+use crate::audio::sound::Tape;
+
+/// How many scheduled sources can hold a voice beyond the real cap.
+pub(super) fn spare_for_scheduled(real_cap: usize) -> usize {
+    real_cap.min(real_cap / 2 + 16)
+}
+
+/// Slots for the real voices, for scheduled starts, and for two rounds of steals fading out.
+pub(crate) fn slots_for(real_cap: usize) -> usize {
+    3 * real_cap + spare_for_scheduled(real_cap) + 16
+}
+
+/// All that a voice's gains and filter are made from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Placement {
+    /// In the listener's axes, and shorter than 1 for a source inside the head. `None` if unplaced.
+    pub direction: Option<Vec3>,
+    pub gain: f32,
+    pub spread: f32,
+    pub pan: f32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct RealVoice {
+    /// `None` once it is only fading out.
+    pub source: Option<u32>,
+    /// Whether the mixer has been told of it.
+    pub started: bool,
+    /// A stream that is being fetched, to start with or to cross-fade into.
+    pub fetching: Option<Tape>,
+    pub channels: u8,
+    pub downmix: bool,
+    pub placement: Option<Placement>,
+    pub muffle: f32,
+    pub tracker: Tracker,
+}
+
+pub(crate) struct RealVoices {
+    pub(super) slots: Vec<RealVoice>,
+    free: Vec<Slot>,
+    /// The slots that have sources, and some that had.
+    pub(super) attached: Vec<Slot>,
+    pub(super) speakers: Speakers,
+    pub outbox: Vec<Command>,
+}
+
+impl RealVoices {
+    pub fn new(real_cap: usize, format: Format) -> Self {
+        let speakers = Speakers::new(format.channels());
+        let mut voices = Self {
+            slots: Vec::new(),
+            free: Vec::new(),
+            attached: Vec::new(),
+            speakers,
+            outbox: Vec::new(),
+        };
+        voices.add_slots(slots_for(real_cap));
+        voices
+    }
+
+    fn add_slots(&mut self, total: usize) {
+        self.free.splice(..0, (self.slots.len() as Slot..total as Slot).rev());
+        self.free.reserve(total);
+        self.attached.reserve(2 * total);
+        self.outbox.reserve(2 * total);
+        self.slots.resize_with(total, RealVoice::default);
+    }
+
+    /// Makes room, here and in the mixer, for a higher cap.
+    pub fn fit(&mut self, real_cap: usize) {
+        if slots_for(real_cap) > self.slots.len() {
+            // Doubling keeps a slider that is dragged upward from allocating every frame.
+            self.add_slots(slots_for(real_cap.next_power_of_two()));
+            self.outbox.push(Command::Grow(VoiceSlots::new(self.slots.len())));
+        }
+    }
+
+    pub(super) fn attach(&mut self, source: usize) -> Option<Slot> {
+        let slot = self.free.pop()?;
+        self.slots[slot as usize] =
+            RealVoice { source: Some(source as u32), muffle: 1.0, ..RealVoice::default() };
+        self.attached.push(slot);
+        Some(slot)
+    }
+
+    /// Forgets the slots that no longer have sources. This must come before any `attach`.
+    pub(super) fn tidy(&mut self) {
+        self.attached.retain(|&slot| self.slots[slot as usize].source.is_some());
+    }
+
+    /// Lets a voice play out by itself.
+    pub(super) fn leave(&mut self, slot: Option<Slot>) {
+        let Some(slot) = slot else { return };
+        let voice = &mut self.slots[slot as usize];
+        (voice.source, voice.fetching) = (None, None);
+        if !voice.started {
+            self.free.push(slot);
+        }
+    }
+
+    /// Fades a voice out.
+    pub(super) fn release(&mut self, slot: Option<Slot>) {
+        let started = slot.filter(|&slot| self.slots[slot as usize].started);
+        self.outbox.extend(started.map(|slot| Command::Voice(slot, VoiceEdit::Release)));
+        self.leave(slot);
+    }
+
+    /// Takes back a slot that the mixer is done with, and gives the source that still had it.
+    pub(super) fn reclaim(&mut self, slot: Slot) -> Option<u32> {
+        self.free.push(slot);
+        std::mem::take(&mut self.slots[slot as usize]).source
+    }
+
+    pub(super) fn is_fetching(&self, slot: Option<Slot>) -> bool {
+        slot.is_some_and(|slot| !self.slots[slot as usize].started)
+    }
+
+    pub(super) fn sources(&self) -> impl Iterator<Item = usize> {
+        self.attached
+            .iter()
+            .filter_map(|&slot| self.slots[slot as usize].source)
+            .map(|index| index as usize)
+    }
+
+    pub(super) fn trackers(&mut self) -> impl Iterator<Item = &mut Tracker> {
+        self.slots.iter_mut().map(|voice| &mut voice.tracker)
+    }
+
+    /// Keeps a jump in a source's position from being taken for motion.
+    pub fn forget_position(&mut self, slot: Option<Slot>) {
+        if let Some(slot) = slot {
+            self.slots[slot as usize].tracker.last_position = None;
+        }
+    }
+}

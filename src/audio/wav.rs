@@ -1,0 +1,75 @@
+//! Writes what an offline mixer renders to a file.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::Format;
+use crate::error::error;
+use crate::{Error, Result};
+
+/// The sizes in a WAV's header have 32 bits.
+const MAX_SAMPLES: u64 = (u32::MAX as u64 - 1_024) / 4;
+
+/// A 32-bit float WAV file of up to 4 GB, written whole or not at all.
+///
+/// Nothing is at the path until [`finish`](Self::finish) succeeds.
+pub struct WavWriter {
+    // Before the path, so that it is dropped first.
+    writer: hound::WavWriter<BufWriter<File>>,
+    temporary: TempPath,
+    path: PathBuf,
+}
+
+impl WavWriter {
+    /// Starts a file.
+    pub fn create(path: impl AsRef<Path>, format: Format) -> Result<Self> {
+        let path = path.as_ref();
+        let spec = hound::WavSpec {
+            channels: format.channels() as u16,
+            sample_rate: format.rate_hz(),
+            bits_per_sample: 32,
+            sample_format: hound::SampleFormat::Float,
+        };
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(failure(path, "this is not a regular file, and would be replaced by one"));
+        }
+        let beside = tempfile::Builder::new()
+            .make_in(path.with_file_name("."), |path| File::create_new(path));
+        let (handle, temporary) = beside.map_err(|error| failure(path, error))?.into_parts();
+        let writer = hound::WavWriter::new(BufWriter::new(handle), spec)
+            .map_err(|error| failure(path, error))?;
+        Ok(Self { writer, temporary, path: path.into() })
+    }
+
+    /// Appends interleaved samples.
+    pub fn write(&mut self, samples: &[f32]) -> Result<()> {
+        if u64::from(self.writer.len()) + samples.len() as u64 > MAX_SAMPLES {
+            return Err(
+                error!(TooLarge, "a WAV file holds at most 4 GB").in_file(self.path.display())
+            );
+        }
+        samples
+            .iter()
+            .try_for_each(|&sample| self.writer.write_sample(sample))
+            .map_err(|error| failure(&self.path, error))
+    }
+
+    /// Completes the file and puts it in place.
+    pub fn finish(self) -> Result<()> {
+        self.writer.finalize().map_err(|error| failure(&self.path, error))?;
+        self.temporary.persist(&self.path).map_err(|error| failure(&self.path, error))
+    }
+}
+
+fn failure(path: &Path, cause: impl std::fmt::Display) -> Error {
+    error!(Io, "{cause}").in_file(path.display())
+}
+
+impl std::fmt::Debug for WavWriter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("WavWriter").field(&self.path).finish()
+    }
+}
