@@ -16,6 +16,7 @@ pub mod animation;
 pub mod audio;
 pub mod stats;
 pub mod tasks;
+pub mod transform;
 
 pub use error::{Error, ErrorKind, Result};
 pub use math::{Easing, Transform};

@@ -1,6 +1,6 @@
 //! The little maths that the public API speaks. Inside, glam does the work.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 /// A translation, a rotation and a scale, applied scale first.
 ///
@@ -57,12 +57,24 @@ impl Transform {
         )
     }
 
+    /// A matrix that has no rotation to speak of, as when a scale is zero, is given none.
+    pub(crate) fn from_affine(affine: &Affine3A) -> Self {
+        let [x, y, z] = [affine.x_axis, affine.y_axis, affine.z_axis];
+        let scale =
+            Vec3::new(x.length().copysign(affine.matrix3.determinant()), y.length(), z.length());
+        let axes = [x / scale.x, y / scale.y, z / scale.z].map(Vec3::from);
+        let rotation = Quat::from_rotation_axes(axes[0], axes[1], axes[2]);
+        let rotation = unit_rotation(rotation.to_array()).unwrap_or_default().to_array();
+        Self { translation: affine.translation.into(), rotation, scale: scale.into() }
+    }
+
     /// The same transform with a unit rotation, unless a part is not finite or the rotation is zero.
     #[inline]
     pub(crate) fn checked(self) -> Option<Self> {
         let rotation = unit_rotation(self.rotation)?.to_array();
-        (Vec3::from(self.translation).is_finite() && Vec3::from(self.scale).is_finite())
-            .then_some(Self { rotation, ..self })
+        // Zero times anything finite is zero.
+        let zeros = Vec3A::from(self.translation) * 0.0 + Vec3A::from(self.scale) * 0.0;
+        (zeros == Vec3A::ZERO).then_some(Self { rotation, ..self })
     }
 }
 

@@ -1,0 +1,153 @@
+//! Whole trees in contiguous buffers, every parent before its children.
+//!
+//! No tree spans two shards, so threads can bring shards up to date side by side.
+
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
+use glam::Affine3A;
+
+use super::bits::Bits;
+use super::links::{Links, NONE, Place};
+use crate::Transform;
+use crate::simd::{Level, dispatch};
+
+/// What one watcher wants from a shard, and has yet to drain.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Watch {
+    pub wanted: Bits,
+    pub changed: Bits,
+    pub any_changed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shard {
+    pub locals: Vec<Transform>,
+    pub worlds: Vec<Affine3A>,
+    /// Slots in this shard. `NONE` for a root.
+    pub parents: Vec<u32>,
+    /// The indices of the nodes' ids. `NONE` for a hole.
+    pub nodes: Vec<u32>,
+    pub holes: Vec<u32>,
+    pub moved: Bits,
+    /// How many times a node has been marked since the last sync.
+    pub marks: usize,
+    /// How many nodes the last sync computed.
+    pub computed: usize,
+    pub watches: Vec<Watch>,
+}
+
+impl Shard {
+    /// A free slot after `parent`.
+    pub fn slot_after(&mut self, parent: u32) -> usize {
+        if let Some(hole) = self.holes.pop_if(|hole| parent == NONE || *hole > parent) {
+            return hole as usize;
+        }
+        self.locals.push(Transform::IDENTITY);
+        self.worlds.push(Affine3A::IDENTITY);
+        self.parents.push(NONE);
+        self.nodes.push(NONE);
+        self.fit(self.nodes.len());
+        self.nodes.len() - 1
+    }
+
+    pub fn vacate(&mut self, slot: usize) {
+        (self.nodes[slot], self.parents[slot]) = (NONE, NONE);
+        self.moved.replace(slot, false);
+        self.holes.push(slot as u32);
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.locals.reserve(additional);
+        self.worlds.reserve(additional);
+        self.parents.reserve(additional);
+        self.nodes.reserve(additional);
+        self.holes.reserve(self.nodes.len() + additional);
+        self.fit(self.nodes.len() + additional);
+    }
+
+    pub fn fit(&mut self, len: usize) {
+        self.moved.fit(len);
+        for watch in &mut self.watches {
+            watch.wanted.fit(self.moved.0.len() * 64);
+            watch.changed.fit(self.moved.0.len() * 64);
+        }
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.locals.truncate(len);
+        self.worlds.truncate(len);
+        self.parents.truncate(len);
+        self.nodes.truncate(len);
+        self.holes.clear();
+    }
+
+    #[inline]
+    pub fn mark(&mut self, slot: usize) {
+        self.moved.insert(slot);
+        self.marks += 1;
+    }
+
+    #[inline(always)]
+    pub fn compute(&mut self, slot: usize) {
+        let local = self.locals[slot].to_affine();
+        self.worlds[slot] =
+            self.worlds.get(self.parents[slot] as usize).map_or(local, |parent| *parent * local);
+    }
+
+    pub fn sync(&mut self, level: Level, links: &[Links], places: &[Place]) {
+        match self.marks > self.nodes.len() / 8 {
+            true => dispatch!(level, simd => sweep(simd, self)),
+            false => self.follow_marks(links, places),
+        }
+        for watch in &mut self.watches {
+            let mut any = 0;
+            for ((changed, wanted), moved) in
+                watch.changed.0.iter_mut().zip(&watch.wanted.0).zip(&self.moved.0)
+            {
+                *changed |= wanted & moved;
+                any |= *changed;
+            }
+            watch.any_changed = any != 0;
+        }
+        self.computed = 0;
+        for word in self.moved.0.iter_mut().filter(|word| **word != 0) {
+            self.computed += std::mem::take(word).count_ones() as usize;
+        }
+        self.marks = 0;
+    }
+
+    /// Visits only the marked nodes and their descendants, which all lie further on.
+    fn follow_marks(&mut self, links: &[Links], places: &[Place]) {
+        for word in 0..self.moved.0.len() {
+            let mut done = 0;
+            while let left @ 1.. = self.moved.0[word] & !done {
+                done |= 1 << left.trailing_zeros();
+                let slot = word * 64 + left.trailing_zeros() as usize;
+                self.compute(slot);
+                for child in Links::children(links, self.nodes[slot]) {
+                    self.moved.insert(places[child as usize].slot());
+                }
+            }
+        }
+    }
+}
+
+/// Visits every node in order, which is quicker when many have moved.
+#[simd]
+fn sweep<S: Simd>(_: S, shard: &mut Shard) {
+    let len = shard.nodes.len();
+    for word in 0..len.div_ceil(64) {
+        let slots = word * 64..len.min(word * 64 + 64);
+        if shard.moved.0[word] == u64::MAX {
+            slots.for_each(|slot| shard.compute(slot));
+            continue;
+        }
+        for slot in slots {
+            let parent = shard.parents[slot];
+            if shard.moved.get(slot) || parent != NONE && shard.moved.get(parent as usize) {
+                shard.moved.insert(slot);
+                shard.compute(slot);
+            }
+        }
+    }
+}
