@@ -1,1 +1,50 @@
 //! Clips, poses, controllers and crowds.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Load a character and its clips | [`Model`] |
+//! | Play them on many characters, on several threads | [`Animation`] |
+//! | Play them on one, from your own job system | [`Animator`] |
+//! | Choose and blend clips by parameters | [`Controller`] |
+//! | Read joints and skin matrices, and apply IK | [`Pose`] |
+//! | Animate a prop, a light or any number | [`CurveAnimator`] |
+//!
+//! ```no_run
+//! use foley::animation::{Animation, Model};
+//!
+//! let model = Model::load("hero.glb")?;
+//! let mut animation = Animation::new();
+//! let hero = animation.spawn(&model);
+//! animation.play(hero, model.clip("walk")?);
+//! animation.update(1.0 / 60.0);
+//! let mut skin = [[0.0; 16]; 64];
+//! animation.write_skin(hero, 0, &mut skin);
+//! # Ok::<(), foley::Error>(())
+//! ```
+
+mod animator;
+mod controller;
+mod crowd;
+mod curve;
+mod import;
+mod limits;
+mod model;
+mod names;
+mod pose;
+mod stored;
+
+pub use animator::{
+    Animator, Cause, CharacterId, Detail, Event, MarkerEvent, Occurrence, Play, Playing, Scratch,
+    Snapshot, StateEvent,
+};
+pub use controller::{
+    Blend, Controller, ControllerBuilder, Layer, LayerId, Motion, Param, ParamValue, State,
+    StateId, Transition, Trigger,
+};
+pub use crowd::{Animation, AnimationSnapshot, AnimationStats};
+pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Marker, Target, Wrap};
+pub use import::{Loader, SourceModel};
+pub use limits::Limits;
+pub use model::{Binding, Bone, Clip, ClipId, Finger, Humanoid, Model, RootMotion, Side};
+pub use names::{Joint, MarkerId};
+pub use pose::{FloatId, Footing, Limb, LookAt, Node, Pose, Reach, Skeleton, Skin};

@@ -1,0 +1,229 @@
+//! The direct way: the game says what to play, and when it should get there.
+
+use super::event::Cause;
+use super::state::{Entry, State};
+use super::step::Stepper;
+use super::transition::Handover;
+use crate::animation::MarkerId;
+use crate::animation::controller::{Controller, LayerId, StateId};
+use crate::animation::curve::Wrap;
+use crate::animation::model::ClipId;
+use crate::animation::names::Key;
+use crate::{Easing, Reason, Seconds};
+
+/// What to play and how. A [`ClipId`] or a [`StateId`] converts to one that starts at once.
+#[derive(Clone, Copy, Debug)]
+pub struct Play {
+    what: What,
+    layer: Option<LayerId>,
+    wrap: Option<Wrap>,
+    speed: f32,
+    begin: Begin,
+    handover: Handover,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum What {
+    Clip(Key),
+    State(Key),
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Begin {
+    Anywhere,
+    At(Seconds),
+    RateToLand(MarkerId, Seconds),
+    StartToLand(MarkerId, Seconds),
+}
+
+impl From<ClipId> for Play {
+    fn from(clip: ClipId) -> Self {
+        Self { what: What::Clip(clip.0), ..Self::nothing() }
+    }
+}
+
+impl From<StateId> for Play {
+    fn from(state: StateId) -> Self {
+        Self { what: What::State(state.0), ..Self::nothing() }
+    }
+}
+
+/// The index of the clip that a layer plays when it plays none.
+pub(super) const NO_CLIP: u32 = u32::MAX;
+
+impl Play {
+    /// Plays a clip, looping on the first layer, or a state, on its own layer.
+    pub fn new(what: impl Into<Self>) -> Self {
+        what.into()
+    }
+
+    /// Plays nothing, so that the layers below show through.
+    pub fn nothing() -> Self {
+        let (what, handover) = (What::Nothing, Handover::default());
+        Self { what, layer: None, wrap: None, speed: 1.0, begin: Begin::Anywhere, handover }
+    }
+
+    /// The layer to play a clip on.
+    #[must_use]
+    pub fn on(self, layer: LayerId) -> Self {
+        Self { layer: Some(layer), ..self }
+    }
+
+    /// What happens at the end.
+    #[must_use]
+    pub fn wrap(self, wrap: Wrap) -> Self {
+        Self { wrap: Some(wrap), ..self }
+    }
+
+    /// The rate: 1 is normal, and below 0 starts at the end and plays backwards.
+    #[must_use]
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Starts part of the way in. Past the end, a loop goes round and anything else stops there.
+    #[must_use]
+    pub fn start_at(self, time: impl Into<Seconds>) -> Self {
+        Self { begin: Begin::At(time.into()), ..self }
+    }
+
+    /// Cross-fades from what is playing. Loops that share synced markers join in step, unless the
+    /// start is chosen.
+    #[must_use]
+    pub fn fade(mut self, duration: impl Into<Seconds>) -> Self {
+        (self.handover.ticks, self.handover.inertial) = (duration.into().ticks(), false);
+        self
+    }
+
+    /// Switches at once and lets the difference in pose die away, as
+    /// [`Transition::inertial`](crate::animation::Transition::inertial) does.
+    #[must_use]
+    pub fn inertial(mut self, duration: impl Into<Seconds>) -> Self {
+        (self.handover.ticks, self.handover.inertial) = (duration.into().ticks(), true);
+        self
+    }
+
+    /// The shape of a cross-fade.
+    #[must_use]
+    pub fn easing(mut self, easing: Easing) -> Self {
+        self.handover.easing = easing;
+        self
+    }
+
+    /// Plays from the start, at the rate that reaches the first such marker `after` from now.
+    #[must_use]
+    pub fn land_by_rate(self, marker: MarkerId, after: impl Into<Seconds>) -> Self {
+        Self { begin: Begin::RateToLand(marker, after.into()), ..self }
+    }
+
+    /// Keeps the rate, and starts as far in as reaches the first such marker `after` from now. If
+    /// the marker is too early for that, a loop starts a lap back and anything else slows down.
+    #[must_use]
+    pub fn land_by_start(self, marker: MarkerId, after: impl Into<Seconds>) -> Self {
+        Self { begin: Begin::StartToLand(marker, after.into()), ..self }
+    }
+
+    pub(super) fn is_inertial(&self) -> bool {
+        self.handover.inertial
+    }
+}
+
+impl Stepper<'_> {
+    pub fn play(&mut self, play: Play) -> Result<(), Reason> {
+        let Controller { model, graph } = self.controller;
+        let chosen =
+            play.layer.map(|layer| graph.layer(layer.0).ok_or(Reason::StaleId)).transpose()?;
+        let (key, is_clip, layer, wrap) = match play.what {
+            What::Nothing => {
+                (Key { hash: 0, index: NO_CLIP }, true, chosen.unwrap_or(0), Wrap::Loop)
+            }
+            What::Clip(key) => {
+                let clip = &model.clips()[model.find(key).ok_or(Reason::StaleId)?];
+                (clip.id.0, true, chosen.unwrap_or(0), Wrap::Loop)
+            }
+            What::State(key) => {
+                let state =
+                    &graph.states[graph.states[graph.state(key).ok_or(Reason::StaleId)?].entry];
+                (state.key, false, state.layer, state.wrap)
+            }
+        };
+        if !play.speed.is_finite() || play.handover.ticks < 0 || chosen.is_some_and(|l| l != layer)
+        {
+            return Err(Reason::BadValue);
+        }
+        let entry = Entry {
+            key,
+            is_clip,
+            speed: play.speed.into(),
+            cause: Cause::Played,
+            ..Entry::default()
+        };
+        let mut entry = self.at_its_start(entry, play.wrap.unwrap_or(wrap));
+        self.place(&mut entry, play.begin).ok_or(Reason::BadValue)?;
+        let joins = matches!(play.begin, Begin::Anywhere) && play.handover.ticks > 0;
+        self.start(layer, entry, Handover { joins, ..play.handover });
+        Ok(())
+    }
+
+    fn place(&self, entry: &mut Entry, begin: Begin) -> Option<()> {
+        let time = match begin {
+            Begin::Anywhere => return Some(()),
+            Begin::At(time) => Some(time).filter(|time| *time >= Seconds::ZERO)?.as_f64(),
+            Begin::RateToLand(marker, after) | Begin::StartToLand(marker, after) => {
+                let leader = entry.source(self.controller).leader()?;
+                let marker =
+                    leader.clip.markers.iter().find(|each| each.id == marker)?.time.as_f64();
+                let rate = entry.speed(self.state.params(&self.controller.graph)) * leader.speed;
+                let lead = after.as_f64() * self.state.scale * rate;
+                let by_start = matches!(begin, Begin::StartToLand(..));
+                if rate <= 0.0 || lead <= 0.0 || !by_start && marker == 0.0 {
+                    return None;
+                } else if by_start && (lead <= marker || entry.playhead.looping()) {
+                    marker - lead
+                } else {
+                    entry.speed *= marker / lead;
+                    0.0
+                }
+            }
+        };
+        move_to(entry, self.controller, time, self.state.clock);
+        entry.playhead.fresh = true;
+        Some(())
+    }
+}
+
+/// Moves an entry to a time of its leading clip, crossing nothing.
+fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64) {
+    if let Some(leader) = entry.source(controller).leader() {
+        let length = leader.clip.duration.as_f64();
+        let wraps = entry.playhead.looping() && length > 0.0 && !(0.0..=length).contains(&seconds);
+        let seconds = if wraps { seconds.rem_euclid(length) } else { seconds };
+        entry.playhead.jump(leader.timing.position_at(seconds), clock);
+    }
+}
+
+impl State {
+    pub fn seek(&mut self, controller: &Controller, layer: usize, time: Seconds) {
+        let layer = &mut self.layers[layer];
+        layer.serial = layer.serial.wrapping_add(1);
+        let serial = layer.serial;
+        if let Some(entry) = layer.entries_mut().first_mut() {
+            move_to(entry, controller, time.as_f64(), self.clock);
+            (entry.serial, entry.stride, entry.locked) = (serial, (serial, 0), false);
+            self.due = self.clock;
+        }
+    }
+
+    pub fn set_layer_weight(&mut self, index: usize, weight: f32) {
+        let (layer, was_awake) = (&mut self.layers[index], self.awake >> index & 1 == 1);
+        layer.weight = weight;
+        if was_awake != (weight > 0.0) {
+            (self.awake, self.due) = (self.awake ^ 1 << index, self.clock);
+            for entry in layer.entries_mut() {
+                entry.playhead.catch_up(self.clock);
+                entry.playhead.hold();
+            }
+        }
+    }
+}

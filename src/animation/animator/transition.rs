@@ -1,0 +1,254 @@
+//! Choosing a transition, and starting a state or a clip.
+
+use super::event::{Cause, Event, StateEvent};
+use super::state::{Entry, MAX_ENTRIES};
+use super::step::Stepper;
+use crate::animation::controller::{Condition, LayerId, Route, StateId, Test};
+use crate::animation::curve::{Playhead, Wrap, snap};
+use crate::animation::model::ClipId;
+use crate::{Easing, GameTime, Seconds};
+
+/// How long the pop of dropping a state from a full fade list takes to die away.
+const EVICTION_TICKS: i64 = Seconds::from_millis(200).ticks();
+
+/// How a new entry takes over.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Handover {
+    pub ticks: i64,
+    pub easing: Easing,
+    pub inertial: bool,
+    /// Whether it may begin somewhere other than its start: in step with what is playing, or where
+    /// it had got to if it is still fading out.
+    pub joins: bool,
+}
+
+/// When a transition's exit time allows it.
+enum Exit {
+    /// On each lap, at this position.
+    Every(f64),
+    /// From this position on.
+    Past(f64),
+}
+
+impl<'a> Stepper<'a> {
+    fn routes(&self, layer: usize) -> impl Iterator<Item = (usize, &'a Route)> + use<'a> {
+        let graph = &*self.controller.graph;
+        let routes = match self.state.layers[layer].entries().first().and_then(Entry::state) {
+            Some(state) => &graph.states[state].routes,
+            None => &graph.layers[layer].routes,
+        };
+        routes.iter().map(|route| (*route, &graph.routes[*route]))
+    }
+
+    /// Where the newest entry has played `laps` of its length. `None` if it has no length.
+    fn exit(&self, layer: usize, laps: f64, forward: bool) -> Option<Exit> {
+        let entry = self.state.layers[layer].entries().first()?;
+        let (playhead, leader) = (&entry.playhead, entry.source(self.controller).leader()?);
+        let seconds = Some(leader.clip.duration.as_f64()).filter(|seconds| *seconds > 0.0)?;
+        let position = |share: f64| {
+            leader.timing.position_at(seconds * if forward { share } else { 1.0 - share })
+        };
+        let whole = snap(laps.floor() * if forward { playhead.period } else { -playhead.period });
+        Some(match playhead.wrap {
+            Wrap::Loop if laps <= 1.0 => Exit::Every(position(laps)),
+            Wrap::Loop => Exit::Past(position(laps.fract()) + whole),
+            _ if laps.floor() < f64::from(playhead.turns) => return None,
+            Wrap::PingPong if laps.floor() > f64::from(playhead.turns) => {
+                Exit::Past(if forward { f64::INFINITY } else { f64::NEG_INFINITY })
+            }
+            Wrap::PingPong => Exit::Past(position(laps.fract())),
+            _ => Exit::Past(position(laps.min(1.0))),
+        })
+    }
+
+    /// The nearest position ahead of the newest entry at which an exit time falls, or an infinity.
+    pub fn next_exit(&self, layer: usize, forward: bool) -> f64 {
+        let (playhead, sign) =
+            (&self.state.layers[layer].slots[0].playhead, if forward { 1.0 } else { -1.0 });
+        let exits =
+            self.routes(layer).filter_map(|(_, route)| self.exit(layer, route.exit_time?, forward));
+        let positions = exits.map(|exit| match exit {
+            Exit::Every(position) => playhead.next_repeat(position, forward),
+            Exit::Past(position) => position,
+        });
+        let ahead = positions.map(|at| at * sign).filter(|at| *at > playhead.passed * sign);
+        ahead.fold(f64::INFINITY, f64::min) * sign
+    }
+
+    /// The first transition that may be taken now. `arrived` says that the newest entry has just
+    /// reached a stop.
+    pub fn choose_route(&self, layer: usize, arrived: bool) -> Option<usize> {
+        let (state, params) =
+            (&self.state.layers[layer], self.state.params(&self.controller.graph));
+        let holds = |&Condition { param, test, value }: &Condition| match test {
+            Test::Less => params.get(param) < value,
+            Test::AtMost => params.get(param) <= value,
+            Test::Equal => params.get(param) == value,
+            Test::Unequal => params.get(param) != value,
+            Test::AtLeast => params.get(param) >= value,
+            Test::Greater => params.get(param) > value,
+        };
+        let has_played = |laps: f64| {
+            let Some(entry) = state.entries().first() else { return true };
+            let playhead = &entry.playhead;
+            let forward = (entry.speed(params) >= 0.0) == (playhead.turns % 2 == 0);
+            match self.exit(layer, laps, forward) {
+                // The start of the first lap is not the end of one.
+                Some(Exit::Every(position)) => {
+                    let begun = playhead.start + if forward { 0.0 } else { playhead.period };
+                    arrived
+                        && playhead.is_on_repeat(position)
+                        && (laps == 0.0 || playhead.passed != begun)
+                }
+                Some(Exit::Past(position)) if forward => playhead.passed >= position,
+                Some(Exit::Past(position)) => playhead.passed <= position,
+                None => true,
+            }
+        };
+        let mut routes = self.routes(layer).filter(|_| self.state.clock >= state.busy_until);
+        let open = |route: &Route| {
+            route.conditions.iter().all(holds) && route.exit_time.is_none_or(has_played)
+        };
+        routes.find(|(_, route)| open(route)).map(|(number, _)| number)
+    }
+
+    pub fn take_route(&mut self, layer: usize, number: usize) {
+        let Route { to, ticks, easing, inertial, interruptible, synced, .. } =
+            self.controller.graph.routes[number];
+        let entry = self.entry_for_state(to, Cause::Transition(number));
+        self.start(layer, entry, Handover { ticks, easing, inertial, joins: synced });
+        if !interruptible {
+            self.state.layers[layer].busy_until = self.state.clock.saturating_add(ticks);
+        }
+    }
+
+    pub fn entry_for_state(&self, state: usize, cause: Cause) -> Entry {
+        let plan = &self.controller.graph.states[state];
+        self.at_its_start(Entry { key: plan.key, cause, ..Entry::default() }, plan.wrap)
+    }
+
+    pub fn at_its_start(&self, mut entry: Entry, wrap: Wrap) -> Entry {
+        let (start, period) = entry.lap(self.controller);
+        let backwards = entry.speed(self.state.params(&self.controller.graph)) < 0.0;
+        let position = if backwards { start + period } else { start };
+        entry.playhead = Playhead::new(start, period, wrap, position, self.state.clock);
+        entry
+    }
+
+    /// Makes `entry` the layer's newest, and starts the others fading out.
+    pub fn start(&mut self, layer: usize, mut entry: Entry, handover: Handover) {
+        let clock = self.state.clock;
+        let mut state = self.state.layers[layer];
+        let old = state.entries().first().copied();
+        self.announce_change(layer, old.as_ref(), &entry);
+        state.serial = state.serial.wrapping_add(1);
+        (entry.serial, entry.stride) = (state.serial, (state.serial, 0));
+        for (slot, (_, share)) in state.slots.iter_mut().zip(self.state.layers[layer].shares(clock))
+        {
+            slot.share = share;
+        }
+
+        // A loop that is still fading out is taken up again, which keeps the list short.
+        let same = |other: &Entry| (other.key, other.is_clip) == (entry.key, entry.is_clip);
+        let twin = state
+            .entries()
+            .iter()
+            .skip(1)
+            .position(|other| same(other) && other.playhead.looping());
+        let mut dropped =
+            twin.filter(|_| handover.joins && entry.playhead.looping()).map(|index| index + 1);
+        if let Some(twin) = dropped {
+            entry = Entry { cause: entry.cause, speed: entry.speed, ..state.slots[twin] };
+        } else if let Some(old) = old.filter(|old| handover.joins && !same(old)) {
+            entry.locked = self.fall_into_step(&mut entry, &old).is_some();
+            if entry.locked && !old.locked {
+                // Only one run of beats is kept in step.
+                state.entries_mut().iter_mut().for_each(|other| other.locked = false);
+                state.slots[0].locked = true;
+            }
+        }
+        let fades = handover.ticks > 0 && !handover.inertial;
+        let mut inertia = (handover.inertial && handover.ticks > 0).then_some(handover.ticks);
+        if fades && dropped.is_none() && state.entries().len() == MAX_ENTRIES {
+            let share = |index: &usize| state.slots[*index].share;
+            let lightest =
+                (0..MAX_ENTRIES).min_by(|a, b| share(a).total_cmp(&share(b))).unwrap_or(0);
+            let total: f32 = state.slots.iter().map(|other| other.share).sum();
+            let scale = total / (total - share(&lightest)).max(1e-9);
+            state.slots.iter_mut().for_each(|other| other.share *= scale);
+            (dropped, inertia) = (Some(lightest), Some(EVICTION_TICKS));
+        }
+
+        let kept = state.entries().iter().enumerate();
+        let kept =
+            kept.filter(|(index, other)| fades && Some(*index) != dropped && other.share > 0.0);
+        let target = &mut self.state.layers[layer];
+        target.count = 0;
+        for entry in [&entry].into_iter().chain(kept.map(|(_, other)| other)) {
+            target.slots[usize::from(target.count)] = *entry;
+            target.count += 1;
+        }
+        (target.serial, target.easing, target.busy_until) = (state.serial, handover.easing, clock);
+        (target.fade_start, target.fade_end) =
+            (clock, clock.saturating_add(if fades { handover.ticks } else { 0 }));
+        if let Some(ticks) = inertia {
+            self.state.inertia = (self.state.inertia.0.wrapping_add(1), ticks);
+        }
+        self.state.due = clock;
+    }
+
+    /// Puts `entry` as far past the same synced marker as `old` is past its last one.
+    fn fall_into_step(&self, entry: &mut Entry, old: &Entry) -> Option<()> {
+        let (params, clock) = (self.state.params(&self.controller.graph), self.state.clock);
+        let runs = |entry: &Entry| entry.playhead.looping() && entry.speed(params) > 0.0;
+        let from = old.source(self.controller).leader().filter(|_| runs(old))?;
+        let to = entry.source(self.controller).leader().filter(|_| runs(entry))?;
+        // Past the stop that it stands on, even if rounding has left it a hair short.
+        let position = old.playhead.at(clock).max(old.playhead.passed);
+        let marker = &from.clip.markers[from.timing.beat_marker(position.floor())?];
+        let shift = to.timing.beat_position(to.timing.beat_like(&to.clip.markers, marker)?)
+            - position.floor();
+        entry.playhead.jump(position + shift, clock);
+        entry.playhead.fresh = old.playhead.fresh;
+        entry.stride = (old.stride.0, old.stride.1.wrapping_sub(shift as i64));
+        Some(())
+    }
+
+    /// Tells of the groups left, innermost first, and then of those entered, outermost first.
+    fn announce_change(&mut self, layer: usize, old: Option<&Entry>, new: &Entry) {
+        let graph = &*self.controller.graph;
+        let (left, entered) =
+            (graph.ancestry(old.and_then(Entry::state)), graph.ancestry(new.state()));
+        let shared =
+            left.clone().skip(1).find(|group| entered.clone().any(|other| other == *group));
+        let entered = entered.take_while(move |state| Some(*state) != shared);
+        if let Some(old) = old {
+            let groups = left.take_while(|state| Some(*state) != shared).skip(1);
+            for state in [old.state()].into_iter().chain(groups.map(Some)) {
+                self.announce(Event::Exited, layer, old, state, new.cause);
+            }
+        }
+        for depth in (0..entered.clone().count().max(1)).rev() {
+            self.announce(Event::Entered, layer, new, entered.clone().nth(depth), new.cause);
+        }
+    }
+
+    pub fn announce(
+        &mut self,
+        kind: fn(StateEvent) -> Event,
+        layer: usize,
+        entry: &Entry,
+        state: Option<usize>,
+        cause: Cause,
+    ) {
+        (self.sink)(kind(StateEvent {
+            character: self.character,
+            tag: self.tag,
+            time: GameTime::at(Seconds::from_ticks(self.state.game_time())),
+            layer: LayerId(self.state.layers[layer].key),
+            state: state.map(|state| StateId(self.controller.graph.states[state].key)),
+            clip: entry.is_clip.then_some(ClipId(entry.key)),
+            cause,
+        }));
+    }
+}

@@ -1,0 +1,403 @@
+//! A controller as it is written, in code or in a file: all names, and nothing checked yet.
+
+use std::sync::Arc;
+
+use super::graph::ParamKind;
+use super::{Controller, compile};
+use crate::animation::curve::Wrap;
+use crate::animation::model::Model;
+use crate::{Easing, Result, Seconds};
+
+/// A name or a condition, with the byte of the file where it stands.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Text {
+    pub text: String,
+    pub at: Option<usize>,
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), at: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ParamDefinition {
+    pub name: Text,
+    pub kind: ParamKind,
+    pub default: f64,
+    /// A float's damping, or how long a trigger lasts. Zero is none.
+    pub time: Seconds,
+}
+
+/// A controller in the making. Names are checked by [`Self::build`].
+#[derive(Clone, Debug, Default)]
+pub struct ControllerBuilder {
+    pub(super) params: Vec<ParamDefinition>,
+    pub(super) layers: Vec<Layer>,
+    pub(super) clips: Vec<(Text, super::file::ClipSettings)>,
+    /// The file's text, to count lines in.
+    pub(super) source: Arc<str>,
+}
+
+impl ControllerBuilder {
+    fn param(mut self, name: &str, kind: ParamKind, default: f64, time: Seconds) -> Self {
+        self.params.push(ParamDefinition { name: name.into(), kind, default, time });
+        self
+    }
+
+    /// Adds a float parameter that takes each new value at once.
+    #[must_use]
+    pub fn float(self, name: &str, default: f32) -> Self {
+        self.damped_float(name, default, Seconds::ZERO)
+    }
+
+    /// Adds a float parameter that closes 63% of the gap to a new value in each `damping`.
+    #[must_use]
+    pub fn damped_float(self, name: &str, default: f32, damping: impl Into<Seconds>) -> Self {
+        self.param(name, ParamKind::Float, default.into(), damping.into())
+    }
+
+    /// Adds a whole-number parameter.
+    #[must_use]
+    pub fn int(self, name: &str, default: i32) -> Self {
+        self.param(name, ParamKind::Int, default.into(), Seconds::ZERO)
+    }
+
+    /// Adds a true-or-false parameter.
+    #[must_use]
+    pub fn bool(self, name: &str, default: bool) -> Self {
+        self.param(name, ParamKind::Bool, default.into(), Seconds::ZERO)
+    }
+
+    /// Adds a trigger that stays set until a transition uses it.
+    #[must_use]
+    pub fn trigger(self, name: &str) -> Self {
+        self.expiring_trigger(name, Seconds::ZERO)
+    }
+
+    /// Adds a trigger that also clears itself `after` it was set, as a buffered button does.
+    #[must_use]
+    pub fn expiring_trigger(self, name: &str, after: impl Into<Seconds>) -> Self {
+        self.param(name, ParamKind::Trigger, 0.0, after.into())
+    }
+
+    /// Adds a layer above those so far. There may be 64.
+    #[must_use]
+    pub fn layer(mut self, layer: Layer) -> Self {
+        self.layers.push(layer);
+        self
+    }
+
+    /// Checks the rules and binds them to a model. With no layers, it gets one called `base`.
+    ///
+    /// # Errors
+    /// If a name is unknown or given twice, or a value is out of range.
+    pub fn build(&self, model: &Model) -> Result<Controller> {
+        compile::compile(self, model)
+    }
+}
+
+/// What an additive layer's clips are measured from.
+#[derive(Clone, Debug)]
+pub(super) enum Reference {
+    FirstFrame,
+    Rest,
+    Clip(Text, Seconds),
+}
+
+/// One layer: a state machine, or with no states a place to play clips directly.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub(super) name: Text,
+    pub(super) weight: f32,
+    pub(super) mask: Vec<(Text, f32)>,
+    pub(super) additive: Option<Reference>,
+    pub(super) states: Vec<State>,
+    pub(super) transitions: Vec<Transition>,
+}
+
+impl Layer {
+    /// A layer that overrides those below it, on every joint, at weight 1.
+    pub fn new(name: &str) -> Self {
+        let (mask, states, transitions) = Default::default();
+        Self { name: name.into(), weight: 1.0, mask, additive: None, states, transitions }
+    }
+
+    /// Its weight at the start, from 0 to 1. At 0 it costs nothing, and its time stands still.
+    #[must_use]
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Lets it move a joint and all below it. Once it has a mask, it moves nothing else.
+    #[must_use]
+    pub fn mask(self, joint: &str) -> Self {
+        self.mask_weight(joint, 1.0)
+    }
+
+    /// Like [`Self::mask`], with a weight from 0 to 1. The nearest named ancestor decides.
+    #[must_use]
+    pub fn mask_weight(mut self, joint: &str, weight: f32) -> Self {
+        self.mask.push((joint.into(), weight));
+        self
+    }
+
+    /// Makes it add each clip's difference from that clip's first frame.
+    #[must_use]
+    pub fn additive(self) -> Self {
+        Self { additive: Some(Reference::FirstFrame), ..self }
+    }
+
+    /// Makes it add each clip's difference from the rest pose.
+    #[must_use]
+    pub fn additive_from_rest(self) -> Self {
+        Self { additive: Some(Reference::Rest), ..self }
+    }
+
+    /// Makes it add each clip's difference from one moment of one clip.
+    #[must_use]
+    pub fn additive_from(self, clip: &str, time: impl Into<Seconds>) -> Self {
+        Self { additive: Some(Reference::Clip(clip.into(), time.into())), ..self }
+    }
+
+    /// Adds a state. The layer starts in the first.
+    #[must_use]
+    pub fn state(mut self, state: State) -> Self {
+        self.states.push(state);
+        self
+    }
+
+    /// Adds a transition. Of those that could be taken, the first added is.
+    #[must_use]
+    pub fn transition(mut self, transition: Transition) -> Self {
+        self.transitions.push(transition);
+        self
+    }
+}
+
+/// One state of a layer, or a group of them.
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(super) name: Text,
+    pub(super) motion: Option<Motion>,
+    pub(super) wrap: Wrap,
+    pub(super) speed: f32,
+    pub(super) speed_by: Option<Text>,
+    pub(super) states: Vec<State>,
+}
+
+impl State {
+    /// A state that loops a clip, given by name, or a [`Blend`].
+    pub fn new(name: &str, motion: impl Into<Motion>) -> Self {
+        Self { motion: Some(motion.into()), ..Self::empty(name) }
+    }
+
+    /// A state that plays nothing, so that the layers below show through.
+    pub fn empty(name: &str) -> Self {
+        Self::group(name, [])
+    }
+
+    /// A machine within a machine. A transition to it enters its first state, and one from it
+    /// leaves any of them. Groups nest 16 deep.
+    pub fn group(name: &str, states: impl IntoIterator<Item = State>) -> Self {
+        let (name, states) = (name.into(), states.into_iter().collect());
+        Self { name, motion: None, wrap: Wrap::Loop, speed: 1.0, speed_by: None, states }
+    }
+
+    /// What happens at the end of the motion.
+    #[must_use]
+    pub fn wrap(self, wrap: Wrap) -> Self {
+        Self { wrap, ..self }
+    }
+
+    /// Its rate: 1 is normal, and below 0 starts at the end and plays backwards.
+    #[must_use]
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Multiplies its rate by a parameter.
+    #[must_use]
+    pub fn speed_by(self, parameter: &str) -> Self {
+        Self { speed_by: Some(parameter.into()), ..self }
+    }
+}
+
+/// What a state or a blend plays: a clip, made from its name, or a [`Blend`].
+#[derive(Clone, Debug)]
+pub struct Motion {
+    pub(super) kind: MotionKind,
+    pub(super) speed: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum MotionKind {
+    Clip(Text),
+    Blend(Blend),
+}
+
+impl Motion {
+    /// Its rate within a blend, above 0.
+    #[must_use]
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+}
+
+impl From<&str> for Motion {
+    fn from(clip: &str) -> Self {
+        Self { kind: MotionKind::Clip(clip.into()), speed: 1.0 }
+    }
+}
+
+impl From<Blend> for Motion {
+    fn from(blend: Blend) -> Self {
+        Self { kind: MotionKind::Blend(blend), speed: 1.0 }
+    }
+}
+
+/// A mix of up to 64 motions, set by parameters. Blends nest 16 deep.
+///
+/// Its clips stay in step: at their [synced markers](crate::animation::Marker::synced) where they
+/// have them and loop, and otherwise at the same share of their lengths.
+#[derive(Clone, Debug)]
+pub struct Blend {
+    pub(super) axes: Vec<Text>,
+    pub(super) children: Vec<Child>,
+    pub(super) synced: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Child {
+    pub motion: Motion,
+    pub place: [f32; 2],
+    pub weight: Option<Text>,
+}
+
+impl Blend {
+    /// Motions at points along a parameter. The two on either side of its value play.
+    pub fn line<M: Into<Motion>>(x: &str, points: impl IntoIterator<Item = (f32, M)>) -> Self {
+        let points = points.into_iter().map(|(x, motion)| ([x, 0.0], motion));
+        Self { axes: vec![x.into()], ..Self::plane(x, x, points) }
+    }
+
+    /// Motions at points on a plane of two parameters, mixed by gradient bands.
+    pub fn plane<M: Into<Motion>>(
+        x: &str,
+        y: &str,
+        points: impl IntoIterator<Item = ([f32; 2], M)>,
+    ) -> Self {
+        let child = |(place, motion): (_, M)| Child { motion: motion.into(), place, weight: None };
+        let children = points.into_iter().map(child).collect();
+        Self { axes: vec![x.into(), y.into()], children, synced: true }
+    }
+
+    /// Motions that each have a parameter for their weight, from 0 to 1. On an override layer a
+    /// total above 1 is scaled down, and what is short of 1 shows the layers below.
+    pub fn direct<'a, M: Into<Motion>>(weights: impl IntoIterator<Item = (&'a str, M)>) -> Self {
+        let children = weights.into_iter().map(|(weight, motion)| Child {
+            motion: motion.into(),
+            place: [0.0; 2],
+            weight: Some(weight.into()),
+        });
+        Self { axes: Vec::new(), children: children.collect(), synced: true }
+    }
+
+    /// Lets each clip run at its own rate. Only a state's outermost blend decides this.
+    #[must_use]
+    pub fn unsynced(self) -> Self {
+        Self { synced: false, ..self }
+    }
+}
+
+/// A way from one state to another.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    pub(super) from: Option<Text>,
+    pub(super) to: Text,
+    pub(super) when: Vec<Text>,
+    pub(super) exit_time: Option<f32>,
+    pub(super) fade: Seconds,
+    pub(super) easing: Easing,
+    pub(super) inertial: bool,
+    pub(super) interruptible: bool,
+    pub(super) synced: bool,
+    pub(super) restart: bool,
+}
+
+impl Transition {
+    /// From a state or a group, at once. It needs a condition or an exit time.
+    pub fn new(from: &str, to: &str) -> Self {
+        Self { from: Some(from.into()), ..Self::from_any(to) }
+    }
+
+    /// From anything that the layer is playing, except the state that it leads to.
+    pub fn from_any(to: &str) -> Self {
+        Self {
+            from: None,
+            to: to.into(),
+            when: Vec::new(),
+            exit_time: None,
+            fade: Seconds::ZERO,
+            easing: Easing::Linear,
+            inertial: false,
+            interruptible: true,
+            synced: true,
+            restart: false,
+        }
+    }
+
+    /// Adds conditions that must all hold, such as `"jump and speed > 0.5 and not crouched"`.
+    ///
+    /// Numbers compare with `<`, `<=`, `>`, `>=`, `==` and `!=`. For "or", add another transition.
+    #[must_use]
+    pub fn when(mut self, conditions: &str) -> Self {
+        self.when.push(conditions.into());
+        self
+    }
+
+    /// Waits until the state has played this many times its length. In a loop, a value up to 1 is
+    /// a moment that comes round on each lap.
+    #[must_use]
+    pub fn exit_time(self, laps: f32) -> Self {
+        Self { exit_time: Some(laps), ..self }
+    }
+
+    /// Cross-fades, with both states playing.
+    #[must_use]
+    pub fn fade(self, duration: impl Into<Seconds>) -> Self {
+        Self { fade: duration.into(), inertial: false, ..self }
+    }
+
+    /// Switches at once, and lets the difference in pose die away. Only the new state is sampled,
+    /// and only it raises markers and moves the root.
+    #[must_use]
+    pub fn inertial(self, duration: impl Into<Seconds>) -> Self {
+        Self { fade: duration.into(), inertial: true, ..self }
+    }
+
+    /// The shape of a cross-fade.
+    #[must_use]
+    pub fn easing(self, easing: Easing) -> Self {
+        Self { easing, ..self }
+    }
+
+    /// Whether another transition may start before this one has ended. By default one may.
+    #[must_use]
+    pub fn interruptible(self, interruptible: bool) -> Self {
+        Self { interruptible, ..self }
+    }
+
+    /// Whether two loops that share synced markers join in step. By default they do.
+    #[must_use]
+    pub fn synced(self, synced: bool) -> Self {
+        Self { synced, ..self }
+    }
+
+    /// Lets a transition from any state, or from a group, restart the state that it leads to.
+    #[must_use]
+    pub fn restart(self, restart: bool) -> Self {
+        Self { restart, ..self }
+    }
+}

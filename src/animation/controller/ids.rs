@@ -1,0 +1,71 @@
+//! What a controller's names resolve to. Each names the thing of that name in any controller, so
+//! ids outlive a reload.
+
+use std::marker::PhantomData;
+
+use super::graph::ParamKind;
+use crate::animation::names::Key;
+
+/// A layer's name, resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LayerId(pub(crate) Key);
+
+/// A state's path, resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StateId(pub(crate) Key);
+
+/// A parameter's name, resolved, with its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Param<T> {
+    pub(crate) key: Key,
+    kind: PhantomData<T>,
+}
+
+impl<T> Param<T> {
+    pub(super) fn new(key: Key) -> Self {
+        Self { key, kind: PhantomData }
+    }
+}
+
+/// The type of a parameter that stays set until a transition uses it or it expires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Trigger(pub bool);
+
+/// The types that a parameter can have: `f32`, `i32`, `bool` and [`Trigger`].
+pub trait ParamValue: sealed::Number {}
+
+mod sealed {
+    #[derive(Debug)]
+    pub struct Kind(pub(crate) super::ParamKind);
+
+    pub trait Number: Copy {
+        const KIND: Kind;
+        fn to_number(self) -> f64;
+        fn from_number(number: f64) -> Self;
+    }
+}
+
+macro_rules! param_values {
+    ($($type:ty: $kind:ident, $to:expr, $from:expr;)*) => {$(
+        impl ParamValue for $type {}
+
+        impl sealed::Number for $type {
+            const KIND: sealed::Kind = sealed::Kind(ParamKind::$kind);
+
+            fn to_number(self) -> f64 {
+                $to(self)
+            }
+
+            fn from_number(number: f64) -> Self {
+                $from(number)
+            }
+        }
+    )*};
+}
+
+param_values! {
+    f32: Float, f64::from, |number| number as f32;
+    i32: Int, f64::from, |number| number as i32;
+    bool: Bool, f64::from, |number| number != 0.0;
+    Trigger: Trigger, |Trigger(set)| f64::from(set), |number| Trigger(number != 0.0);
+}

@@ -1,0 +1,106 @@
+//! The [`Animator`]'s calls, by id.
+
+use super::Animation;
+#[cfg(doc)]
+use crate::animation::Animator;
+use crate::animation::animator::{CharacterId, Detail, MarkerEvent, Play};
+use crate::animation::controller::{Controller, Layer, LayerId, Param, ParamValue, Trigger};
+use crate::animation::{Joint, MarkerId};
+use crate::error::error;
+use crate::{Result, Seconds, Transform};
+
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident $(<$generic:ident: $bound:ident>)? ($($argument:ident: $type:ty),*);)*) => {$(
+        $(#[$doc])*
+        #[doc = concat!("\n\nSee [`Animator::", stringify!($name), "`].")]
+        pub fn $name $(<$generic: $bound>)? (&mut self, character: CharacterId, $($argument: $type),*) {
+            self.with(stringify!($name), character, |animator, _| animator.$name($($argument),*));
+        }
+    )*};
+}
+
+impl Animation {
+    setters! {
+        /// Plays a clip or a state.
+        play(play: impl Into<Play>);
+        /// Fades to a clip or a state.
+        cross_fade(play: impl Into<Play>, duration: impl Into<Seconds>);
+        /// Sets a parameter.
+        set<T: ParamValue>(param: Param<T>, value: T);
+        /// Sets a float with no damping.
+        snap(param: Param<f32>, value: f32);
+        /// Sets a trigger.
+        trigger(trigger: Param<Trigger>);
+        /// Sets a layer's weight, from 0 to 1.
+        set_layer_weight(layer: LayerId, weight: f32);
+        /// Sets the rate of what a layer is playing.
+        set_speed(layer: LayerId, speed: f32);
+        /// Moves what a layer is playing to a time.
+        seek(layer: LayerId, time: impl Into<Seconds>);
+        /// Sets how fast a character's time runs. 0 pauses it.
+        set_time_scale(scale: f32);
+        /// Chooses the joints that stay true at [`Detail::HEARD`].
+        set_emitters(joints: &[Joint]);
+        /// Sets the game's own number, which events carry.
+        set_tag(tag: u64);
+        /// Changes one character's controller or model.
+        set_controller(controller: impl Into<Controller>);
+    }
+
+    /// Sets how much of a character's pose is worked out, and how often. One that comes back into
+    /// sight or earshot is posed on the next frame.
+    pub fn set_detail(&mut self, character: CharacterId, detail: Detail) {
+        if let Some(index) = self.rejections.found("set_detail", self.ids.index(character.0)) {
+            let slot = &mut self.slots[index];
+            slot.stale |= slot.animator.detail.reach != detail.reach;
+            slot.animator.set_detail(detail);
+        }
+    }
+
+    /// Adds a layer above one character's others. See [`Animator::add_layer`].
+    ///
+    /// # Errors
+    /// If the id is stale, or the layer names something that the model lacks.
+    pub fn add_layer(&mut self, character: CharacterId, layer: Layer) -> Result<LayerId> {
+        self.with("add_layer", character, |animator, _| animator.add_layer(layer))
+            .unwrap_or_else(|| Err(error!(NotFound, "the character no longer exists")))
+    }
+
+    /// The travel of a character's root since this was last called. See
+    /// [`Animator::take_root_motion`].
+    pub fn take_root_motion(&mut self, character: CharacterId) -> Option<Transform> {
+        Some(self.slots[self.ids.index(character.0)?].animator.take_root_motion())
+    }
+
+    /// Appends the markers that a character will cross within `horizon` if the game changes
+    /// nothing. A disabled one crosses none. See [`Animator::predict`].
+    #[inline]
+    pub fn predict(
+        &mut self,
+        character: CharacterId,
+        horizon: impl Into<Seconds>,
+        out: &mut Vec<MarkerEvent>,
+    ) {
+        let slot = self.ids.index(character.0).map(|index| &self.slots[index]);
+        if let Some(slot) = slot.filter(|slot| slot.active) {
+            slot.animator.predict(horizon, &mut self.lanes[0].scratch, out);
+        }
+    }
+
+    /// How long until a character next crosses a marker, if that is within `horizon`.
+    pub fn time_until(
+        &mut self,
+        character: CharacterId,
+        marker: MarkerId,
+        horizon: impl Into<Seconds>,
+    ) -> Option<Seconds> {
+        let slot = Some(&self.slots[self.ids.index(character.0)?]).filter(|slot| slot.active)?;
+        slot.animator.time_until(marker, horizon, &mut self.lanes[0].scratch)
+    }
+
+    /// Changes a character's rate so that it next crosses a marker `after` from now. See
+    /// [`Animator::land`].
+    pub fn land(&mut self, character: CharacterId, marker: MarkerId, after: impl Into<Seconds>) {
+        self.with("land", character, |animator, scratch| animator.land(marker, after, scratch));
+    }
+}

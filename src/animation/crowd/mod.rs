@@ -1,0 +1,219 @@
+//! Many characters: ids, pooling, level of detail, a time budget and threads.
+
+mod control;
+mod frame;
+mod snapshot;
+
+pub use frame::AnimationStats;
+pub use snapshot::AnimationSnapshot;
+
+use super::animator::{Animator, CharacterId, Event, Scratch};
+use super::controller::Controller;
+use super::model::Model;
+use super::pose::Pose;
+use crate::id::IdTable;
+use crate::tasks::Workers;
+use crate::{GameTime, Rejections, Result, Seconds};
+
+/// Every character of a game, updated together.
+///
+/// Each frame, call [`Self::update`]; or in a fixed-step game, [`Self::step`] any number of times
+/// and then [`Self::present`]. The results are the same for any number of threads, and on one
+/// thread a warm frame allocates nothing.
+#[derive(Debug)]
+pub struct Animation {
+    ids: IdTable,
+    /// By id index. A despawned character's memory stays for the next.
+    slots: Vec<Slot>,
+    workers: Workers,
+    /// One for each thread.
+    lanes: Vec<frame::Lane>,
+    events: Vec<Event>,
+    now: GameTime,
+    frame: u32,
+    budget: Option<Seconds>,
+    /// The batch that the budget last ran out at.
+    resume_at: usize,
+    stats: AnimationStats,
+    rejections: Rejections,
+}
+
+#[derive(Debug)]
+#[repr(C, align(64))]
+struct Slot {
+    /// Live and enabled.
+    active: bool,
+    /// Whether its pose is too old to show, so that it goes ahead of its turn and of the budget.
+    stale: bool,
+    /// Whether the budget made it miss its turn.
+    overdue: bool,
+    animator: Animator,
+}
+
+impl Default for Animation {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Animation {
+    /// No characters, and all work on the calling thread.
+    pub fn new() -> Self {
+        Self::with_workers(Workers::default())
+    }
+
+    /// No characters, and work shared with `workers` when there is enough of it.
+    pub fn with_workers(workers: Workers) -> Self {
+        Self {
+            ids: IdTable::default(),
+            slots: Vec::new(),
+            lanes: (0..workers.threads()).map(|_| frame::Lane::default()).collect(),
+            workers,
+            events: Vec::new(),
+            now: GameTime::ZERO,
+            frame: 0,
+            budget: None,
+            resume_at: 0,
+            stats: AnimationStats::default(),
+            rejections: Rejections::default(),
+        }
+    }
+
+    /// Adds a character, from a `&Model` or a `&Controller`.
+    ///
+    /// It takes over the memory of one despawned or [reserved](Self::reserve), so from a pool of
+    /// like characters this allocates nothing.
+    pub fn spawn(&mut self, controller: impl Into<Controller>) -> CharacterId {
+        let (controller, id) = (controller.into(), CharacterId(self.ids.allocate()));
+        let index = id.0.index as usize;
+        if index == self.slots.len() {
+            let animator = Animator::blank(&controller);
+            self.slots.push(Slot { active: true, stale: true, overdue: false, animator });
+            self.events.reserve((2 * self.slots.len()).saturating_sub(self.events.len()));
+        }
+        let slot = &mut self.slots[index];
+        (slot.active, slot.stale) = (true, true);
+        slot.animator.reset(controller, id, self.now);
+        id
+    }
+
+    /// Removes a character, and keeps its memory for the next. Events that it has raised stay.
+    pub fn despawn(&mut self, character: CharacterId) {
+        if let Some(index) = self.rejections.found("despawn", self.ids.index(character.0)) {
+            self.slots[index].active = false;
+            self.ids.free(index);
+        }
+    }
+
+    /// Fills the pool, so that the next `count` such characters spawn without allocating.
+    pub fn reserve(&mut self, controller: impl Into<Controller>, count: usize) {
+        let controller = controller.into();
+        self.ids.reserve(count);
+        let spare: Vec<_> = (0..count).map(|_| self.spawn(&controller)).collect();
+        spare.into_iter().rev().for_each(|character| self.despawn(character));
+    }
+
+    /// Stops or resumes a character. A disabled one keeps its state and pose, and its time stands.
+    pub fn set_enabled(&mut self, character: CharacterId, enabled: bool) {
+        if let Some(index) = self.rejections.found("set_enabled", self.ids.index(character.0)) {
+            self.slots[index].active = enabled;
+            self.slots[index].animator.set_time(self.now);
+        }
+    }
+
+    /// Whether a character is enabled.
+    pub fn is_enabled(&self, character: CharacterId) -> Option<bool> {
+        Some(self.slots[self.ids.index(character.0)?].active)
+    }
+
+    /// A character, to ask what it is playing.
+    #[inline]
+    pub fn get(&self, character: CharacterId) -> Option<&Animator> {
+        Some(&self.slots[self.ids.index(character.0)?].animator)
+    }
+
+    /// Every character, enabled or not.
+    pub fn characters(&self) -> impl Iterator<Item = CharacterId> {
+        (0..self.slots.len()).filter_map(|index| self.ids.id_at(index)).map(CharacterId)
+    }
+
+    /// A character's pose, as last presented.
+    #[inline]
+    pub fn pose(&self, character: CharacterId) -> Option<&Pose> {
+        self.get(character).map(Animator::pose)
+    }
+
+    /// A character's pose, for IK and overrides after [`Self::present`].
+    ///
+    /// A pose that has been edited is evaluated afresh on the next frame, whatever its rate.
+    pub fn pose_mut(&mut self, character: CharacterId) -> Option<&mut Pose> {
+        Some(self.slots[self.ids.index(character.0)?].animator.pose_mut())
+    }
+
+    /// Writes a character's skin matrices, as [`Pose::write_skin`] does.
+    pub fn write_skin(&self, character: CharacterId, skin: usize, out: &mut [[f32; 16]]) {
+        if let Some(pose) = self.pose(character) {
+            pose.write_skin(skin, out);
+        }
+    }
+
+    /// Moves the waiting events to the end of `out`: step by step, within a step by character, and
+    /// then by time. About a million can wait.
+    pub fn drain_events(&mut self, out: &mut Vec<Event>) {
+        out.append(&mut self.events);
+    }
+
+    /// The sum of every step so far.
+    pub fn time(&self) -> GameTime {
+        self.now
+    }
+
+    /// The calls that changed nothing. Edits of a [`Pose`] are counted on that pose.
+    pub fn rejections(&self) -> Rejections {
+        self.rejections
+    }
+
+    /// Moves every character that follows `old` to `new`, keeping its parameters, states and
+    /// playheads by name. Ids resolved from `old` stay good.
+    pub fn replace_controller(&mut self, old: &Controller, new: &Controller) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.animator.controller().is(old)) {
+            slot.animator.set_controller(new);
+            slot.stale = true;
+        }
+    }
+
+    /// Moves every character that plays any version of `old` to `new`, with its controller. This
+    /// is how clips are replaced while in use. The two may be the same, changed value.
+    ///
+    /// # Errors
+    /// If `new` lacks a clip or a joint that a controller names. Nothing is changed.
+    pub fn replace_model(&mut self, old: &Model, new: &Model) -> Result<()> {
+        let mut changes = Vec::<(Controller, Controller)>::new();
+        for controller in self.characters().filter_map(|id| self.get(id)).map(Animator::controller)
+        {
+            if controller.model.is_version_of(old)
+                && !changes.iter().any(|(from, _)| from.is(controller))
+            {
+                changes.push((controller.clone(), controller.with_model(new)?));
+            }
+        }
+        changes.iter().for_each(|(from, to)| self.replace_controller(from, to));
+        Ok(())
+    }
+
+    /// The character and a scratch, or a recorded rejection.
+    fn with<T>(
+        &mut self,
+        call: &'static str,
+        character: CharacterId,
+        work: impl FnOnce(&mut Animator, &mut Scratch) -> T,
+    ) -> Option<T> {
+        let animator =
+            &mut self.slots[self.rejections.found(call, self.ids.index(character.0))?].animator;
+        // Lending it the crowd's tally lets its own checks count there.
+        animator.cold.rejections = self.rejections;
+        let result = work(animator, &mut self.lanes[0].scratch);
+        self.rejections = std::mem::take(&mut animator.cold.rejections);
+        Some(result)
+    }
+}

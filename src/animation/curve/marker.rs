@@ -1,0 +1,142 @@
+//! Named moments of a clip, and finding them from a playhead.
+
+use std::sync::Arc;
+
+use crate::animation::{Joint, MarkerId};
+use crate::error::error;
+use crate::{Result, Seconds};
+
+/// A named moment of a clip. Playback raises an event each time it crosses one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Marker {
+    pub(crate) name: Arc<str>,
+    pub(crate) id: MarkerId,
+    pub(crate) time: Seconds,
+    pub(crate) joint: Option<Joint>,
+    pub(crate) sync: bool,
+}
+
+impl Marker {
+    /// A marker at a time from 0 to the clip's length, both included.
+    pub fn new(name: &str, time: impl Into<Seconds>) -> Self {
+        let id = MarkerId::named(name);
+        Self { name: name.into(), id, time: time.into(), joint: None, sync: false }
+    }
+
+    /// Says where on the body it happens. Events carry the joint.
+    #[must_use]
+    pub fn at(self, joint: Joint) -> Self {
+        Self { joint: Some(joint), ..self }
+    }
+
+    /// Makes it a point that blended and cross-faded loops reach together, as footfalls are.
+    ///
+    /// Clips are matched by the name and joint of such markers, and raise one event between them.
+    #[must_use]
+    pub fn synced(self) -> Self {
+        Self { sync: true, ..self }
+    }
+
+    /// The marker's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name, resolved.
+    pub fn id(&self) -> MarkerId {
+        self.id
+    }
+
+    /// How far into the clip it is.
+    pub fn time(&self) -> Seconds {
+        self.time
+    }
+
+    /// Where on the body it happens.
+    pub fn joint(&self) -> Option<Joint> {
+        self.joint
+    }
+}
+
+/// Adds a marker to a clip's, which are in order of time, unless it is there already.
+pub(crate) fn insert_marker(
+    markers: &mut Vec<Marker>,
+    mut marker: Marker,
+    duration: Seconds,
+) -> Result<()> {
+    // A length typed to three places may be a little past the end.
+    if marker.time < Seconds::ZERO || marker.time > duration + Seconds::from_millis(1) {
+        let Marker { name, time, .. } = marker;
+        return Err(error!(
+            InvalidArgument,
+            "marker \"{name}\" at {time:?} is outside a clip of {duration:?}"
+        ));
+    }
+    marker.time = marker.time.min(duration);
+    let end = markers.partition_point(|other| other.time <= marker.time);
+    let mut twins = markers[..end].iter().rev().take_while(|other| other.time == marker.time);
+    if !twins.any(|other| *other == marker) {
+        markers.insert(end, marker);
+    }
+    Ok(())
+}
+
+/// Rounds a position so that adding whole laps to it is exact.
+pub(crate) fn snap(position: f64) -> f64 {
+    const STEPS: f64 = (1u64 << 34) as f64;
+    (position * STEPS).round() / STEPS
+}
+
+/// A clip's markers as playhead positions. Lap 0 runs from `start` to `start + period`.
+#[derive(Clone, Debug)]
+pub(crate) struct Marks {
+    pub start: f64,
+    pub period: f64,
+    pub positions: Box<[f64]>,
+}
+
+impl Marks {
+    #[inline]
+    pub fn lap(&self, position: f64) -> f64 {
+        ((position - self.start) / self.period).floor()
+    }
+
+    /// The laps that touch a position, or hold the marks next to it.
+    fn laps(&self, position: f64, looping: bool) -> impl DoubleEndedIterator<Item = f64> + use<> {
+        let (middle, reach) = match looping && !self.positions.is_empty() {
+            true => (self.lap(position), 1),
+            false => (0.0, 0),
+        };
+        (-reach..=reach).map(move |offset| middle + f64::from(offset))
+    }
+
+    /// The nearest mark beyond `from`, or an infinity.
+    pub fn next(&self, from: f64, forward: bool, looping: bool) -> f64 {
+        let in_lap = |lap: f64| {
+            let shift = lap * self.period;
+            let index = match forward {
+                true => self.positions.partition_point(|at| at + shift <= from),
+                false => self.positions.partition_point(|at| at + shift < from).checked_sub(1)?,
+            };
+            Some(self.positions.get(index)? + shift)
+        };
+        match forward {
+            true => self.laps(from, looping).find_map(in_lap).unwrap_or(f64::INFINITY),
+            false => self.laps(from, looping).rev().find_map(in_lap).unwrap_or(f64::NEG_INFINITY),
+        }
+    }
+
+    /// The lap and index of each mark at exactly `position`, in forward order.
+    pub fn at(
+        &self,
+        position: f64,
+        looping: bool,
+    ) -> impl DoubleEndedIterator<Item = (i64, usize)> {
+        self.laps(position, looping).flat_map(move |lap| {
+            let shift = lap * self.period;
+            let first = self.positions.partition_point(|at| at + shift < position);
+            let end = self.positions.partition_point(|at| at + shift <= position);
+            (first..end).map(move |index| (lap as i64, index))
+        })
+    }
+}

@@ -1,0 +1,247 @@
+//! From a glTF document to a skeleton and curves.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat4};
+
+use super::buffers::Buffers;
+use super::schema::{self, Document, Shape, Whole};
+use super::{Loader, SourceModel, accessor, container};
+use crate::animation::Joint;
+use crate::animation::curve::{Curve, CurveClip, Interpolation, Target};
+use crate::animation::limits::Allowance;
+use crate::animation::pose::{Node, Skeleton, Skin, decompose};
+use crate::error::error;
+use crate::{Error, ErrorKind, Result, Transform};
+
+const MAX_WARNINGS: usize = 100;
+
+pub(super) fn read(bytes: &[u8], folder: Option<&Path>, options: &Loader) -> Result<SourceModel> {
+    let mut file_bytes = Allowance::new("bytes", options.limits.file_bytes);
+    file_bytes.spend(bytes.len())?;
+    let (json, binary) = container::unwrap(bytes)?;
+    let document = parse(json)?;
+    let most = options.limits.nodes;
+    Allowance::new("nodes", most).spend(document.nodes.len())?;
+    Allowance::new("clips", most).spend(document.animations.len())?;
+    Allowance::new("skins", most).spend(document.skins.len())?;
+
+    let mut reader = Reader {
+        document: &document,
+        buffers: Buffers::new(&document, binary, &options.outside, folder, file_bytes),
+        allowance: Allowance::new("numbers in keys", options.limits.values),
+        times: HashMap::new(),
+        warnings: Vec::new(),
+    };
+    let nodes = reader.nodes(Allowance::new("morph weights", most))?;
+    let skins = document.skins.iter().enumerate().map(|(index, skin)| {
+        reader.skin(skin).map_err(|cause| within(format_args!("skin {index}"), cause))
+    });
+    let skins = skins.collect::<Result<Vec<_>>>()?;
+    let skeleton = Skeleton::new(nodes, skins).map_err(|cause| error!(Malformed, "{cause}"))?;
+    let clips =
+        (0..document.animations.len()).map(|index| reader.clip(index, &skeleton, options.trim));
+    Ok(SourceModel { clips: clips.collect::<Result<_>>()?, skeleton, warnings: reader.warnings })
+}
+
+fn parse(json: &[u8]) -> Result<Document> {
+    let check_version = |asset: &Option<schema::Asset>| {
+        let version = asset.as_ref().and_then(|asset| asset.version.as_ref());
+        let version = version.ok_or_else(|| error!(Unsupported, "this is JSON, but not glTF"))?;
+        match version.to_string().trim_matches('"').split('.').next() {
+            Some("2") => Ok(()),
+            _ => Err(error!(Unsupported, "this is glTF version {version}; export glTF 2.0")),
+        }
+    };
+    // A name in another encoding should not cost the model.
+    let json = String::from_utf8_lossy(json);
+    match serde_json::from_str::<Document>(&json) {
+        Ok(document) => check_version(&document.asset).map(|()| document),
+        Err(cause) => {
+            if let Ok(schema::Header { asset }) = serde_json::from_str(&json) {
+                check_version(&asset)?;
+            }
+            Err(error!(Malformed, "bad glTF: {cause}"))
+        }
+    }
+}
+
+/// Says where in the file something went wrong. A bad argument here is the file's fault.
+fn within(place: std::fmt::Arguments<'_>, cause: Error) -> Error {
+    let kind = Some(cause.kind()).filter(|kind| *kind != ErrorKind::InvalidArgument);
+    Error::new(kind.unwrap_or(ErrorKind::Malformed), format_args!("{place}: {cause}"))
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    buffers: Buffers<'a>,
+    allowance: Allowance,
+    /// Key times by accessor, which most of a clip's channels share.
+    times: HashMap<usize, Arc<[f32]>>,
+    warnings: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn warn(&mut self, warning: std::fmt::Arguments<'_>) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(warning.to_string());
+        }
+    }
+
+    fn floats(&mut self, Whole(index): Whole, shape: Option<Shape>) -> Result<Vec<f32>> {
+        let accessor = self.document.accessors.get(index);
+        let accessor =
+            accessor.filter(|accessor| shape.is_none_or(|shape| shape == accessor.shape));
+        let accessor =
+            accessor.ok_or_else(|| error!(Malformed, "it is missing or of the wrong type"));
+        accessor
+            .and_then(|accessor| accessor::read(accessor, &mut self.buffers, &mut self.allowance))
+            .map_err(|cause| within(format_args!("accessor {index}"), cause))
+    }
+
+    fn nodes(&mut self, mut weights_left: Allowance) -> Result<Vec<Node>> {
+        let document = self.document;
+        let targets = |mesh: &schema::Mesh| mesh.primitives.iter().map(|p| p.targets.len()).max();
+        let targets: Vec<_> =
+            document.meshes.iter().map(|mesh| targets(mesh).unwrap_or(0)).collect();
+        let mut nodes = Vec::new();
+        for (index, node) in document.nodes.iter().enumerate() {
+            let mut rest = Transform {
+                translation: node.translation.unwrap_or_default(),
+                rotation: node.rotation.filter(|q| *q != [0.0; 4]).unwrap_or([0.0, 0.0, 0.0, 1.0]),
+                scale: node.scale.unwrap_or([1.0; 3]),
+            };
+            let matrix = node.matrix.as_ref().map(|matrix| Mat4::from_cols_array(matrix));
+            if let Some(matrix) = matrix.filter(|matrix| *matrix != Mat4::IDENTITY) {
+                let matrix = Affine3A::from_mat4(matrix);
+                rest = decompose(matrix);
+                let slack = 1e-3 * glam::Vec3::from(rest.scale).abs().max_element();
+                if !rest.to_affine().abs_diff_eq(matrix, slack) {
+                    self.warn(format_args!("the matrix of node {index} is sheared, which is lost"));
+                }
+            }
+            let mesh =
+                node.mesh.and_then(|Whole(at)| Some((document.meshes.get(at)?, targets[at])));
+            let (defaults, targets) =
+                mesh.map_or((&[][..], 0), |(mesh, count)| (&mesh.weights, count));
+            let given = if node.weights.is_empty() { defaults } else { &node.weights };
+            weights_left.spend(targets.max(given.len()))?;
+            let mut weights = given.to_vec();
+            weights.resize(targets.max(given.len()), 0.0);
+            nodes.push(Node::new(node.name.as_deref().unwrap_or(""), rest).with_weights(weights));
+        }
+        for (parent, node) in document.nodes.iter().enumerate() {
+            for &Whole(child) in &node.children {
+                let missing = || error!(Malformed, "child {child} of node {parent} does not exist");
+                let parent = Joint::from_index(parent);
+                let other = nodes.get_mut(child).ok_or_else(missing)?.parent.replace(parent);
+                if other.is_some_and(|other| other != parent) {
+                    return Err(error!(Malformed, "node {child} has two parents"));
+                }
+            }
+        }
+        Ok(nodes)
+    }
+
+    fn skin(&mut self, skin: &schema::Skin) -> Result<Skin> {
+        let joints = skin.joints.iter().map(|joint| Joint::from_index(joint.0));
+        let Some(accessor) = skin.inverse_bind_matrices else {
+            self.allowance.spend(joints.len().saturating_mul(16))?;
+            return Ok(Skin::new(joints.map(|joint| (joint, Mat4::IDENTITY.to_cols_array()))));
+        };
+        let binds = self.floats(accessor, Some(Shape::Mat4))?;
+        match binds.len() / 16 >= joints.len() {
+            true => Ok(Skin::new(joints.zip(binds.as_chunks().0.iter().copied()))),
+            false => Err(error!(Malformed, "it has fewer inverse bind matrices than joints")),
+        }
+    }
+
+    fn clip(&mut self, index: usize, skeleton: &Skeleton, trim: bool) -> Result<CurveClip> {
+        let animation = &self.document.animations[index];
+        let name = animation.name.as_deref().unwrap_or("");
+        let mut curves = Vec::new();
+        for (number, channel) in animation.channels.iter().enumerate() {
+            let place = format_args!("clip {index} {name:?}, channel {number}");
+            match self.curve(animation, channel, skeleton).map_err(|cause| within(place, cause))? {
+                Ok(curve) => curves.push(curve),
+                Err(reason) => self.warn(format_args!("{place} is skipped: {reason}")),
+            }
+        }
+        let clip = CurveClip::new(name, curves);
+        let lead = clip.first_key();
+        if !trim && lead > 1e-4 && ends_as_it_starts(&clip) {
+            self.warn(format_args!(
+                "clip {index} {name:?} holds still for its first {lead:.3} s, so a loop of it will \
+                 stall; `Loader::trim_start` removes that"
+            ));
+        }
+        Ok(if trim { clip.trimmed() } else { clip })
+    }
+
+    /// A channel's curve, or why it is harmless to leave out.
+    fn curve(
+        &mut self,
+        animation: &schema::Animation,
+        channel: &schema::Channel,
+        skeleton: &Skeleton,
+    ) -> Result<Result<Curve, &'static str>> {
+        let Some(target) = target_of(&channel.target) else {
+            return Ok(Err("its target is of an unknown kind"));
+        };
+        match target.joint().map(|joint| skeleton.nodes().get(joint.index())) {
+            Some(None) => return Ok(Err("its node does not exist")),
+            Some(Some(node)) if matches!(target, Target::Weights(_)) && node.weights.is_empty() => {
+                return Ok(Err("its node has no morph targets"));
+            }
+            _ => {}
+        }
+        let sampler = animation.samplers.get(channel.sampler.0);
+        let sampler = sampler.ok_or_else(|| error!(Malformed, "its sampler does not exist"))?;
+        if !self.times.contains_key(&sampler.input.0) {
+            let times = self.floats(sampler.input, Some(Shape::Scalar))?;
+            self.times.insert(sampler.input.0, times.into());
+        }
+        let times = self.times[&sampler.input.0].clone();
+        if times.is_empty() {
+            return Ok(Err("it has no keys"));
+        }
+        let interpolation = match sampler.interpolation {
+            Some(schema::Interpolation::Step) => Interpolation::Step,
+            Some(schema::Interpolation::CubicSpline) => Interpolation::Cubic,
+            Some(schema::Interpolation::Linear) | None => Interpolation::Linear,
+        };
+        Curve::new(target, interpolation, times, &self.floats(sampler.output, None)?).map(Ok)
+    }
+}
+
+fn target_of(target: &schema::ChannelTarget) -> Option<Target> {
+    let of_node = |node: usize, path: &str| {
+        let joint = Joint::from_index(node);
+        match path {
+            "translation" => Some(Target::Translation(joint)),
+            "rotation" => Some(Target::Rotation(joint)),
+            "scale" => Some(Target::Scale(joint)),
+            "weights" => Some(Target::Weights(joint)),
+            _ => None,
+        }
+    };
+    let Some(schema::Pointer { pointer }) = &target.extensions.pointer else {
+        return of_node(target.node?.0, &target.path);
+    };
+    let in_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+    let in_node = in_node.and_then(|(node, path)| of_node(node.parse().ok()?, path));
+    in_node.or_else(|| Some(Target::Value(pointer.clone())))
+}
+
+/// Whether a clip looks like a loop: every curve's last value is its first.
+fn ends_as_it_starts(clip: &CurveClip) -> bool {
+    clip.curves().iter().all(|curve| {
+        let [mut first, mut last] = [[0.0; 4]; 2];
+        curve.sample(f32::MIN, &mut first);
+        curve.sample(f32::MAX, &mut last);
+        let (first, last) = (glam::Vec4::from(first), glam::Vec4::from(last));
+        first.distance(last).min(first.distance(-last)) <= 1e-2 * first.length().max(1.0)
+    })
+}

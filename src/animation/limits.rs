@@ -1,0 +1,66 @@
+//! How much a file may ask for.
+
+use crate::Result;
+use crate::error::error;
+
+/// The most that a model file may hold. Past a limit, loading stops before it allocates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub(crate) file_bytes: usize,
+    pub(crate) nodes: usize,
+    pub(crate) values: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { file_bytes: 1 << 30, nodes: 1 << 16, values: 1 << 26 }
+    }
+}
+
+impl Limits {
+    /// The bytes of a file and the buffers read for it, decompressed. The default is 1 GiB.
+    #[must_use]
+    pub fn file_bytes(self, file_bytes: usize) -> Self {
+        Self { file_bytes, ..self }
+    }
+
+    /// The nodes of a model, and also its clips, its skins and its morph weights. The default is
+    /// 65,536 of each.
+    #[must_use]
+    pub fn nodes(self, nodes: usize) -> Self {
+        Self { nodes, ..self }
+    }
+
+    /// The numbers in all of a model's keys, as read and again as packed. The default is 2²⁶,
+    /// which is about three hours of a 60-joint character at 30 keys a second.
+    #[must_use]
+    pub fn values(self, values: usize) -> Self {
+        Self { values, ..self }
+    }
+}
+
+/// What is left of one limit.
+#[derive(Debug)]
+pub(crate) struct Allowance {
+    what: &'static str,
+    limit: usize,
+    spent: usize,
+}
+
+impl Allowance {
+    pub fn new(what: &'static str, limit: usize) -> Self {
+        Self { what, limit, spent: 0 }
+    }
+
+    pub fn left(&self) -> usize {
+        self.limit.saturating_sub(self.spent)
+    }
+
+    pub fn spend(&mut self, amount: usize) -> Result<()> {
+        self.spent = self.spent.saturating_add(amount);
+        match self.spent <= self.limit {
+            true => Ok(()),
+            false => Err(error!(TooLarge, "past the limit of {} {}", self.limit, self.what)),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Plays one file's clip on another file's skeleton, by the names of the joints.
+
+use std::collections::HashMap;
+
+use super::{ClipId, Model};
+use crate::Result;
+use crate::animation::Joint;
+use crate::animation::curve::{CurveClip, Marker};
+use crate::animation::pose::Skeleton;
+use crate::error::error;
+
+/// A clip brought over from another model, and what of it found no place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub(super) clip: ClipId,
+    pub(super) unbound: Vec<String>,
+}
+
+impl Binding {
+    /// The new clip.
+    pub fn clip(&self) -> ClipId {
+        self.clip
+    }
+
+    /// The names of the source's animated joints that matched no joint here, or several.
+    pub fn unbound(&self) -> &[String] {
+        &self.unbound
+    }
+}
+
+/// A name without the namespace that exporters put before it, as in `mixamorig:Hips`.
+pub(super) fn without_namespace(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
+}
+
+/// For each joint of `from`, the only joint of `to` with its name.
+fn match_names(from: &Skeleton, to: &Skeleton) -> Vec<Option<Joint>> {
+    let index = |simplify: fn(&str) -> &str| {
+        let mut joints = HashMap::new();
+        for (index, node) in to.nodes().iter().enumerate().filter(|(_, n)| !n.name.is_empty()) {
+            let joint = Some(Joint::from_index(index));
+            joints.entry(simplify(&node.name)).and_modify(|twin| *twin = None).or_insert(joint);
+        }
+        joints
+    };
+    let (exact, loose) = (index(|name| name), index(without_namespace));
+    let find = |name: &str| *exact.get(name).or_else(|| loose.get(without_namespace(name)))?;
+    from.nodes().iter().map(|node| find(&node.name)).collect()
+}
+
+impl Model {
+    /// Adds a clip of `source` under `name`, giving each track to the joint of the same name.
+    ///
+    /// This suits files exported from one rig; between rigs, use [`Self::retarget_clip`].
+    /// Namespaces such as `mixamorig:` are ignored. Markers come too. Extract root motion after.
+    ///
+    /// # Errors
+    /// If the clip is not one of `source`'s or has had its root motion extracted, or if none of its
+    /// joints is found.
+    pub fn bind_clip(&mut self, name: &str, source: &Model, clip: ClipId) -> Result<Binding> {
+        let clip = source.clip_to_copy(clip)?;
+        let joints = match_names(source.skeleton(), self.skeleton());
+        let mut curves = clip.packed.unpack(source.skeleton(), clip.duration.as_f32())?;
+        let mut unbound = Vec::new();
+        curves.retain_mut(|curve| {
+            let Some(joint) = curve.target.joint_mut() else { return true };
+            let found = joints[joint.index()];
+            unbound.extend(found.is_none().then_some(*joint));
+            *joint = found.unwrap_or(*joint);
+            found.is_some()
+        });
+        if curves.is_empty() && !unbound.is_empty() {
+            let name = clip.name();
+            return Err(error!(NotFound, "no joint of clip \"{name}\" is named as one here is"));
+        }
+        let curves = CurveClip::new(name, curves);
+        self.add_copy(curves, source, clip.markers(), &joints, unbound)
+    }
+
+    pub(super) fn clip_to_copy(&self, clip: ClipId) -> Result<&super::Clip> {
+        let clip = &self.clips()[self.index(clip)?];
+        match clip.root {
+            Some(_) => {
+                Err(error!(InvalidArgument, "copy a clip before extracting its root motion"))
+            }
+            None => Ok(clip),
+        }
+    }
+
+    pub(super) fn add_copy(
+        &mut self,
+        mut curves: CurveClip,
+        source: &Model,
+        markers: &[Marker],
+        joints: &[Option<Joint>],
+        mut unbound: Vec<Joint>,
+    ) -> Result<Binding> {
+        for marker in markers {
+            let joint = marker.joint.and_then(|joint| joints[joint.index()]);
+            curves = curves.with_marker(Marker { joint, ..marker.clone() })?;
+        }
+        unbound.dedup();
+        let name = |joint: Joint| source.skeleton().nodes()[joint.index()].name.clone();
+        Ok(Binding {
+            clip: self.add_clip(&curves)?,
+            unbound: unbound.into_iter().map(name).collect(),
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! One of a model's clips.
+
+use std::sync::Arc;
+
+use super::root::RootTrack;
+use super::timing::Timing;
+use crate::Seconds;
+use crate::animation::curve::Marker;
+use crate::animation::names::{Key, MarkerId};
+use crate::animation::pose::Packed;
+
+/// A clip's name, resolved. It names the clip of that name in any model, and outlives a reload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ClipId(pub(crate) Key);
+
+/// A clip packed for one [`Model`](super::Model).
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub(crate) id: ClipId,
+    pub(crate) name: Arc<str>,
+    pub(crate) duration: Seconds,
+    pub(crate) packed: Arc<Packed>,
+    pub(crate) markers: Vec<Marker>,
+    /// How it runs when played alone.
+    pub(crate) timing: Timing,
+    pub(crate) root: Option<Arc<RootTrack>>,
+    pub(crate) worst_error: Option<f32>,
+    /// Whether it sets every track that any of the model's clips sets, and so hides them.
+    pub(crate) covers: bool,
+}
+
+impl Clip {
+    pub(crate) fn new(name: &str, duration: Seconds, packed: Packed, markers: Vec<Marker>) -> Self {
+        Self {
+            id: ClipId::default(),
+            name: name.into(),
+            duration,
+            packed: Arc::new(packed),
+            timing: Timing::alone(duration, &markers),
+            markers,
+            root: None,
+            worst_error: None,
+            covers: false,
+        }
+    }
+
+    pub(super) fn set_markers(&mut self, markers: Vec<Marker>) {
+        (self.timing, self.markers) = (Timing::alone(self.duration, &markers), markers);
+    }
+
+    pub(crate) fn has_marker(&self, id: MarkerId) -> bool {
+        self.markers.iter().any(|marker| marker.id == id)
+    }
+
+    /// The id that plays it.
+    pub fn id(&self) -> ClipId {
+        self.id
+    }
+
+    /// Its name, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its length.
+    pub fn duration(&self) -> Seconds {
+        self.duration
+    }
+
+    /// Its markers, in order of time.
+    pub fn markers(&self) -> &[Marker] {
+        &self.markers
+    }
+
+    /// Whether its root's travel has been [taken out](super::Model::extract_root_motion).
+    pub fn has_root_motion(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// The memory that it takes, in bytes. Characters that play it add none.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.name.len()
+            + self.packed.bytes()
+            + size_of_val(&*self.markers)
+            + self.timing.heap_bytes()
+            + self.root.as_ref().map_or(0, |root| root.bytes())
+    }
+
+    /// The furthest, in the model's units, that packing moved a joint or a point near it.
+    ///
+    /// Known if the model was [measured](crate::animation::Loader::measure) as it was loaded or
+    /// before it was baked.
+    pub fn worst_error(&self) -> Option<f32> {
+        self.worst_error
+    }
+}

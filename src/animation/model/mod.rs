@@ -1,0 +1,244 @@
+//! A skeleton with its packed clips, and what is done to clips once, at load.
+
+mod bind;
+mod clip;
+mod footfalls;
+mod humanoid;
+mod retarget;
+mod root;
+mod timing;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use bind::Binding;
+pub use clip::{Clip, ClipId};
+pub use humanoid::{Bone, Finger, Humanoid, Side};
+pub use root::RootMotion;
+pub(crate) use root::{RootTrack, Travel};
+pub(crate) use timing::{Timing, Together, time_together};
+
+use super::curve::{CurveClip, Marker, Target, insert_marker};
+use super::limits::{Allowance, Limits};
+use super::names::{Joint, Key, MarkerId, find_unique};
+use super::pose::{Skeleton, pack};
+use crate::Result;
+use crate::error::error;
+
+/// The default error as a share of a model's size: a tenth of a millimetre on a person.
+const DEFAULT_ERROR: f32 = 1.0 / 18_000.0;
+
+/// A skeleton and the clips that play on it, packed for the layered evaluator.
+///
+/// Clones are cheap and share their memory. A change makes this value a new version and leaves
+/// clones, controllers and characters with the old one, so add markers and clips first, or hand the
+/// new version to [`Animation::replace_model`](super::Animation::replace_model).
+#[derive(Clone, Debug)]
+pub struct Model(Arc<ModelData>);
+
+#[derive(Clone, Debug)]
+struct ModelData {
+    clips: Vec<Clip>,
+    skeleton: Skeleton,
+    error: f32,
+    limits: Limits,
+    warnings: Vec<String>,
+    /// Shared by every version of one model.
+    lineage: u64,
+}
+
+impl Model {
+    /// A model with no clips yet, which will pack them to 1/18,000 of the skeleton's size.
+    pub fn new(skeleton: &Skeleton) -> Self {
+        Self::with_settings(skeleton, None, Limits::default(), Vec::new())
+    }
+
+    pub(crate) fn with_settings(
+        skeleton: &Skeleton,
+        error: Option<f32>,
+        limits: Limits,
+        warnings: Vec<String>,
+    ) -> Self {
+        static LINEAGES: AtomicU64 = AtomicU64::new(0);
+        Self(Arc::new(ModelData {
+            clips: Vec::new(),
+            skeleton: skeleton.clone(),
+            error: error.unwrap_or(skeleton.size() * DEFAULT_ERROR),
+            limits,
+            warnings,
+            lineage: LINEAGES.fetch_add(1, Ordering::Relaxed),
+        }))
+    }
+
+    /// The nodes and skins.
+    #[inline]
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.0.skeleton
+    }
+
+    /// The clips: the file's in its order, then those added.
+    #[inline]
+    pub fn clips(&self) -> &[Clip] {
+        &self.0.clips
+    }
+
+    /// The clip that an id names.
+    pub fn get(&self, clip: ClipId) -> Option<&Clip> {
+        Some(&self.clips()[self.find(clip.0)?])
+    }
+
+    /// The distance, in the model's units, that clips are packed to stay within.
+    pub fn error(&self) -> f32 {
+        self.0.error
+    }
+
+    /// What was odd about the file, one line each.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    /// Finds a clip by name.
+    ///
+    /// # Errors
+    /// If no clip has the name, or several do.
+    pub fn clip(&self, name: &str) -> Result<ClipId> {
+        Ok(self.clips()[find_unique("clip", name, self.clips().iter().map(Clip::name))?].id)
+    }
+
+    /// Finds a joint by name.
+    ///
+    /// # Errors
+    /// If no node has the name, or several do.
+    pub fn joint(&self, name: &str) -> Result<Joint> {
+        self.skeleton().joint(name)
+    }
+
+    /// Finds a marker by name.
+    ///
+    /// # Errors
+    /// If no clip has such a marker.
+    pub fn marker(&self, name: &str) -> Result<MarkerId> {
+        let mut names: Vec<_> =
+            self.clips().iter().flat_map(Clip::markers).map(Marker::name).collect();
+        names.sort_unstable();
+        names.dedup();
+        find_unique("marker", name, names.into_iter()).map(|_| MarkerId::named(name))
+    }
+
+    /// Packs a clip and adds it, with its markers.
+    ///
+    /// A one-number [`Target::Value`] becomes a custom float. Wider values and orientations are for
+    /// the curve animator, and are left out.
+    ///
+    /// # Errors
+    /// If it names a joint that the skeleton lacks, or is past the model's limits.
+    pub fn add_clip(&mut self, clip: &CurveClip) -> Result<ClipId> {
+        let packed = self.pack(clip, &mut self.allowance())?;
+        Ok(self.push([packed]))
+    }
+
+    /// Packs a clip in place of another, whose id and name it takes.
+    ///
+    /// It brings its own markers, and has no root motion until that is extracted.
+    ///
+    /// # Errors
+    /// As [`Self::add_clip`], or if the id is not of this model.
+    pub fn replace_clip(&mut self, id: ClipId, clip: &CurveClip) -> Result<()> {
+        let index = self.index(id)?;
+        let packed = self.pack(clip, &mut self.allowance())?;
+        let old = self.clip_mut(index);
+        *old = Clip { id: old.id, name: old.name.clone(), ..packed };
+        self.find_covering_clips();
+        Ok(())
+    }
+
+    /// Adds a marker to a clip.
+    ///
+    /// # Errors
+    /// If the clip or the marker's joint is not of this model, or its time is outside the clip.
+    pub fn add_marker(&mut self, clip: ClipId, marker: Marker) -> Result<MarkerId> {
+        let (index, id) = (self.index(clip)?, marker.id);
+        self.check_joints(marker.joint)?;
+        let mut markers = self.clips()[index].markers.clone();
+        insert_marker(&mut markers, marker, self.clips()[index].duration)?;
+        self.clip_mut(index).set_markers(markers);
+        Ok(id)
+    }
+
+    pub(crate) fn allowance(&self) -> Allowance {
+        Allowance::new("packed numbers", self.0.limits.values)
+    }
+
+    pub(crate) fn pack(&mut self, clip: &CurveClip, allowance: &mut Allowance) -> Result<Clip> {
+        self.check_joints(clip.markers().iter().filter_map(Marker::joint))?;
+        let mut skeleton = self.skeleton().clone();
+        for curve in clip.curves().iter().filter(|curve| curve.width() == 1) {
+            if let Target::Value(name) = curve.target() {
+                allowance.spend(skeleton.float_names().len())?;
+                skeleton.declare_float(name);
+            }
+        }
+        let packed = pack(&skeleton, clip, self.error(), allowance)?;
+        Arc::make_mut(&mut self.0).skeleton = skeleton;
+        Ok(Clip::new(clip.name(), clip.duration(), packed, clip.markers().to_vec()))
+    }
+
+    /// Adds clips, and gives the last one's id.
+    pub(crate) fn push(&mut self, new: impl IntoIterator<Item = Clip>) -> ClipId {
+        let clips = &mut Arc::make_mut(&mut self.0).clips;
+        let mut twins = std::collections::HashMap::<Arc<str>, u64>::new();
+        clips.iter().for_each(|clip| *twins.entry(clip.name.clone()).or_default() += 1);
+        for mut clip in new {
+            // Clips of one name are told apart by their order.
+            let earlier = twins.entry(clip.name.clone()).or_default();
+            clip.id = ClipId(Key::new(&clip.name, clips.len()));
+            clip.id.0.hash ^= earlier.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            *earlier += 1;
+            clips.push(clip);
+        }
+        self.find_covering_clips();
+        self.clips().last().map(Clip::id).unwrap_or_default()
+    }
+
+    fn find_covering_clips(&mut self) {
+        let clips = &mut Arc::make_mut(&mut self.0).clips;
+        let mut any = Vec::new();
+        for (index, bits) in clips.iter().flat_map(|clip| clip.packed.keyed().enumerate()) {
+            any.resize(any.len().max(index + 1), 0);
+            any[index] |= bits;
+        }
+        for clip in clips {
+            let keyed = clip.packed.keyed().chain(std::iter::repeat(0));
+            clip.covers = any.iter().zip(keyed).all(|(any, keyed)| *any == keyed);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, key: Key) -> Option<usize> {
+        key.find(self.clips(), |clip| clip.id.0)
+    }
+
+    fn index(&self, clip: ClipId) -> Result<usize> {
+        self.find(clip.0).ok_or_else(|| error!(NotFound, "the clip is not one of this model's"))
+    }
+
+    fn clip_mut(&mut self, index: usize) -> &mut Clip {
+        &mut Arc::make_mut(&mut self.0).clips[index]
+    }
+
+    pub(crate) fn check_joints(&self, joints: impl IntoIterator<Item = Joint>) -> Result<()> {
+        match joints.into_iter().find(|joint| self.skeleton().slot(*joint).is_none()) {
+            Some(joint) => Err(error!(NotFound, "the model has no node {}", joint.index())),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the two are the same version of the same model.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn is_version_of(&self, other: &Self) -> bool {
+        self.0.lineage == other.0.lineage
+    }
+}

@@ -1,0 +1,312 @@
+//! Samples clips and blends them, a layer at a time, into one local pose.
+
+use fearless_simd::{f32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::lanes::{Quats, Row, where_set};
+use super::local::{LocalPose, ROWS_PER_GROUP};
+use super::packed::{Cursor, Packed};
+use super::skeleton::Skeleton;
+use crate::animation::Joint;
+use crate::simd::{Level, dispatch};
+
+/// A layer's weight for each slot, and then for each float.
+#[derive(Clone, Debug)]
+pub(crate) struct Mask(Vec<Row>);
+
+impl Mask {
+    /// Gives each subtree its weight, in order, and everything else 0. Custom floats belong to no
+    /// joint, so they pass whole.
+    pub fn new(skeleton: &Skeleton, subtrees: &[(Joint, f32)]) -> Self {
+        let (groups, floats) = (skeleton.groups(), skeleton.rest().floats().len());
+        let mut rows = vec![Row::default(); groups];
+        rows.resize(groups + floats / 8, Row([1.0; 8]));
+        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut rows);
+        let everything = [(skeleton.parents_first(), 0.0)].into_iter();
+        let subtrees = subtrees.iter().map(|&(root, weight)| (skeleton.subtree(root), weight));
+        for (joints, weight) in everything.chain(subtrees) {
+            for &joint in joints {
+                numbers[skeleton.0.slots[joint.index()] as usize] = weight;
+                numbers[groups * 8..][skeleton.weight_range(joint)].fill(weight);
+            }
+        }
+        Self(rows)
+    }
+
+    #[inline]
+    pub fn at(&self, slot: usize) -> f32 {
+        self.0[slot / 8].0[slot % 8]
+    }
+}
+
+/// One clip's part in a layer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub clip: u32,
+    pub seconds: f32,
+    /// The layer's weight is included.
+    pub weight: f32,
+}
+
+/// How a layer combines with those below.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mode<'a> {
+    /// Takes their place by its weight. Its samples' weights add up to 1 at most.
+    Override,
+    /// Adds each clip's difference from a pose, or else from its own first frame.
+    Additive(Option<&'a LocalPose>),
+}
+
+/// A group's weighted sum of rotations, so far.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sum {
+    rotations: [Row; 4],
+    weight: Row,
+    /// The first sample, whose side of the sphere the others take. Unlike the sum, it does not
+    /// move with the weights, so a sweep of them flips no sign.
+    side: [Row; 4],
+}
+
+/// Working memory for one pose at a time.
+#[derive(Clone, Debug)]
+pub(crate) struct Blender {
+    pub level: Level,
+    pub pose: LocalPose,
+    sums: Vec<Sum>,
+    groups: usize,
+    /// Whether no layer has been applied, so that the rotations are not yet written.
+    empty: bool,
+}
+
+impl Default for Blender {
+    fn default() -> Self {
+        let (pose, sums) = (LocalPose::default(), Vec::new());
+        Self { level: Level::best(), pose, sums, groups: 0, empty: true }
+    }
+}
+
+impl Blender {
+    /// Starts from rest. Layers will reach only the first `groups` groups.
+    #[inline]
+    pub fn begin(&mut self, skeleton: &Skeleton, groups: usize) {
+        let rest = skeleton.rest();
+        self.pose.linear.clone_from(&rest.linear);
+        if self.pose.rotations.len() != rest.rotations.len() || groups < rest.rotations.len() {
+            self.pose.rotations.clone_from(&rest.rotations);
+            self.sums.resize(rest.rotations.len(), Sum::default());
+        }
+        (self.groups, self.empty) = (groups.min(rest.rotations.len()), true);
+    }
+
+    #[inline]
+    pub fn finish(&mut self, skeleton: &Skeleton) {
+        if std::mem::take(&mut self.empty) {
+            self.pose.rotations.copy_from_slice(&skeleton.rest().rotations);
+        }
+    }
+
+    /// Applies a layer. `samples` come back in another order.
+    #[inline]
+    pub fn layer<'a>(
+        &mut self,
+        skeleton: &Skeleton,
+        clip: impl Fn(&Sample) -> &'a Packed,
+        samples: &mut [Sample],
+        mask: Option<&Mask>,
+        mode: Mode<'_>,
+    ) {
+        match (&*samples, mask, mode) {
+            ([], ..) => return,
+            ([only], None, Mode::Override) if self.empty && only.weight >= 1.0 => {
+                return self.set(clip(only), only.seconds);
+            }
+            _ => samples.sort_unstable_by_key(|sample| clip(sample).rank),
+        }
+        self.finish(skeleton);
+        let (mask, level) = (mask.map(|mask| &*mask.0), self.level);
+        if let Mode::Override = mode {
+            let parts = samples.iter().map(|sample| (clip(sample), sample.weight));
+            let (pose, rest) = (&mut self.pose.linear, &skeleton.rest().linear);
+            dispatch!(level, simd => make_way(simd, pose, rest, None, parts, mask, self.groups));
+        }
+        for (index, sample) in samples.iter().enumerate() {
+            let (clip, first, last) = (clip(sample), index == 0, index + 1 == samples.len());
+            let reference = match mode {
+                Mode::Override => None,
+                Mode::Additive(pose) => Some(pose.unwrap_or_else(|| clip.first_frame(skeleton))),
+            };
+            if let Some(reference) = reference {
+                let (pose, rest) = (&mut self.pose.linear, &skeleton.rest().linear);
+                let (from, part) = (Some(&*reference.linear), [(clip, sample.weight)].into_iter());
+                dispatch!(level, simd => make_way(simd, pose, rest, from, part, mask, self.groups));
+            }
+            let pass = Pass { clip, sample, mask, reference, first, last };
+            dispatch!(level, simd => accumulate(simd, self, &pass));
+        }
+    }
+
+    /// Makes the pose one clip's, straight after `begin`.
+    #[inline]
+    pub fn set(&mut self, clip: &Packed, seconds: f32) {
+        self.empty = false;
+        dispatch!(self.level, simd => sample_whole(simd, clip, seconds, self.groups, &mut self.pose));
+    }
+}
+
+impl Packed {
+    /// The pose at a time. It allocates, so it is for loading.
+    pub fn pose_at(&self, skeleton: &Skeleton, seconds: f32) -> LocalPose {
+        let mut blender = Blender::default();
+        blender.begin(skeleton, usize::MAX);
+        blender.set(self, seconds);
+        blender.pose
+    }
+
+    /// The pose at time 0, which is made on first use and kept.
+    pub fn first_frame(&self, skeleton: &Skeleton) -> &LocalPose {
+        self.first_frame.get_or_init(|| Box::new(self.pose_at(skeleton, 0.0)))
+    }
+}
+
+#[simd]
+fn sample_whole<S: Simd>(
+    simd: S,
+    clip: &Packed,
+    seconds: f32,
+    groups: usize,
+    pose: &mut LocalPose,
+) {
+    let cursor = clip.cursor(seconds);
+    // These go first, so that their narrow stores have landed before anything loads whole rows.
+    add_lines(&cursor, clip, 1.0, None, groups, pose);
+    for (group, out) in clip.groups.iter().zip(&mut pose.rotations[..groups]) {
+        cursor.rotations(simd, group).store(out);
+    }
+}
+
+#[inline(always)]
+fn add_lines(
+    cursor: &Cursor<'_>,
+    clip: &Packed,
+    weight: f32,
+    mask: Option<&[Row]>,
+    groups: usize,
+    pose: &mut LocalPose,
+) {
+    let (skipped, numbers) = (groups * 8..clip.groups.len() * 8, pose.numbers_mut());
+    for line in &clip.lines {
+        let slot = line.masked_by as usize;
+        if !skipped.contains(&slot) {
+            let share = mask.map_or(1.0, |mask| mask[slot / 8].0[slot % 8]);
+            numbers[line.number as usize] += weight * share * cursor.line(line);
+        }
+    }
+}
+
+/// Clips hold linear numbers as differences from rest. This makes way for them: where they are
+/// keyed, it moves the pose by their weight of `rest - from`. By default `from` is the pose.
+#[simd]
+fn make_way<'a, S: Simd>(
+    simd: S,
+    pose: &mut [Row],
+    rest: &[Row],
+    from: Option<&[Row]>,
+    parts: impl Iterator<Item = (&'a Packed, f32)> + Clone,
+    mask: Option<&[Row]>,
+    groups: usize,
+) {
+    let Some((first, _)) = parts.clone().next() else { return };
+    let (all_groups, zero) = (first.groups.len(), f32x8::splat(simd, 0.0));
+    let (pose_groups, pose_floats) = pose.split_at_mut(all_groups * ROWS_PER_GROUP);
+    let (rest_groups, rest_floats) = rest.split_at(pose_groups.len());
+    let from = from.map(|from| from.split_at(pose_groups.len()));
+    let pose_groups = &mut pose_groups.as_chunks_mut::<ROWS_PER_GROUP>().0[..groups];
+    let rest_groups = rest_groups.as_chunks::<ROWS_PER_GROUP>().0;
+    for (group, (pose, rest)) in pose_groups.iter_mut().zip(rest_groups).enumerate() {
+        let mut weights = [zero; 2];
+        for (clip, weight) in parts.clone() {
+            let ([_, moved, scaled], weight) =
+                (clip.groups[group].keyed, f32x8::splat(simd, weight));
+            weights =
+                [weights[0] + where_set(moved, weight), weights[1] + where_set(scaled, weight)];
+        }
+        if let Some(mask) = mask {
+            weights = [weights[0] * mask[group].load(simd), weights[1] * mask[group].load(simd)];
+        }
+        let from = from.map(|(from, _)| &from.as_chunks::<ROWS_PER_GROUP>().0[group]);
+        for row in 0..ROWS_PER_GROUP {
+            let gap = rest[row].load(simd) - from.unwrap_or(pose)[row].load(simd);
+            pose[row].store(gap.mul_add(weights[row / 3], pose[row].load(simd)));
+        }
+    }
+    for (row, (pose, rest)) in pose_floats.iter_mut().zip(rest_floats).enumerate() {
+        let mut total = zero;
+        for (clip, weight) in parts.clone() {
+            let keyed = clip.keyed_floats.get(row).copied().unwrap_or(0);
+            total += where_set(keyed, f32x8::splat(simd, weight));
+        }
+        if let Some(mask) = mask {
+            total *= mask[all_groups + row].load(simd);
+        }
+        let from = from.map_or(&*pose, |(_, from)| from.get(row).unwrap_or(rest));
+        pose.store((rest.load(simd) - from.load(simd)).mul_add(total, pose.load(simd)));
+    }
+}
+
+/// One sample's turn in a layer.
+struct Pass<'a> {
+    clip: &'a Packed,
+    sample: &'a Sample,
+    mask: Option<&'a [Row]>,
+    reference: Option<&'a LocalPose>,
+    first: bool,
+    last: bool,
+}
+
+#[simd]
+fn accumulate<S: Simd>(simd: S, blender: &mut Blender, pass: &Pass<'_>) {
+    let Blender { pose, sums, groups, .. } = blender;
+    let cursor = pass.clip.cursor(pass.sample.seconds);
+    add_lines(&cursor, pass.clip, pass.sample.weight, pass.mask, *groups, pose);
+    let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+    let each = pass.clip.groups.iter().zip(&mut pose.rotations[..*groups]).zip(sums);
+    for (index, ((group, out), sum)) in each.enumerate() {
+        let mut weight = where_set(group.keyed[0], f32x8::splat(simd, pass.sample.weight));
+        if let Some(mask) = pass.mask {
+            let mask = mask[index].load(simd);
+            if mask.simd_eq(zero).all_true() {
+                continue;
+            }
+            weight *= mask;
+        }
+        let mut sample = cursor.rotations(simd, group);
+        let mut signed = weight;
+        if let Some(reference) = pass.reference {
+            sample = Quats::load(simd, &reference.rotations[index]).inverse().times(sample);
+            signed = weight.copysign(sample.0[3]);
+        } else if !pass.first {
+            signed = weight.copysign(sample.dot(Quats::load(simd, &sum.side)));
+        } else if !pass.last {
+            sample.store(&mut sum.side);
+        }
+        let (mut total, weight) = match pass.first {
+            true => (sample.scaled(signed), weight),
+            false => (
+                Quats::load(simd, &sum.rotations).plus(sample, signed),
+                weight + sum.weight.load(simd),
+            ),
+        };
+        if !pass.last {
+            total.store(&mut sum.rotations);
+            sum.weight.store(weight);
+            continue;
+        }
+        let (below, left) = (Quats::load(simd, out), (one - weight).max(zero));
+        if pass.reference.is_some() {
+            total.0[3] += left;
+            below.times(total).normalized().store(out);
+        } else {
+            total.plus(below, left.copysign(total.dot(below))).normalized().store(out);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Skeletons, packed clips, and the kernels that turn them into matrices.
+//!
+//! Joints sit eight to a *group*, one in each SIMD lane. A joint's *slot* is `8 * group + lane`.
+
+mod blend;
+mod hierarchy;
+mod ik;
+mod inertia;
+mod lanes;
+mod local;
+mod output;
+mod pack;
+mod packed;
+mod skeleton;
+mod timeline;
+mod unpack;
+
+pub(crate) use blend::{Blender, Mask, Mode, Sample};
+pub use ik::{Footing, Limb, LookAt, Reach};
+pub(crate) use inertia::Inertia;
+pub(crate) use local::LocalPose;
+pub use output::Pose;
+pub(crate) use output::decompose;
+pub(crate) use pack::pack;
+pub(crate) use packed::Packed;
+pub use skeleton::{FloatId, Node, Skeleton, Skin};

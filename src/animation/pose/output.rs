@@ -1,0 +1,214 @@
+//! The finished pose, as the game reads it.
+
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+
+use super::hierarchy::Matrices;
+use super::local::LocalPose;
+use super::skeleton::{FloatId, Skeleton};
+use crate::animation::Joint;
+use crate::simd::Level;
+use crate::{Rejections, Transform};
+
+/// A character's joints and morph weights, as last evaluated.
+///
+/// *Model space* is the glTF scene's: right-handed, +Y up, in the file's units, with every node's
+/// transform applied. Matrices are column-major unless a method says otherwise. The `write_`
+/// methods fill as much of `out` as they have values for.
+#[derive(Clone, Debug)]
+pub struct Pose {
+    pub(super) skeleton: Skeleton,
+    pub(super) matrices: Matrices,
+    floats: Vec<f32>,
+    /// Whether the game has changed it since it was evaluated.
+    pub(crate) edited: bool,
+    keeps_locals: bool,
+    pub(super) cold: Box<Cold>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cold {
+    locals: LocalPose,
+    pub placement: Affine3A,
+    pub rejections: Rejections,
+}
+
+impl Pose {
+    /// The skeleton at rest.
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let mut pose = Self {
+            skeleton: skeleton.clone(),
+            matrices: Matrices::default(),
+            floats: Vec::new(),
+            edited: false,
+            keeps_locals: false,
+            cold: Box::default(),
+        };
+        pose.reset(skeleton);
+        pose
+    }
+
+    /// Becomes a new pose, in the same memory.
+    pub(crate) fn reset(&mut self, skeleton: &Skeleton) {
+        (self.keeps_locals, self.cold.placement) = (false, Affine3A::IDENTITY);
+        self.cold.rejections = Rejections::default();
+        self.rebind(skeleton);
+    }
+
+    /// Goes to another skeleton's rest pose, keeping the game's settings.
+    pub(crate) fn rebind(&mut self, skeleton: &Skeleton) {
+        self.skeleton = skeleton.clone();
+        self.matrices.copy_from(&skeleton.0.rest_matrices);
+        self.floats.clear();
+        self.floats.extend(skeleton.rest().floats());
+        self.cold.locals.rotations.clear();
+        self.edited = false;
+    }
+
+    /// Takes the first `groups` groups of a local pose.
+    #[inline]
+    pub(crate) fn fill(&mut self, level: Level, local: &LocalPose, groups: usize) {
+        let pairs = &self.skeleton.0.pairs;
+        self.matrices.compute(level, &pairs[..groups.min(pairs.len())], local);
+        if !self.floats.is_empty() {
+            self.floats.copy_from_slice(local.floats());
+        }
+        if self.keeps_locals {
+            self.cold.locals.copy_from(local);
+        }
+        self.edited = false;
+    }
+
+    /// The skeleton that is posed.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    #[inline]
+    pub(crate) fn affine(&self, joint: Joint) -> Option<Affine3A> {
+        Some(self.matrices.get(self.skeleton.slot(joint)?))
+    }
+
+    /// A joint's matrix in model space. It costs a few loads.
+    #[inline]
+    pub fn matrix(&self, joint: Joint) -> Option<[f32; 16]> {
+        Some(self.matrices.mat4(self.skeleton.slot(joint)?).to_cols_array())
+    }
+
+    /// A joint's origin in model space.
+    #[inline]
+    pub fn position(&self, joint: Joint) -> Option<[f32; 3]> {
+        Some(self.matrices.rows(self.skeleton.slot(joint)?).map(|row| row.w))
+    }
+
+    /// A joint's origin in the world, by the pose's [placement](Self::set_placement).
+    pub fn world_position(&self, joint: Joint) -> Option<[f32; 3]> {
+        Some(self.cold.placement.transform_point3(self.position(joint)?.into()).into())
+    }
+
+    /// A joint's transform from its parent. See [`Self::keep_locals`] for the cost.
+    pub fn local(&self, joint: Joint) -> Option<Transform> {
+        let slot = self.skeleton.slot(joint)?;
+        if self.keeps_locals && !self.edited && !self.cold.locals.rotations.is_empty() {
+            return Some(self.cold.locals.get(slot));
+        }
+        let local = self.parent_matrix(joint).inverse() * self.matrices.get(slot);
+        // Under a parent of no size any local gives the same pose.
+        let rest = self.skeleton.nodes()[joint.index()].rest;
+        Some(if local.is_finite() { decompose(local) } else { rest })
+    }
+
+    /// The pose as the blender holds one. It allocates.
+    pub(crate) fn to_local_pose(&self) -> LocalPose {
+        let mut pose = self.skeleton.rest().clone();
+        for (joint, &slot) in (0..).map(Joint).zip(&self.skeleton.0.slots) {
+            pose.set(slot as usize, self.local(joint).unwrap_or_default());
+        }
+        let start = pose.numbers().len() - self.floats.len();
+        pose.numbers_mut()[start..].copy_from_slice(&self.floats);
+        pose
+    }
+
+    pub(crate) fn parent_matrix(&self, joint: Joint) -> Affine3A {
+        self.skeleton.parent(joint).and_then(|parent| self.affine(parent)).unwrap_or_default()
+    }
+
+    /// Makes each evaluation keep its local transforms, for a game that reads them all each frame.
+    ///
+    /// Otherwise, and after IK, they are worked out from the matrices, which is several times
+    /// slower to read but costs other games nothing.
+    pub fn keep_locals(&mut self, keep: bool) {
+        self.keeps_locals = keep;
+        self.cold.locals.rotations.clear();
+    }
+
+    /// A node's morph weights. Empty if it has none.
+    pub fn weights(&self, joint: Joint) -> &[f32] {
+        &self.floats[self.skeleton.weight_range(joint)]
+    }
+
+    /// The value of a custom float.
+    pub fn float(&self, float: FloatId) -> Option<f32> {
+        self.floats.get(float.0).copied()
+    }
+
+    /// Writes each node's transform from its parent, by joint index.
+    pub fn write_locals(&self, out: &mut [Transform]) {
+        let locals = (0..).map_while(|index| self.local(Joint(index)));
+        out.iter_mut().zip(locals).for_each(|(out, local)| *out = local);
+    }
+
+    /// Writes each node's matrix in model space, by joint index.
+    pub fn write_matrices(&self, out: &mut [[f32; 16]]) {
+        for (out, &slot) in out.iter_mut().zip(&self.skeleton.0.slots) {
+            *out = self.matrices.mat4(slot as usize).to_cols_array();
+        }
+    }
+
+    #[inline]
+    fn skin_rows(&self, skin: usize) -> impl Iterator<Item = [Vec4; 3]> {
+        self.skeleton.0.skin_rows.get(skin).into_iter().flatten().map(|(slot, [x, y, z])| {
+            let times_bind = |row: Vec4| *x * row.x + *y * row.y + *z * row.z + Vec4::W * row;
+            self.matrices.rows(*slot as usize).map(times_bind)
+        })
+    }
+
+    /// Writes a skin's matrices, in the skin's own joint order. They take a vertex to model space.
+    pub fn write_skin(&self, skin: usize, out: &mut [[f32; 16]]) {
+        for (out, [x, y, z]) in out.iter_mut().zip(self.skin_rows(skin)) {
+            *out = Mat4::from_cols(x, y, z, Vec4::W).transpose().to_cols_array();
+        }
+    }
+
+    /// Like [`Self::write_skin`], but each matrix is its top three **rows**: three `vec4`s to dot
+    /// with the vertex.
+    pub fn write_skin_3x4(&self, skin: usize, out: &mut [[f32; 12]]) {
+        for (out, rows) in out.iter_mut().zip(self.skin_rows(skin)) {
+            *out = bytemuck::cast(rows.map(|row| row.to_array()));
+        }
+    }
+
+    /// The edits that changed nothing.
+    pub fn rejections(&self) -> Rejections {
+        self.cold.rejections
+    }
+}
+
+/// A matrix as a transform, even if it flattens an axis.
+pub(crate) fn decompose(matrix: Affine3A) -> Transform {
+    let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3::from);
+    let mut scale = axes.map(Vec3::length);
+    scale[0] *= if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+    for axis in 0..3 {
+        axes[axis] = axes[axis].normalize_or_zero() * scale[axis].signum();
+    }
+    for axis in 0..3 {
+        let (next, last) = (axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+        if axes[axis] == Vec3::ZERO {
+            let square = || (next + last).try_normalize().map(|v| v.any_orthonormal_vector());
+            axes[axis] = next.cross(last).try_normalize().or_else(square).unwrap_or(Vec3::X);
+        }
+    }
+    let rotation = Quat::from_mat3(&glam::Mat3::from_cols(axes[0], axes[1], axes[2]));
+    let rotation = Vec4::from(rotation).normalize_or(Vec4::W);
+    Transform::at(matrix.translation).with_rotation(rotation).with_scale(scale)
+}

@@ -1,0 +1,207 @@
+//! A clip as the layered evaluator plays it, and how its keys unfold.
+//!
+//! Only tracks that move have keys, and each takes one, two or three bytes a number, as its range
+//! and its reach through the skeleton demand. A byte shuffle spreads a group's keys over its lanes.
+//! Sampling reads two frames and keeps nothing, so any time costs the same.
+
+use std::sync::OnceLock;
+
+use fearless_simd::{f32x8, i32x8, prelude::*, u8x16, u8x32};
+use serde::{Deserialize, Serialize};
+
+use super::lanes::Quats;
+use super::local::LocalPose;
+use super::skeleton::Skeleton;
+use super::timeline::Timeline;
+
+/// How far past its first key a group's loads may reach. The keys are padded by as much.
+pub(super) const WINDOW: usize = 96;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Packed {
+    pub(super) timeline: Timeline,
+    pub(super) frame_bytes: u32,
+    pub(super) keys: Box<[u8]>,
+    pub(super) groups: Box<[Group]>,
+    pub(super) moving: Box<[Moving]>,
+    pub(super) lines: Box<[Line]>,
+    /// For each row of floats, the lanes that the clip sets.
+    pub(super) keyed_floats: Box<[u8]>,
+    /// A hash of the contents, which gives blends an order that the caller's does not affect.
+    pub rank: u32,
+    #[serde(skip)]
+    pub(super) first_frame: OnceLock<Box<LocalPose>>,
+}
+
+/// Eight joints' rotations, as stereographic projections.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Group {
+    /// The middle of each joint's range, or its whole value if it does not move.
+    pub centre: [[f32; 8]; 3],
+    /// An index into `moving`, or past its end.
+    pub moving: u32,
+    /// The lanes whose rotation, translation and scale the clip sets.
+    pub keyed: [u8; 3],
+}
+
+/// Where a group's keys are in a frame, and how they unfold.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Moving {
+    pub scale: [f32; 8],
+    /// Repeats each key's bytes across its lane, which makes it a 32-bit ones' complement number.
+    pub shuffle: [u8; 32],
+    pub offset: u32,
+    /// The bytes of one component: of the first four lanes, and of all eight.
+    pub half_bytes: u8,
+    pub row_bytes: u8,
+}
+
+/// One number of a translation, a scale or a float, as its difference from rest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Line {
+    /// Its index among a pose's linear numbers, and its index in a mask.
+    pub number: u32,
+    pub masked_by: u32,
+    pub centre: f32,
+    pub scale: f32,
+    pub offset: u32,
+    /// How many of the 32 bits at `offset` belong to other keys.
+    pub spare_bits: u8,
+}
+
+/// A time in a clip, ready to sample.
+pub(super) struct Cursor<'a> {
+    clip: &'a Packed,
+    from: &'a [u8],
+    to: &'a [u8],
+    along: f32,
+    from_series: [f32; 5],
+    to_series: [f32; 5],
+}
+
+/// `sin(tθ) / sin θ` as a series in `1 - cos θ`, so that slerp is a few multiply-adds.
+#[inline(always)]
+pub(super) fn slerp_series(t: f32) -> [f32; 5] {
+    let squared = t * t;
+    let first = t * (1.0 - squared) * (1.0 / 3.0);
+    let second = first * (4.0 - squared) * (1.0 / 10.0);
+    let third = second * (9.0 - squared) * (1.0 / 21.0);
+    [t, first, second, third, third * (16.0 - squared) * (1.0 / 36.0)]
+}
+
+impl Packed {
+    #[inline(always)]
+    pub(super) fn cursor(&self, seconds: f32) -> Cursor<'_> {
+        let (from, to, along) = self.timeline.locate(seconds);
+        self.cursor_between(from, to, along)
+    }
+
+    #[inline(always)]
+    pub(super) fn cursor_between(&self, from: usize, to: usize, along: f32) -> Cursor<'_> {
+        let frame = |frame: usize| &self.keys[frame * self.frame_bytes as usize..];
+        let (from_series, to_series) = (slerp_series(1.0 - along), slerp_series(along));
+        Cursor { clip: self, from: frame(from), to: frame(to), along, from_series, to_series }
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let first_frame = self.first_frame.get().map_or(0, |pose| {
+            size_of_val(&*pose.rotations) + size_of_val(&*pose.linear) + size_of::<LocalPose>()
+        });
+        size_of::<Self>()
+            + self.timeline.heap_bytes()
+            + self.keys.len()
+            + size_of_val(&*self.groups)
+            + size_of_val(&*self.moving)
+            + size_of_val(&*self.lines)
+            + self.keyed_floats.len()
+            + first_frame
+    }
+
+    /// A bit for each track that the clip sets, in an order that is the same for every clip.
+    pub fn keyed(&self) -> impl Iterator<Item = u8> {
+        self.groups.iter().flat_map(|group| group.keyed).chain(self.keyed_floats.iter().copied())
+    }
+
+    /// Whether sampling it for `skeleton` stays in bounds and finite. For clips read from a file.
+    pub fn fits(&self, skeleton: &Skeleton) -> bool {
+        let finite = |numbers: &[f32]| numbers.iter().all(|number| number.abs() < 1e15);
+        let (rest, frame_bytes) = (skeleton.rest(), self.frame_bytes);
+        let key_bytes = self.timeline.frames() as u64 * u64::from(frame_bytes) + WINDOW as u64;
+        self.timeline.is_sound()
+            && (frame_bytes > 0 || self.timeline.frames() <= 2)
+            && self.keys.len() as u64 == key_bytes
+            && self.groups.len() == skeleton.groups()
+            && self.keyed_floats.len() * 8 <= rest.floats().len()
+            && self.groups.iter().all(|group| finite(group.centre.as_flattened()))
+            && self.moving.iter().all(|moving| {
+                moving.offset <= frame_bytes
+                    && moving.scale.iter().all(|scale| scale.abs() < 1.0)
+                    && moving.shuffle.iter().all(|byte| *byte < 16)
+            })
+            && self.lines.iter().all(|line| {
+                (line.number as usize) < rest.numbers().len()
+                    && (line.masked_by as usize) < self.groups.len() * 8 + rest.floats().len()
+                    && line.offset <= frame_bytes
+                    && line.spare_bits < 32
+                    && finite(&[line.centre, line.scale])
+            })
+    }
+}
+
+impl Cursor<'_> {
+    /// A group's rotations, of unit length to within the clip's error.
+    #[inline(always)]
+    pub fn rotations<S: Simd>(&self, simd: S, group: &Group) -> Quats<S> {
+        let [x, y, z] = &group.centre;
+        let centre = [
+            f32x8::load_array_ref(simd, x),
+            f32x8::load_array_ref(simd, y),
+            f32x8::load_array_ref(simd, z),
+        ];
+        let Some(moving) = self.clip.moving.get(group.moving as usize) else {
+            return Quats::unproject(centre[0], centre[1], centre[2]);
+        };
+        let from = unfold(simd, moving, centre, self.from);
+        let to = unfold(simd, moving, centre, self.to);
+        let cosine = from.dot(to);
+        let gap = f32x8::splat(simd, 1.0) - cosine.abs();
+        let (from_weight, to_weight) = (sum(gap, &self.from_series), sum(gap, &self.to_series));
+        from.scaled(from_weight).plus(to, to_weight.copysign(cosine))
+    }
+
+    #[inline(always)]
+    pub fn line(&self, line: &Line) -> f32 {
+        let key = |frame: &[u8]| {
+            let bytes = frame[line.offset as usize..].first_chunk().expect("the keys are padded");
+            (i32::from_le_bytes(*bytes) << line.spare_bits) as f32
+        };
+        let (from, to) = (key(self.from), key(self.to));
+        line.centre + (from + (to - from) * self.along) * line.scale
+    }
+}
+
+#[inline(always)]
+fn sum<S: Simd>(x: f32x8<S>, series: &[f32; 5]) -> f32x8<S> {
+    let high = x.mul_add(series[4], series[3]).mul_add(x, series[2]);
+    high.mul_add(x, series[1]).mul_add(x, series[0])
+}
+
+#[inline(always)]
+fn unfold<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]) -> Quats<S> {
+    let offset = moving.offset as usize;
+    let window = &frame[offset..offset + WINDOW];
+    // The masks change nothing, but show the compiler that every load is inside the window.
+    let (half, row) = (usize::from(moving.half_bytes & 15), usize::from(moving.row_bytes & 31));
+    let shuffle = u8x32::load_array_ref(simd, &moving.shuffle);
+    let scale = f32x8::load_array_ref(simd, &moving.scale);
+    macro_rules! component {
+        ($axis:literal) => {{
+            let low = u8x16::from_slice(simd, &window[$axis * row..][..16]);
+            let high = u8x16::from_slice(simd, &window[$axis * row + half..][..16]);
+            let keys: i32x8<S> = low.combine(high).swizzle_dyn_within_blocks(shuffle).bitcast();
+            keys.to_float::<f32x8<S>>().mul_add(scale, centre[$axis])
+        }};
+    }
+    Quats::unproject(component!(0), component!(1), component!(2))
+}
