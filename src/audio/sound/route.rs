@@ -120,7 +120,7 @@ mod tests {
         assert_eq!(played(Route::new(5, 1..3, 3, false), 99), [0, 1, 2, 1, 2, 1, 2, 3, 4]);
         assert_eq!(played(Route::new(5, 1..3, 2, true), 99), [4, 3, 2, 1, 2, 1, 0]);
         assert_eq!(played(Route::new(5, 1..3, ENDLESS, false), 7), [0, 1, 2, 1, 2, 1, 2]);
-        assert_eq!(played(Route::once(0), 9), []);
+        assert!(played(Route::once(0), 9).is_empty());
         assert_eq!(Route::new(5, 1..3, 3, false).len(), 9);
         assert_eq!(Route::new(5, 1..3, ENDLESS, false).len(), ENDLESS);
         assert_eq!(Route::once(ENDLESS).run(7).frame, Some(7));

@@ -47,7 +47,8 @@ impl Header {
                     loop_region = ends.map(|(first, last)| first as i64..last as i64 + 1);
                 }
                 b"data" if data.is_none() => {
-                    let declared = long_size.filter(|_| size == u64::from(u32::MAX)).unwrap_or(size);
+                    let declared =
+                        long_size.filter(|_| size == u64::from(u32::MAX)).unwrap_or(size);
                     size = data_size(file, start, declared, warnings)?;
                     data = Some(file.slice(start..start + size));
                 }
