@@ -1,6 +1,9 @@
 //! Sound and motion for game engines.
 
+#[cfg(all(feature = "audio", feature = "animation"))]
+mod engine;
 mod error;
+#[cfg(feature = "audio")]
 mod events;
 #[cfg(feature = "audio")]
 mod exclusive;
@@ -18,6 +21,10 @@ pub mod stats;
 pub mod tasks;
 pub mod transform;
 
+#[cfg(all(feature = "audio", feature = "animation"))]
+pub use engine::{
+    Commands, Config, Engine, EngineSnapshot, EngineStats, Event, MarkerSounds, Parts, TimeGroupId,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use math::{Easing, Transform};
 pub use rejection::{Reason, Rejection, Rejections};

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: finds the project, and gets the system packages that they need.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# Installs whichever of the named Debian packages are missing. Fails, and says so, if it cannot.
+need_packages() {
+    local package missing=() root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    done
+    [[ ${#missing[@]} -eq 0 ]] && return
+    if [[ $EUID -ne 0 ]]; then
+        # Ask for a password only where somebody can answer.
+        if [[ -t 0 ]]; then root=(sudo); else root=(sudo -n); fi
+    fi
+    if command -v apt-get >/dev/null; then
+        echo "Installing ${missing[*]}" >&2
+        "${root[@]}" apt-get update -qq >&2 || true
+        "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 && return
+    fi
+    echo "Could not install ${missing[*]}." >&2
+    return 1
+}
+
+# Rust needs the system's linker.
+need_linker() {
+    [[ $OSTYPE != linux* ]] || command -v cc >/dev/null || need_packages gcc libc6-dev
+}
+
+# Whether the `device` feature can be built. On Linux it needs ALSA's headers.
+can_build_device() {
+    [[ $OSTYPE != linux* ]] || pkg-config --exists alsa 2>/dev/null || need_packages pkg-config libasound2-dev || {
+        echo "Going on without the sound device." >&2
+        return 1
+    }
+}

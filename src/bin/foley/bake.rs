@@ -1,0 +1,75 @@
+//! `foley bake`
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use foley::animation::Loader;
+use foley::{Error, Result};
+
+use crate::{number_in, terminal};
+
+/// Packs a model's clips, and writes them with its nodes and skins as one file that loads fast.
+#[derive(clap::Args)]
+pub struct Bake {
+    /// A glTF or GLB file.
+    model: PathBuf,
+    /// The file to write. It is written whole or not at all.
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// How far packing may move a joint, in the model's units [default: 1/18,000 of its size].
+    #[arg(long, value_name = "DISTANCE", value_parser = number_in(1e-30..=1e30))]
+    error: Option<f64>,
+}
+
+impl Bake {
+    pub fn run(self) -> Result<String> {
+        if self
+            .out
+            .canonicalize()
+            .is_ok_and(|out| self.model.canonicalize().is_ok_and(|model| model == out))
+        {
+            crate::bad_usage("--out is the model itself, whose meshes a baked file does not keep");
+        }
+        let spinner = terminal::spinner("packing", &self.model);
+        let loader = Loader::new().measure(true);
+        let loader = match self.error {
+            Some(distance) => loader.error(distance as f32),
+            None => loader,
+        };
+        let model = loader
+            .pack(&loader.load_source(&self.model)?)
+            .map_err(|error| error.in_file(self.model.display()))?;
+        drop(spinner);
+        terminal::warn(&self.model, model.warnings());
+        let bytes = model.to_bytes();
+        write_whole(&self.out, &bytes)
+            .map_err(|error| Error::from(error).in_file(self.out.display()))?;
+
+        let rows = model.clips().iter().enumerate().map(|(index, clip)| {
+            let worst = clip.worst_error().map_or_else(String::new, |error| format!("{error:.3e}"));
+            [index.to_string(), clip.name().to_owned(), clip.bytes().to_string(), worst]
+        });
+        let table = terminal::table(
+            [["clip", "name", "bytes", "worst error"].map(String::from)].into_iter().chain(rows),
+        );
+        let out = terminal::plain(&self.out.to_string_lossy());
+        Ok(format!(
+            "{table}{out}: {}, packed to an error of {:.3e}\n",
+            terminal::bytes(bytes.len()),
+            model.error()
+        ))
+    }
+}
+
+fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(std::io::Error::other(
+            "this is not a regular file, and would be replaced by one",
+        ));
+    }
+    let mut file = tempfile::Builder::new()
+        .make_in(path.with_file_name("."), |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    Ok(file.persist(path).map(drop)?)
+}

@@ -1,0 +1,222 @@
+//! `foley inspect`
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use foley::animation::{Bone, Controller, Humanoid, Joint, Model, Side};
+use foley::audio::{LoadMode, Sound};
+use foley::{Error, ErrorKind, Result};
+use serde_json::{Value, json};
+
+use crate::terminal::{self, bytes, table};
+
+/// Says what is in a sound, a model, a baked file or a controller, and what it will cost.
+#[derive(clap::Args)]
+pub struct Inspect {
+    /// The file. Its kind is told by its content.
+    file: PathBuf,
+    /// Print JSON, for scripts.
+    #[arg(long)]
+    json: bool,
+    /// The model to check a controller against. With this, the file is read as a controller.
+    #[arg(long, value_name = "MODEL")]
+    model: Option<PathBuf>,
+}
+
+/// The same facts for a script and for a person.
+struct Report {
+    json: Value,
+    text: String,
+    warnings: Vec<String>,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<String> {
+        let spinner = terminal::spinner("reading", &self.file);
+        let Report { mut json, text, warnings } = match &self.model {
+            Some(model) => controller(&self.file, &Model::load(model)?)?,
+            None => any(&self.file)?,
+        };
+        drop(spinner);
+        terminal::warn(&self.file, &warnings);
+        json["warnings"] = warnings.into();
+        Ok(if self.json {
+            format!("{json}\n")
+        } else {
+            format!("{}: {text}", terminal::plain(&self.file.to_string_lossy()))
+        })
+    }
+}
+
+fn any(path: &Path) -> Result<Report> {
+    let mut start = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(4_096).read_to_end(&mut start));
+    read.map_err(|error| Error::from(error).in_file(path.display()))?;
+    let start = String::from_utf8_lossy(&start);
+    let start = start.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    // Sounds are found by searching, which could find one in a model's buffers.
+    if ["glTF", "{", "FOLEY"].iter().any(|magic| start.starts_with(magic)) {
+        return model(Model::load(path)?);
+    }
+    if start.lines().any(|line| line.trim_start().starts_with("version") && line.contains('=')) {
+        crate::bad_usage("that looks like a controller: name its model with --model");
+    }
+    sound(path).or_else(|error| match Model::load(path) {
+        // The model loader can name the foreign formats that artists send, and say what to export.
+        Err(foreign)
+            if error.kind() == ErrorKind::Unsupported && foreign.to_string().contains("; ") =>
+        {
+            Err(foreign)
+        }
+        _ => Err(error),
+    })
+}
+
+fn sound(path: &Path) -> Result<Report> {
+    let load = |mode| Sound::options().mode(mode).max_bytes(8 << 30).load(path);
+    let sound = Sound::options().mode(LoadMode::Stream).measure_fully(true).load(path)?;
+    let modes = [
+        ("decoded", LoadMode::Decoded),
+        ("adpcm", LoadMode::Adpcm),
+        ("compressed", LoadMode::Compressed),
+        ("stream", LoadMode::Stream),
+    ];
+    let memory =
+        modes.map(|(name, mode)| (name, load(mode).ok().map(|sound| sound.memory_bytes())));
+    let (rate, channels, frames, peak) =
+        (sound.rate_hz(), sound.channels(), sound.frames(), sound.peak());
+    let (seconds, region) = (sound.duration().as_f64(), sound.loop_region());
+    let json = json!({
+        "kind": "sound", "rate": rate, "channels": channels, "frames": frames, "seconds": seconds, "peak": peak,
+        "loop": region.as_ref().map(|region| [region.start, region.end]),
+        "bytes": Value::from_iter(memory),
+    });
+    let facts = [
+        (
+            "format",
+            format!("{rate} Hz, {channels} channel{}", if channels == 1 { "" } else { "s" }),
+        ),
+        ("length", format!("{seconds:.3} s, {frames} frames")),
+        (
+            "peak",
+            format!(
+                "{:.1} dB, loudest at {:.2} s",
+                20.0 * peak.log10(),
+                sound.loudest_time().as_f64()
+            ),
+        ),
+        (
+            "loop",
+            region.map_or("none".into(), |region| {
+                format!("frames {} up to {}", region.start, region.end)
+            }),
+        ),
+    ];
+    let memory =
+        memory.map(|(mode, size)| [mode.to_owned(), size.map_or("too large".into(), bytes)]);
+    let text = format!(
+        "a sound\n{}\nMemory in each load mode\n{}",
+        table(facts.map(|(name, fact)| [name.into(), fact])),
+        table(memory)
+    );
+    Ok(Report { json, text, warnings: sound.warnings() })
+}
+
+/// The joints that look like feet: a person's two, or an animal's four.
+fn feet(model: &Model) -> Vec<Joint> {
+    let humanoid = Humanoid::guess(model.skeleton());
+    [Side::Left, Side::Right]
+        .into_iter()
+        .filter_map(|side| humanoid.joint(Bone::Foot(side)))
+        .collect()
+}
+
+fn model(mut model: Model) -> Result<Report> {
+    let (skeleton, feet, clips) = (model.skeleton().clone(), feet(&model), model.clips().to_vec());
+    let name_of = |joint: Joint| skeleton.nodes()[joint.index()].name();
+    let mut clip_facts = Vec::new();
+    let mut rows =
+        vec![["clip", "name", "seconds", "packed", "footfalls, in seconds"].map(String::from)];
+    for (index, clip) in clips.iter().enumerate() {
+        let found = model.find_footfalls(clip.id(), "footfall", &feet).ok();
+        let markers =
+            model.clips()[index].markers().iter().filter(|marker| Some(marker.id()) == found);
+        let footfalls: Vec<_> = markers
+            .filter_map(|marker| Some((marker.time().as_f64(), name_of(marker.joint()?))))
+            .collect();
+        let (name, seconds) = (clip.name(), clip.duration().as_f64());
+        clip_facts.push(json!({
+            "index": index, "name": Some(name).filter(|name| !name.is_empty()), "seconds": seconds, "bytes": clip.bytes(),
+            "footfalls": Value::from_iter(footfalls.iter().map(|(time, joint)| json!({ "time": time, "joint": joint }))),
+        }));
+        let footfalls: Vec<_> =
+            footfalls.iter().map(|(time, joint)| format!("{time:.2} {joint}")).collect();
+        rows.push([
+            index.to_string(),
+            name.into(),
+            format!("{seconds:.3}"),
+            bytes(clip.bytes()),
+            footfalls.join(", "),
+        ]);
+    }
+    let nodes = skeleton.nodes();
+    let joints: Vec<_> = nodes
+        .iter()
+        .map(|node| json!({ "name": node.name(), "parent": node.parent().map(Joint::index) }))
+        .collect();
+    let (skins, total) = (skeleton.skins().len(), clips.iter().map(|clip| clip.bytes()).sum());
+    let json = json!({
+        "kind": "model", "nodes": nodes.len(), "skins": skins, "size": skeleton.size(), "error": model.error(),
+        "joints": joints, "clips": clip_facts,
+    });
+    let facts = [
+        ("nodes", format!("{}, in {skins} skin{}", nodes.len(), if skins == 1 { "" } else { "s" })),
+        ("size", format!("{:.3} units", skeleton.size())),
+        (
+            "clips",
+            format!(
+                "{}, taking {} at an error of {:.2e}",
+                clips.len(),
+                bytes(total),
+                model.error()
+            ),
+        ),
+    ];
+    let text = format!(
+        "a model\n{}\nNodes\n{}\nClips\n{}",
+        table(facts.map(|(name, fact)| [name.into(), fact])),
+        tree(&model),
+        table(rows)
+    );
+    Ok(Report { json, text, warnings: model.warnings().to_vec() })
+}
+
+/// The nodes, each under its parent.
+fn tree(model: &Model) -> String {
+    let nodes = model.skeleton().nodes();
+    let mut children = vec![Vec::new(); nodes.len() + 1];
+    for (index, node) in nodes.iter().enumerate().rev() {
+        children[node.parent().map_or(nodes.len(), Joint::index)].push(index);
+    }
+    let mut stack: Vec<_> = children[nodes.len()].iter().map(|&root| (root, 0)).collect();
+    table(std::iter::from_fn(|| {
+        let (index, depth) = stack.pop()?;
+        stack.extend(children[index].iter().map(|&child| (child, depth + 1)));
+        Some([
+            index.to_string(),
+            format!("{:indent$}{}", "", nodes[index].name(), indent = depth.min(40)),
+        ])
+    }))
+}
+
+fn controller(path: &Path, model: &Model) -> Result<Report> {
+    let controller = Controller::load(path, model)?;
+    let transitions: Vec<_> =
+        (0..).map_while(|number| controller.describe_transition(number)).collect();
+    let json = json!({ "kind": "controller", "transitions": transitions });
+    let text = format!(
+        "a controller\n\nTransitions\n{}",
+        table(transitions.iter().map(|text| [text.to_string()]))
+    );
+    Ok(Report { json, text, warnings: Vec::new() })
+}

@@ -1,0 +1,63 @@
+//! What an [`Engine`](super::Engine) is made with.
+
+use crate::Seconds;
+use crate::audio::AudioConfig;
+
+/// Settings for an [`Engine`](super::Engine).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Config {
+    pub(super) audio: AudioConfig,
+    threads: Option<usize>,
+    pub(super) inline: bool,
+    pub(super) job_budget: Seconds,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            audio: AudioConfig::default(),
+            threads: None,
+            inline: false,
+            job_budget: Seconds::from_millis(2),
+        }
+    }
+}
+
+impl Config {
+    /// The settings of the audio half: voices, device, quality and units.
+    pub fn audio(self, audio: AudioConfig) -> Self {
+        Self { audio, ..self }
+    }
+
+    /// How many threads may be busy at once, counting the game's own, the mixer's and those of
+    /// background jobs. The default is the number of cores.
+    ///
+    /// The mixer and one thread for jobs are started however low this is. Jobs run at a low
+    /// priority, and decoders sleep nearly all the time.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// For debugging: runs everything but the mixer on the game's thread, and each job to its end
+    /// in the call that spawns it.
+    pub fn inline(self, inline: bool) -> Self {
+        Self { inline, ..self }
+    }
+
+    /// How long jobs may run in each step where there are no threads, as on the web. The default
+    /// is 2 ms.
+    pub fn job_budget(self, budget: impl Into<Seconds>) -> Self {
+        Self { job_budget: budget.into(), ..self }
+    }
+
+    /// The threads for the frame, the game's included, and those for jobs.
+    pub(super) fn share_threads(&self, mixer_threads: usize) -> (usize, usize) {
+        if self.inline {
+            return (1, 0);
+        }
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let budget = self.threads.unwrap_or_else(cores).clamp(1, 256).saturating_sub(mixer_threads);
+        ((budget - budget / 3).max(1), (budget / 3).max(1))
+    }
+}

@@ -1,0 +1,252 @@
+//! Sounds that land on their markers' exact samples.
+
+use super::by_id::ById;
+use crate::animation::{Animation, CharacterId, Joint, MarkerEvent, MarkerId, Occurrence, Pose};
+use crate::audio::{Audio, Cue, Late, SourceId};
+use crate::stats::{Stage, span};
+use crate::{AudioTime, GameTime, Seconds};
+
+/// A marker that was missed by more than this, as in a long hitch, is not played.
+const TOO_LATE: Seconds = Seconds::from_millis(250);
+/// A crossing is remembered this long, so that it does not sound again when it is resimulated.
+const MEMORY: Seconds = Seconds::from_millis(2_000);
+/// A scheduled sound is moved when its marker shifts by this: a quarter of a sample at 96 kHz.
+const TOLERANCE: Seconds = Seconds::from_ticks(1_837);
+/// Allows for the body's size, and for how far it can go before a predicted sound starts.
+const EARSHOT_MARGIN_M: f32 = 5.0;
+
+/// A crossing that has been given a source.
+#[derive(Clone, Copy, Debug)]
+struct Sounded {
+    occurrence: Occurrence,
+    source: SourceId,
+    joint: Option<Joint>,
+    time: AudioTime,
+    /// It has happened, or was among this frame's predictions.
+    expected: bool,
+    happened: bool,
+    ended: bool,
+}
+
+#[derive(Debug, Default)]
+struct Performer {
+    cues: Vec<(MarkerId, Cue)>,
+    earshot_m: f32,
+    lead: Seconds,
+    sounded: Vec<Sounded>,
+}
+
+/// Plays cues on characters' markers, each on its exact sample and at its joint.
+///
+/// A marker that the last step crossed is already too late to play on time, because the mixer runs
+/// ahead of the game. So this predicts markers over [`Audio::horizon`], schedules their sounds, and
+/// moves or withdraws them when the prediction changes. What could not be foreseen plays at once
+/// and is counted in [`late_starts`](crate::audio::AudioStats::late_starts), unless it is over a
+/// quarter of a second old. No crossing sounds twice, even when a rollback replays it. A character
+/// that is out of earshot costs one distance check.
+///
+/// An [`Engine`](super::Engine) has one inside. Use this directly if you own [`Audio`] and
+/// [`Animation`] yourself, and say where each character stands with [`Pose::set_placement`].
+#[derive(Debug, Default)]
+pub struct MarkerSounds {
+    performers: ById<Performer>,
+    crossed: Vec<MarkerEvent>,
+    predicted: Vec<MarkerEvent>,
+    orphans: Vec<SourceId>,
+}
+
+impl MarkerSounds {
+    /// No cues yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the cue that a character plays on a marker, or with `None` clears it.
+    ///
+    /// The sound follows the marker's joint, and its volume is scaled by the marker's weight.
+    pub fn set_cue(&mut self, character: CharacterId, marker: MarkerId, cue: Option<Cue>) {
+        let displaced =
+            self.performers.displaced_by(character.0).and_then(|old| self.performers.remove(old));
+        self.orphans
+            .extend(displaced.iter().flat_map(|old| &old.sounded).map(|sounded| sounded.source));
+        let performer = self.performers.entry(character.0);
+        performer.cues.retain(|(other, _)| *other != marker);
+        performer.cues.extend(cue.map(|cue| (marker, cue.when_late(Late::FromStart))));
+        let cues = || performer.cues.iter().map(|(_, cue)| cue);
+        performer.earshot_m = cues().map(Cue::earshot_m).fold(0.0, f32::max) + EARSHOT_MARGIN_M;
+        performer.lead = cues()
+            .map(Cue::longest_lead)
+            .max()
+            .unwrap_or_default()
+            .clamp(Seconds::ZERO, Seconds::from_millis(10_000));
+        performer.sounded.reserve(16);
+        self.crossed.reserve(2 * self.performers.iter().size_hint().0);
+        self.predicted.reserve(16);
+    }
+
+    /// Takes note of a marker event that a step has raised.
+    #[inline]
+    pub fn crossed(&mut self, event: &MarkerEvent) {
+        let has_cue = |performer: &Performer| {
+            performer.cues.iter().any(|(marker, _)| *marker == event.marker)
+        };
+        if self.performers.get(event.character.0).is_some_and(has_cue) {
+            self.crossed.push(*event);
+        }
+    }
+
+    /// Forgets the events after `time` that are yet to be scheduled. Call it on a rollback.
+    pub fn rewind(&mut self, time: GameTime) {
+        self.crossed.retain(|event| event.time <= time);
+    }
+
+    /// Whether a listener is near enough to hear one of a character's cues.
+    pub fn is_in_earshot(
+        &self,
+        audio: &Audio,
+        animation: &Animation,
+        character: CharacterId,
+    ) -> bool {
+        let found = self.performers.get(character.0).zip(animation.pose(character));
+        found.is_some_and(|(performer, pose)| performer.is_in_earshot(audio, pose))
+    }
+
+    /// Schedules, moves and withdraws sounds. Call it once a frame, after [`Animation::present`]
+    /// with the same `ahead`, and between [`Audio::step`] and [`Audio::present`].
+    pub fn schedule(
+        &mut self,
+        audio: &mut Audio,
+        animation: &mut Animation,
+        ahead: impl Into<Seconds>,
+    ) {
+        let _span = span(Stage::Markers);
+        let ahead = ahead.into().max(Seconds::ZERO);
+        let (shown, heard) = (animation.time() + ahead, audio.audio_time(audio.game_time()));
+        let when = |event: &MarkerEvent| heard + (event.time - shown);
+        let horizon = audio.horizon();
+        self.orphans.drain(..).for_each(|source| abandon(audio, source));
+
+        for event in self.crossed.drain(..) {
+            if let Some((performer, pose)) =
+                self.performers.get_mut(event.character.0).zip(animation.pose(event.character))
+            {
+                let fresh = shown - event.time <= TOO_LATE && performer.is_in_earshot(audio, pose);
+                performer
+                    .expect(audio, pose, &event, when(&event), fresh)
+                    .into_iter()
+                    .for_each(|it| it.happened = true);
+            }
+        }
+        self.performers.retain(|character, performer| {
+            let character = CharacterId(character);
+            let Some(pose) = animation.pose(character) else {
+                performer.sounded.iter().for_each(|sounded| abandon(audio, sounded.source));
+                return false;
+            };
+            let horizon = horizon + performer.lead;
+            if performer.is_in_earshot(audio, pose) {
+                animation.predict(character, ahead + horizon, &mut self.predicted);
+            }
+            if let Some(pose) = animation.pose(character) {
+                for event in self.predicted.drain(..) {
+                    performer.expect(audio, pose, &event, when(&event), true);
+                }
+                performer.review(audio, pose, heard, heard + horizon);
+            }
+            true
+        });
+    }
+}
+
+impl Performer {
+    #[inline]
+    fn is_in_earshot(&self, audio: &Audio, pose: &Pose) -> bool {
+        audio
+            .metres_to_listener(pose.origin_in_world())
+            .is_some_and(|metres| metres < self.earshot_m)
+    }
+
+    /// Moves a crossing's sound to `time`. If it has none, and `may_play`, schedules one.
+    fn expect(
+        &mut self,
+        audio: &mut Audio,
+        pose: &Pose,
+        event: &MarkerEvent,
+        time: AudioTime,
+        may_play: bool,
+    ) -> Option<&mut Sounded> {
+        if let Some(place) =
+            self.sounded.iter().position(|sounded| sounded.occurrence == event.occurrence)
+        {
+            let sounded = &mut self.sounded[place];
+            let shift = time - sounded.time;
+            if shift.max(-shift) > TOLERANCE
+                && sounded.time >= audio.next_time()
+                && audio.tag(sounded.source).is_some()
+            {
+                audio.reschedule(sounded.source, time);
+                sounded.time = time;
+            }
+            sounded.expected = true;
+            return Some(sounded);
+        }
+        let (_, cue) =
+            self.cues.iter().find(|(marker, _)| *marker == event.marker).filter(|_| may_play)?;
+        let source = audio.play(
+            cue.clone().scale_volume(event.weight).at(position(pose, event.joint)).start_at(time),
+        );
+        let MarkerEvent { occurrence, joint, .. } = *event;
+        self.sounded.push(Sounded {
+            occurrence,
+            source,
+            joint,
+            time,
+            expected: true,
+            happened: false,
+            ended: false,
+        });
+        self.sounded.last_mut()
+    }
+
+    /// Withdraws what is no longer coming, keeps the rest on their joints, and forgets the old.
+    #[inline]
+    fn review(
+        &mut self,
+        audio: &mut Audio,
+        pose: &Pose,
+        heard: AudioTime,
+        foreseen_until: AudioTime,
+    ) {
+        self.sounded.retain_mut(|sounded| {
+            if sounded.ended && sounded.happened {
+                return heard - sounded.time < MEMORY;
+            }
+            sounded.ended = audio.tag(sounded.source).is_none();
+            let expected = std::mem::take(&mut sounded.expected) || sounded.happened;
+            if !expected && (audio.next_time()..foreseen_until - TOLERANCE).contains(&sounded.time)
+            {
+                if !sounded.ended {
+                    audio.stop(sounded.source);
+                }
+                return false;
+            }
+            if !sounded.ended {
+                audio.set_position(sounded.source, position(pose, sounded.joint));
+            }
+            !sounded.ended || heard - sounded.time < MEMORY
+        });
+    }
+}
+
+fn position(pose: &Pose, joint: Option<Joint>) -> [f32; 3] {
+    joint.and_then(|joint| pose.world_position(joint)).unwrap_or(pose.origin_in_world())
+}
+
+/// Ends a sound whose owner has gone, unless it is a one-shot that has begun.
+pub(super) fn abandon(audio: &mut Audio, source: SourceId) {
+    if audio.is_looping(source) == Some(true)
+        || audio.state(source) == Some(crate::audio::SourceState::Scheduled)
+    {
+        audio.stop(source);
+    }
+}

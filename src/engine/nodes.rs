@@ -1,0 +1,199 @@
+//! What hangs on nodes: sources, listeners, curves and coroutines.
+
+use glam::{Quat, Vec3};
+
+use super::marker_sounds::abandon;
+use super::{Engine, Event, TimeGroupId};
+use crate::Seconds;
+use crate::animation::{CharacterId, CurveAnimator};
+use crate::audio::{Cue, SourceId};
+use crate::tasks::CoroutineId;
+use crate::transform::NodeId;
+
+#[derive(Debug, Default)]
+pub(super) struct Attachments {
+    pub sources: Vec<SourceId>,
+    pub coroutines: Vec<CoroutineId>,
+    /// The character that stands on the node.
+    pub character: Option<CharacterId>,
+    pub time_group: Option<TimeGroupId>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Prop {
+    pub curves: CurveAnimator,
+    /// Its time group's.
+    pub time_scale: f32,
+}
+
+/// # Attaching to nodes
+/// What is attached follows its node from the next present on. When a node is removed its loops
+/// stop, its one-shots finish where they are, and its character, curves and coroutines end.
+impl Engine {
+    /// Plays a cue on a node. On a stale node nothing plays, and the id is stale.
+    pub fn play_on(&mut self, node: NodeId, cue: impl Into<Cue>) -> SourceId {
+        let position = self.rejections.found("play_on", self.transforms.world_position(node));
+        let Some(position) = position else { return SourceId::default() };
+        let source = self.audio.play(cue.into().at(position));
+        if self.audio.tag(source).is_some() {
+            self.attach_source(source, node);
+        }
+        source
+    }
+
+    /// Makes a source follow a node, with its cone along the node's -Z. `None` lets it go.
+    pub fn attach_source(&mut self, source: SourceId, node: impl Into<Option<NodeId>>) {
+        let node = node.into();
+        let known = self
+            .audio
+            .tag(source)
+            .filter(|_| node.is_none_or(|node| self.transforms.contains(node)));
+        if self.rejections.found("attach_source", known).is_none() {
+            return;
+        }
+        if let Some(old) =
+            self.source_nodes.remove(&source).and_then(|old| self.attachments.get_mut(old.0))
+        {
+            old.sources.retain(|&other| other != source);
+        }
+        if let Some((node, attachments)) =
+            node.and_then(|node| Some((node, self.attachments_of("attach_source", node)?)))
+        {
+            attachments.sources.push(source);
+            self.source_nodes.insert(source, node);
+            self.follow(node);
+        }
+    }
+
+    /// Makes listener 0, 1, 2 or 3 follow a node, facing the node's -Z. `None` leaves it where it is.
+    pub fn attach_listener(&mut self, listener: usize, node: impl Into<Option<NodeId>>) {
+        let node = node.into();
+        if self.rejections.valid("attach_listener", listener < self.listener_nodes.len())
+            && node.is_none_or(|node| self.attachments_of("attach_listener", node).is_some())
+        {
+            self.listener_nodes[listener] = node;
+            node.into_iter().for_each(|node| self.follow(node));
+        }
+    }
+
+    /// Has curves drive a node's local transform, or with `None` stops that.
+    pub fn attach_curves(&mut self, node: NodeId, curves: impl Into<Option<CurveAnimator>>) {
+        let Some(attachments) = self.attachments_of("attach_curves", node) else { return };
+        let group = attachments.time_group;
+        match curves.into() {
+            Some(curves) => {
+                *self.props.entry(node.0) =
+                    Some(Prop { curves, time_scale: self.time_scale_of(group) })
+            }
+            None => drop(self.props.remove(node.0)),
+        }
+    }
+
+    /// The curves on a node, to seek them, change their speed or read their other values.
+    pub fn curves_mut(&mut self, node: NodeId) -> Option<&mut CurveAnimator> {
+        Some(&mut self.props.get_mut(node.0)?.as_mut()?.curves)
+    }
+
+    pub(super) fn attachments_of(
+        &mut self,
+        call: &'static str,
+        node: NodeId,
+    ) -> Option<&mut Attachments> {
+        self.rejections.found(call, self.transforms.contains(node).then_some(()))?;
+        if let Some(removed) = self.attachments.displaced_by(node.0) {
+            self.detach_all(NodeId(removed));
+        }
+        self.transforms.set_watched(self.watcher, node, true);
+        self.buffers.nodes.reserve(self.attachments.iter().size_hint().0 + 1);
+        Some(self.attachments.entry(node.0))
+    }
+
+    pub(super) fn advance_props(&mut self, dt: Seconds) {
+        for (node, prop) in
+            self.props.iter_mut().filter_map(|(node, prop)| Some((node, prop.as_mut()?)))
+        {
+            prop.curves.advance(prop.scaled(dt), &mut self.buffers.curves);
+            self.buffers
+                .curves
+                .drain(..)
+                .for_each(|event| self.events.push(Event::Curve(NodeId(node), event)));
+        }
+    }
+
+    pub(super) fn present_props(&mut self, ahead: Seconds) {
+        for (node, prop) in
+            self.props.iter_mut().filter_map(|(node, prop)| Some((NodeId(node), prop.as_mut()?)))
+        {
+            let Some(before) = self.transforms.local(node) else { continue };
+            let mut local = before;
+            prop.curves.write_transform_ahead(prop.scaled(ahead), &mut local);
+            // A door that stands still should not wake those who watch it.
+            if local != before {
+                self.transforms.set(node, local);
+            }
+        }
+    }
+
+    /// Syncs the hierarchy, and moves what is attached to the nodes that changed.
+    pub(super) fn follow_nodes(&mut self) {
+        self.transforms.sync();
+        let mut nodes = std::mem::take(&mut self.buffers.nodes);
+        self.transforms.drain_changed(self.watcher, &mut nodes);
+        nodes.drain(..).for_each(|node| self.follow(node));
+        self.buffers.nodes = nodes;
+    }
+
+    pub(super) fn follow(&mut self, node: NodeId) {
+        let Some(world) = self.transforms.world(node) else { return self.detach_all(node) };
+        let Some(attachments) = self.attachments.get_mut(node.0) else { return };
+        for &source in &attachments.sources {
+            // One that the game has just stopped is still listed.
+            if self.audio.tag(source).is_some() {
+                self.audio.set_position(source, world.translation);
+                self.audio.set_facing(source, Quat::from_array(world.rotation) * Vec3::NEG_Z);
+            }
+        }
+        for (listener, _) in
+            self.listener_nodes.iter().enumerate().filter(|(_, on)| **on == Some(node))
+        {
+            self.audio.set_listener(listener, world);
+        }
+        if let Some(pose) =
+            attachments.character.and_then(|character| self.animation.pose_mut(character))
+        {
+            pose.set_placement(world);
+        }
+        if !attachments.coroutines.is_empty() && !self.transforms.is_active(node) {
+            attachments
+                .coroutines
+                .drain(..)
+                .for_each(|coroutine| self.coroutines.cancel(coroutine));
+        }
+    }
+
+    fn detach_all(&mut self, node: NodeId) {
+        let Some(attachments) = self.attachments.remove(node.0) else { return };
+        for source in attachments.sources {
+            self.source_nodes.remove(&source);
+            abandon(&mut self.audio, source);
+        }
+        attachments.coroutines.into_iter().for_each(|coroutine| self.coroutines.cancel(coroutine));
+        if let Some(character) =
+            attachments.character.filter(|&character| self.animation.get(character).is_some())
+        {
+            self.animation.despawn(character);
+        }
+        self.listener_nodes.iter_mut().for_each(|on| _ = on.take_if(|on| *on == node));
+        self.props.remove(node.0);
+    }
+}
+
+impl Prop {
+    fn scaled(&self, time: Seconds) -> Seconds {
+        if self.time_scale == 1.0 {
+            time
+        } else {
+            (time.as_f64() * f64::from(self.time_scale)).into()
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Sound that follows motion, and the rest of the engine.
+#![cfg(all(feature = "audio", feature = "animation"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod footsteps;
+mod nodes;
+mod plaza;
+mod scripts;
+mod stage;
