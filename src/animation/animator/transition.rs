@@ -159,7 +159,7 @@ impl<'a> Stepper<'a> {
             twin.filter(|_| handover.joins && entry.playhead.looping()).map(|index| index + 1);
         if let Some(twin) = dropped {
             entry = Entry { cause: entry.cause, speed: entry.speed, ..state.slots[twin] };
-        } else if let Some(old) = old.filter(|old| handover.joins && !same(old)) {
+        } else if let Some(old) = old.filter(|_| handover.joins) {
             entry.locked = self.fall_into_step(&mut entry, &old).is_some();
             if entry.locked && !old.locked {
                 // Only one run of beats is kept in step.

@@ -88,7 +88,7 @@ fn landings(paths: &[Vec<Vec3>], least_lift: f32) -> Vec<usize> {
     let planted = |step: usize| {
         (0..paths.len()).any(|part| {
             height(part, step) < 0.2 * lift
-                && slip(part, step) < 0.3 * fastest
+                && slip(part, step) < 0.25 * fastest
                 && -velocity(part, step).y < 0.6 * steepest
         })
     };
@@ -113,5 +113,20 @@ fn landings(paths: &[Vec<Vec3>], least_lift: f32) -> Vec<usize> {
             }
         }
     }
-    found
+
+    // Brushing the ground in mid-swing is no step: a real stance goes lower and lasts longer.
+    let stance = |start: usize| {
+        let steps = (start..if loops { start + count } else { count }).map(|step| step % count);
+        steps.take_while(|step| !swinging(*step)).filter(|step| planted(*step))
+    };
+    let depth = |step| lowest(step).map_or(0.0, |part| height(part, step));
+    let longest = found.iter().map(|start| stance(*start).count()).max().unwrap_or(0);
+    let shortest = (longest / 2).min((0.06 * SAMPLES_PER_SECOND) as usize);
+    found.retain(|start| {
+        stance(*start).count() >= shortest && stance(*start).any(|step| depth(step) < 0.1 * lift)
+    });
+    // A foot slows a moment before it touches.
+    let touches = |step: &usize| depth(*step) < 0.05 * lift || depth(step + 1) >= depth(*step);
+    let latest = |start: usize| (start + (0.025 * SAMPLES_PER_SECOND) as usize).min(count - 1);
+    found.into_iter().map(|at| (at..latest(at)).find(touches).unwrap_or(latest(at))).collect()
 }

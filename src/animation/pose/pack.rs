@@ -198,7 +198,8 @@ fn share_error(skeleton: &Skeleton, tracks: &mut [Track<'_>], error: f32) {
 
     for track in tracks {
         let Some(joint) = track.curve.target.joint().map(|joint| joint.index()) else { continue };
-        let share = error / chain[joint].max(2.0).sqrt();
+        // Few tracks are at their limit at once, so each may have more than an even share.
+        let share = 1.5 * error / chain[joint].max(2.0).sqrt();
         let tolerance = match track.curve.target {
             Target::Rotation(_) => share / (2.0 * reach[joint]),
             Target::Translation(_) => share * 0.5 / parent_scale[joint].max(1e-6),

@@ -155,7 +155,7 @@ impl Skeleton {
             skin.joints.iter().map(|joint| slots[joint.index()]).zip(rows).collect()
         };
         Ok(Self(Arc::new(Layout {
-            size: (high - low).max_element().max(1.0).min(f32::MAX),
+            size: (high - low).max_element().clamp(1.0, f32::MAX),
             skin_rows: skins.iter().map(rows_of).collect(),
             float_names: Vec::new(),
             nodes,

@@ -1,0 +1,165 @@
+//! The animation workloads, through the public API. Each is set up once and run a frame at a time.
+
+use foley::animation::{
+    Animation, Blend, CharacterId, Clip, Controller, Curve, CurveAnimator, CurveClip, CurveEvent,
+    Event, Humanoid, Interpolation, Joint, Layer, Model, Play, State, Target,
+};
+use foley::tasks::Workers;
+use foley::{Result, Transform};
+use glam::{Quat, Vec3};
+
+const DT: f64 = 1.0 / 60.0;
+
+/// Characters at random phases.
+pub struct Crowd {
+    pub animation: Animation,
+    pub characters: Vec<CharacterId>,
+    seeks: bool,
+    random: fastrand::Rng,
+    events: Vec<Event>,
+}
+
+impl Crowd {
+    fn new(controller: Controller, plays: &[Play], count: usize, threads: usize) -> Self {
+        let mut animation = Animation::with_workers(Workers::new(threads));
+        let characters: Vec<_> = (0..count).map(|_| animation.spawn(&controller)).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for &character in &characters {
+            plays
+                .iter()
+                .for_each(|play| animation.play(character, play.start_at(10.0 * random.f64())));
+        }
+        Self { animation, characters, seeks: false, random, events: Vec::new() }
+    }
+
+    /// One frame, to model matrices that are kept.
+    pub fn frame(&mut self) {
+        let first = self.characters.first().and_then(|first| self.animation.get(*first));
+        if let Some(layer) = first.filter(|_| self.seeks).map(|first| first.base_layer()) {
+            for &character in &self.characters {
+                self.animation.seek(character, layer, 1.3 * self.random.f64());
+            }
+        }
+        self.animation.update(DT);
+        self.events.clear();
+        self.animation.drain_events(&mut self.events);
+    }
+
+    /// Panics unless every character was posed, with no call rejected, and unlike its neighbour.
+    pub fn check(&self) {
+        assert_eq!(self.animation.stats().evaluated, self.characters.len());
+        assert_eq!(self.animation.rejections().last(), None);
+        let matrices = |character| {
+            let pose = self.animation.pose(character).expect("it is live");
+            let mut matrices = vec![[0.0; 16]; pose.skeleton().nodes().len()];
+            pose.write_matrices(&mut matrices);
+            assert!(matrices.as_flattened().iter().all(|number| number.is_finite()));
+            matrices
+        };
+        assert!(self.characters.windows(2).all(|pair| matrices(pair[0]) != matrices(pair[1])));
+    }
+}
+
+/// One clip each.
+pub fn single(model: &Model, count: usize) -> Result<Crowd> {
+    Ok(Crowd::new(model.into(), &[model.clip("Walk_Loop")?.into()], count, 1))
+}
+
+/// One clip each, at a random time on each frame.
+pub fn seek(model: &Model, count: usize) -> Result<Crowd> {
+    Ok(Crowd { seeks: true, ..single(model, count)? })
+}
+
+/// Two clips blended, a masked third and an additive fourth, under `idle_layers` at weight zero.
+pub fn rig(model: &Model, count: usize, threads: usize, idle_layers: usize) -> Result<Crowd> {
+    let blend = Blend::line("speed", [(0.0, "Walk_Loop"), (1.0, "Jog_Fwd_Loop")]);
+    let upper = Layer::new("upper").weight(0.8).mask("DEF-spine.001");
+    let builder = Controller::builder()
+        .float("speed", 0.5)
+        .layer(Layer::new("base").state(State::new("move", blend)))
+        .layer(upper.state(State::new("reload", "Pistol_Reload")))
+        .layer(Layer::new("flinch").weight(0.5).additive().state(State::new("hit", "Hit_Chest")));
+    let idle = |index| {
+        Layer::new(&format!("idle {index}")).weight(0.0).state(State::new("dance", "Dance_Loop"))
+    };
+    let controller =
+        (0..idle_layers).map(idle).fold(builder, |all, layer| all.layer(layer)).build(model)?;
+    let plays = ["move", "reload", "hit"].iter().map(|name| controller.state(name).map(Play::new));
+    let plays = plays.collect::<Result<Vec<_>>>()?;
+    Ok(Crowd::new(controller, &plays, count, threads))
+}
+
+/// `source`'s walk retargeted to `target`, and one of `target`'s own clips.
+pub fn retargeted_and_native(
+    source: &Model,
+    target: &Model,
+    native: &str,
+    count: usize,
+) -> Result<[Crowd; 2]> {
+    let ([theirs, ours], mut target) =
+        ([source, target].map(|m| Humanoid::guess(m.skeleton())), target.clone());
+    let walk =
+        target.retarget_clip("borrowed", &ours, source, &theirs, source.clip("Walk_Loop")?)?;
+    Ok([walk.clip(), target.clip(native)?]
+        .map(|clip| Crowd::new((&target).into(), &[clip.into()], count, 1)))
+}
+
+/// The memory of a model's clips.
+pub fn bytes(model: &Model) -> usize {
+    model.clips().iter().map(Clip::bytes).sum()
+}
+
+/// Objects with three curves each.
+pub struct Props {
+    animators: Vec<CurveAnimator>,
+    pub transforms: Vec<Transform>,
+    events: Vec<CurveEvent>,
+}
+
+impl Props {
+    /// One frame.
+    pub fn frame(&mut self) {
+        CurveAnimator::update_all(&mut self.animators, DT, &mut self.transforms, &mut self.events);
+    }
+
+    /// Panics unless each transform is what a plain search of its curves gives.
+    pub fn check(&self) {
+        for (animator, ours) in self.animators.iter().zip(&self.transforms) {
+            for (curve, ours) in animator.clip().curves().iter().zip([
+                &ours.translation[..],
+                &ours.rotation,
+                &ours.scale,
+            ]) {
+                let mut truth = [0.0; 4];
+                curve.sample(animator.time().as_f32(), &mut truth);
+                assert!(ours.iter().zip(truth).all(|(ours, truth)| (ours - truth).abs() < 1e-4));
+            }
+        }
+    }
+}
+
+/// Translation, rotation and scale from 64 distinct clips of 31 keys.
+pub fn props(count: usize) -> Result<Props> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let times: Vec<_> = (0..31).map(|key| key as f32 / 30.0).collect();
+    let mut clips = Vec::new();
+    for _ in 0..64 {
+        let (joint, mut point) =
+            (Joint::from_index(0), || Vec3::from([(); 3].map(|()| random.f32())));
+        let turns = times.iter().flat_map(|_| Quat::from_scaled_axis(point()).to_array()).collect();
+        let [places, sizes] =
+            [(); 2].map(|()| times.iter().flat_map(|_| point().to_array()).collect());
+        let keys: [(_, Vec<f32>); 3] = [
+            (Target::Translation(joint), places),
+            (Target::Rotation(joint), turns),
+            (Target::Scale(joint), sizes),
+        ];
+        let curves = keys
+            .into_iter()
+            .map(|(target, keys)| Curve::new(target, Interpolation::Linear, &*times, &keys));
+        clips.push(CurveClip::new("", curves.collect::<Result<Vec<_>>>()?));
+    }
+    let mut animators: Vec<_> = clips.iter().cycle().take(count).map(CurveAnimator::new).collect();
+    animators.iter_mut().for_each(|animator| animator.seek(random.f64()));
+    Ok(Props { animators, transforms: vec![Transform::IDENTITY; count], events: Vec::new() })
+}

@@ -1,0 +1,166 @@
+//! IK, retargeting and binding, and the workloads on the main rig.
+
+#[path = "../../benches/figures/animation.rs"]
+mod figures;
+
+use foley::Transform;
+use foley::animation::*;
+use glam::Vec3;
+
+use crate::common::shared;
+use crate::support::*;
+
+#[test]
+fn a_limb_reaches_its_target_and_keeps_its_bones() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for scale in [1.0, 0.01] {
+        let bone =
+            |name, parent| Node::new(name, Transform::at([0.0, -1.0, 0.0])).under(joint(parent));
+        let nodes = [
+            Node::new("hip", Transform::IDENTITY.with_scale([scale; 3])),
+            bone("knee", 0),
+            bone("foot", 1),
+        ];
+        let skeleton = Skeleton::new(nodes, []).unwrap();
+        let limb = Limb::new(&skeleton, joint(0), joint(1), joint(2)).unwrap();
+        for case in 0..500 {
+            let [target, pole] =
+                [(); 2].map(|()| Vec3::from([(); 3].map(|()| 4.0 * random.f32() - 2.0)) * scale);
+            let (target, mut pose) = (
+                [Vec3::ZERO, pole * 0.5].get(case).copied().unwrap_or(target),
+                Pose::new(&skeleton),
+            );
+            pose.reach(limb, Reach::to(target).pole(pole));
+            let [knee, foot] =
+                [1, 2].map(|at| Vec3::from(pose.position(joint(at)).unwrap()) / scale);
+            assert!((knee.length() - 1.0).abs() < 1e-4 && (knee.distance(foot) - 1.0).abs() < 1e-4);
+            assert!(
+                foot.distance((target / scale).clamp_length_max(2.0)) < 2e-3,
+                "{target} {foot}"
+            );
+            assert!(
+                case < 2
+                    || knee.reject_from(target).dot(pole.reject_from(target).normalize()) > -1e-3
+            );
+        }
+    }
+}
+
+#[test]
+fn a_retargeted_walk_keeps_bone_lengths_and_limb_directions() {
+    let Some(source) = shared(MAIN_RIG).map(|path| Model::load(path).unwrap()) else { return };
+    let (theirs, walk) = (Humanoid::guess(source.skeleton()), source.clip("Walk_Loop").unwrap());
+    let others = ["models/Knight.glb", "models/mannequiny.glb"].into_iter().filter_map(shared);
+    for mut model in others.map(|path| Model::load(path).unwrap()).chain([humanoid()]) {
+        let ours = Humanoid::guess(model.skeleton());
+        let clip = model.retarget_clip("new", &ours, &source, &theirs, walk).unwrap().clip();
+        assert_eq!(model.get(clip).unwrap().duration(), source.get(walk).unwrap().duration());
+        let rest = Pose::new(model.skeleton());
+        for (time, side) in
+            (0..26).map(|step| (step as f32 * 0.05, [Side::Left, Side::Right][step % 2]))
+        {
+            let (a, b) = (pose_at(&source, walk, time), pose_at(&model, clip, time));
+            for bones in [
+                [Bone::UpperArm(side), Bone::LowerArm(side), Bone::Hand(side)],
+                [Bone::UpperLeg(side), Bone::LowerLeg(side), Bone::Foot(side)],
+            ] {
+                for pair in bones.windows(2) {
+                    let at = |pose: &Pose, map: &Humanoid, end: usize| {
+                        Vec3::from(pose.position(map.joint(pair[end]).unwrap()).unwrap())
+                    };
+                    let [truth, played, rest] =
+                        [(a.pose(), &theirs), (b.pose(), &ours), (&rest, &ours)]
+                            .map(|(pose, map)| at(pose, map, 1) - at(pose, map, 0));
+                    assert!(
+                        truth.angle_between(played) < 0.01
+                            && (played.length() - rest.length()).abs() < 1e-4,
+                        "{pair:?}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn clips_bind_by_name_and_report_what_did_not() {
+    let wag = linear(Target::Scale(joint(1)), &[0.0], &[2.0; 3]);
+    let source =
+        stick(&[CurveClip::new("a", slide("", 1.0).curves().iter().cloned().chain([wag]))]);
+    let mut model = humanoid();
+    let binding = model.bind_clip("slide", &source, source.clip("a").unwrap()).unwrap();
+    assert_eq!(binding.unbound(), ["tip"]);
+    assert!(
+        (pose_at(&model, binding.clip(), 0.25).pose().position(joint(0)).unwrap()[0] - 0.25).abs()
+            < 1e-4
+    );
+}
+
+#[test]
+fn the_benchmark_workloads_give_sound_output() {
+    let Some(model) = shared(MAIN_RIG).map(|path| Model::load(path).unwrap()) else { return };
+    let [a, b] = figures::retargeted_and_native(&model, &humanoid(), "walk", 20).unwrap();
+    for mut crowd in
+        [a, b, figures::seek(&model, 20).unwrap(), figures::rig(&model, 20, 1, 8).unwrap()]
+    {
+        crowd.frame();
+        crowd.check();
+    }
+    let mut props = figures::props(200).unwrap();
+    (0..90).for_each(|_| props.frame());
+    props.check();
+    assert!(figures::bytes(&model) <= 350_000, "{}", figures::bytes(&model));
+}
+
+#[test]
+fn feet_stand_on_their_ground_and_the_head_faces_its_target() {
+    let model = humanoid();
+    let map = Humanoid::guess(model.skeleton());
+    let legs = [Side::Left, Side::Right].map(|side| map.leg(model.skeleton(), side).unwrap());
+    let mut animator = pose_at(&model, model.clip("walk").unwrap(), 0.15);
+    let (pose, head) = (animator.pose_mut(), model.joint("head").unwrap());
+    pose.set_placement(Transform::at([5.0, 2.0, 1.0]).with_yaw(1.0));
+    let at = |pose: &Pose, joint| Vec3::from(pose.world_position(joint).unwrap());
+    let before = legs.map(|leg| at(pose, leg.end()));
+    pose.plant_feet(
+        model.joint("hips").unwrap(),
+        &[Footing::new(legs[0], [0.0, 2.15, 0.0]), Footing::new(legs[1], [0.0, 1.9, 0.0])],
+    );
+    for ((leg, before), rise) in legs.iter().zip(before).zip([0.15, -0.1]) {
+        assert!(at(pose, leg.end()).distance(before + Vec3::Y * rise) < 1e-3);
+    }
+    pose.set_placement(Transform::IDENTITY);
+    pose.look_at(head, LookAt::new([2.0, 3.0, 2.0]));
+    let facing = matrices(pose)[head.index()].z_axis.truncate();
+    assert!(facing.angle_between(Vec3::new(2.0, 3.0, 2.0) - at(pose, head)) < 2e-3);
+}
+
+#[test]
+fn a_planted_foot_barely_slides_after_retargeting() {
+    let (source, mut ran) = (humanoid(), 0);
+    let others =
+        [MAIN_RIG, "models/Knight.glb", "models/mannequiny.glb"].into_iter().filter_map(shared);
+    for mut model in others.map(|path| Model::load(path).unwrap()).chain([humanoid()]) {
+        let [theirs, ours] = [&source, &model].map(|model| Humanoid::guess(model.skeleton()));
+        let walk = model
+            .retarget_clip("new", &ours, &source, &theirs, source.clip("walk").unwrap())
+            .unwrap()
+            .clip();
+        // The left foot is flat on the ground from 0.1 s to 0.4 s, so it should move evenly.
+        // Legs in other proportions stray a little: the stubby knight by 8% of the way.
+        let foot = |time| {
+            Vec3::from(
+                pose_at(&model, walk, time)
+                    .pose()
+                    .position(ours.joint(Bone::Foot(Side::Left)).unwrap())
+                    .unwrap(),
+            )
+        };
+        let (from, to) = (foot(0.1), foot(0.4));
+        let slide = (1..6)
+            .map(|step| foot(0.1 + 0.05 * step as f32).distance(from.lerp(to, step as f32 / 6.0)))
+            .fold(0.0, f32::max);
+        assert!(slide < 0.1 * from.distance(to), "model {ran}: {slide} over {}", from.distance(to));
+        ran += 1;
+    }
+}
