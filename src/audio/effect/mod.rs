@@ -1,10 +1,20 @@
 //! Effects for buses: the built-in ones, and the trait for the game's own.
 
 mod block;
+mod delay;
+mod dynamics;
+mod filter;
 mod param;
+mod parts;
+mod reverb;
+mod section;
 
 pub use block::Block;
+pub use delay::Delay;
+pub use dynamics::{Compressor, Ducker};
+pub use filter::{Equalizer, Filter};
 pub use param::{Param, ParamSpec};
+pub use reverb::Reverb;
 
 use super::Format;
 use crate::Seconds;

@@ -45,3 +45,26 @@ impl ParamSpec {
         value.max(*self.range.start()).min(*self.range.end())
     }
 }
+
+/// Gives an effect a builder method for each parameter, which sets its starting value in
+/// `self.initial`.
+macro_rules! builders {
+    ($($method:ident($argument:ident: $kind:tt) => $param:ident,)*) => {$(
+        builders!(@one $method $argument $kind $param);
+    )*};
+    (@one $method:ident $argument:ident f32 $param:ident) => {
+        #[doc = concat!("Sets [`", stringify!($param), "`](Self::", stringify!($param), ").")]
+        pub fn $method(mut self, $argument: f32) -> Self {
+            self.initial[Self::$param.0] = $argument;
+            self
+        }
+    };
+    (@one $method:ident $argument:ident Seconds $param:ident) => {
+        #[doc = concat!("Sets [`", stringify!($param), "`](Self::", stringify!($param), ").")]
+        pub fn $method(mut self, $argument: impl Into<$crate::Seconds>) -> Self {
+            self.initial[Self::$param.0] = $argument.into().as_f32();
+            self
+        }
+    };
+}
+pub(super) use builders;

@@ -35,6 +35,14 @@ fn layout(channels: usize) -> &'static [Speaker] {
 }
 
 impl Speaker {
+    fn side(self) -> f32 {
+        match self {
+            Left | BackLeft | SideLeft => -1.0,
+            Right | BackRight | SideRight => 1.0,
+            Centre | Lfe | BackCentre => 0.0,
+        }
+    }
+
     /// Degrees clockwise from straight ahead, on a layout of so many channels.
     fn azimuth(self, channels: usize) -> Option<f32> {
         let (front, back) = match channels {
@@ -77,6 +85,11 @@ pub(crate) fn is_lfe(channel: usize, channels: usize) -> bool {
     layout(channels)[channel] == Lfe
 }
 
+/// -1 for a channel on the left, 1 for one on the right, and 0 for one in the middle.
+pub(crate) fn side_of(channel: usize, channels: usize) -> f32 {
+    layout(channels)[channel].side()
+}
+
 /// The output's speakers.
 #[derive(Clone, Debug)]
 pub(crate) struct Speakers {
@@ -111,12 +124,7 @@ impl Speakers {
         for (out, speaker) in
             gains.iter_mut().zip(self.layout).filter(|(_, s)| speakers.contains(s))
         {
-            let side = match speaker {
-                Left | BackLeft | SideLeft => -1.0,
-                Right | BackRight | SideRight => 1.0,
-                Centre | Lfe | BackCentre => 0.0,
-            };
-            *out = gain * (1.0 + side * balance).min(1.0);
+            *out = gain * (1.0 + speaker.side() * balance).min(1.0);
         }
         gains
     }
