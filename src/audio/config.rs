@@ -1,6 +1,6 @@
 //! What an [`Audio`](super::Audio) is made with.
 
-use super::{Format, Quality};
+use super::{Format, Head, Quality};
 use crate::Result;
 use crate::error::error;
 
@@ -17,6 +17,7 @@ pub struct AudioConfig {
     pub(crate) virtual_voices: usize,
     pub(crate) format: Option<Format>,
     pub(crate) quality: Quality,
+    pub(crate) head: Option<Head>,
     pub(crate) limiter: bool,
     pub(crate) units_per_metre: f32,
     pub(crate) seed: u64,
@@ -32,6 +33,7 @@ impl Default for AudioConfig {
             virtual_voices: 1_024,
             format: None,
             quality: Quality::default(),
+            head: None,
             limiter: true,
             units_per_metre: 1.0,
             seed: 0,
@@ -64,6 +66,12 @@ impl AudioConfig {
     /// The resampler. The default is [`Quality::Sinc`].
     pub fn quality(self, quality: Quality) -> Self {
         Self { quality, ..self }
+    }
+
+    /// Starts with [binaural output](super::Audio::set_head) through this head. The default is
+    /// to pan between speakers.
+    pub fn head(self, head: Head) -> Self {
+        Self { head: Some(head), ..self }
     }
 
     /// Whether a look-ahead limiter keeps the output below -0.3 dB, as it does by default. It

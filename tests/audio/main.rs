@@ -1,14 +1,18 @@
 //! Sources, voices, buses and the mixer, through the public API.
 #![cfg(feature = "audio")]
 
+mod bad_calls;
+mod binaural;
 mod buses;
 mod clicks;
 #[path = "../common/mod.rs"]
 mod common;
 mod culling;
+mod effects;
 mod playback;
 mod quality;
 mod real_time;
+mod reverb;
 mod rig;
 mod space;
 mod timing;

@@ -101,6 +101,20 @@ fn each_quality_has_its_published_figures() {
 }
 
 #[test]
+fn high_steps_have_their_published_figures() {
+    for (quality, least, most) in [(Quality::Sinc, 70.0, -60.0), (Quality::Best, 90.0, -90.0)] {
+        for step in [4.1, 8.1, 15.9, 24.1, 32.1, 63.1] {
+            let pitch = step / 4.0;
+            let [tone, above] = [10_000.0, 30_000.0].map(|hz| (hz / f64::from(pitch)).ceil());
+            let sinad = gain_and_sinad(quality, tone, 192_000, pitch, RATE).1;
+            let alias = db(rms(&play(quality, above, 192_000, pitch, RATE)) * 8_f64.sqrt());
+            println!("{quality:?} at a step of {step}: SINAD {sinad:.0} dB, alias {alias:.0} dB");
+            assert!(sinad > least && (alias < most || step > 16.0), "{quality:?} at {step}");
+        }
+    }
+}
+
+#[test]
 fn steps_past_the_widest_filter_keep_their_pitch() {
     for quality in [Quality::Linear, Quality::Sinc, Quality::Best] {
         let (gain, sinad) = gain_and_sinad(quality, 20.0, 192_000, 15.5, RATE);

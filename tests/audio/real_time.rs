@@ -4,6 +4,8 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use foley::audio::effect::{Compressor, Delay, Ducker, Equalizer, Filter, Reverb};
+
 use crate::buses::{GAIN, Probe};
 use crate::common::{Heap, heap_use};
 use crate::rig::*;
@@ -15,6 +17,26 @@ fn busy_scene(block: usize) -> Vec<f32> {
     let [world, echo] = [(); 2].map(|()| rig.bus());
     rig.add_send(world, echo, 0.4).unwrap();
     let probe = rig.add_effect(echo, Probe::default()).unwrap();
+    let master = rig.master();
+    let filter = rig.add_effect(world, Filter::low_pass(9_000.0)).unwrap();
+    let bands = Equalizer::new().low_shelf(200.0, 3.0).peak(900.0, -4.0, 2.0).high_shelf(6e3, 2.0);
+    let equalizer = rig.add_effect(world, bands).unwrap();
+    let delay = rig.add_effect(echo, Delay::new(0.02).damping_hz(4_000.0)).unwrap();
+    let reverb = rig.add_effect(echo, Reverb::new(0.4).dry(0.5)).unwrap();
+    let ducker = rig.add_effect(echo, Ducker::new(6.0).threshold_db(-12.0).hold(0.01)).unwrap();
+    rig.set_side_chain(ducker, world).unwrap();
+    let compressor = rig.add_effect(master, Compressor::new(-6.0, 2.0)).unwrap();
+    let params = [
+        (filter, Filter::FREQUENCY, 500.0, 20_000.0),
+        (equalizer, Equalizer::gain_db(1), -12.0, 6.0),
+        (delay, Delay::TIME, 0.001, 0.1),
+        (delay, Delay::WET, 0.0, 1.0),
+        (reverb, Reverb::DECAY, 0.1, 2.0),
+        (reverb, Reverb::PRE_DELAY, 0.0, 0.05),
+        (ducker, Ducker::DEPTH_DB, 0.0, 12.0),
+        (compressor, Compressor::THRESHOLD_DB, -12.0, 0.0),
+    ];
+    let head = Head::modelled();
     let stereo = Sound::from_samples(44_100, 2, &noise(2, 30_000)).unwrap();
     let sounds = [sound(&noise(1, 7_000)), stereo, wav(&noise(3, 5_000), LoadMode::Adpcm)];
     let (mut sources, mut played) = (Vec::new(), Vec::new());
@@ -43,6 +65,11 @@ fn busy_scene(block: usize) -> Vec<f32> {
             5 => rig.fade_bus_volume(world, random.f32(), 0.04),
             6 => rig.set_real_voices(random.usize(4..40)),
             _ => rig.set_occlusion(source, 0.3),
+        }
+        let (effect, param, least, most) = params[random.usize(..params.len())];
+        rig.fade_param(effect, param, least + (most - least) * random.f32(), 0.03);
+        if frame % 10 == 0 {
+            rig.set_head((frame % 30 > 0).then_some(&head));
         }
         rig.set_listener(0, Transform::at([frame as f32 * 0.1, 0.0, 0.0]));
         rig.update(0.1);

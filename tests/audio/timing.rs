@@ -158,3 +158,25 @@ fn a_tempo_finds_the_next_beat_and_bar() {
     assert_near(tempo.beats_at(tempo.next_beat(AudioTime::at(1.5))), 2.0, 1e-8);
     assert!(Tempo::new(f64::NAN, 4, time).is_err());
 }
+
+#[test]
+fn a_queued_source_that_is_paused_for_a_while_still_follows_with_no_gap() {
+    let mut rig = Rig::mono();
+    let first = rig.play(&sound(&[0.25; 4_000]));
+    let second = rig.play(Cue::new(&sound(&[0.5; 800])).after(first).paused());
+    let mut heard = rig.run(1_600);
+    rig.set_paused(second, false);
+    heard.extend(rig.run(3_200));
+    assert_eq!(heard, [vec![0.25; 4_000], vec![0.5; 800]].concat());
+}
+
+#[test]
+fn a_scheduled_source_that_is_paused_past_its_start_is_put_off_and_not_late() {
+    let mut rig = Rig::mono();
+    let source = rig.play(Cue::new(&sound(&[0.5; 800])).start_at(at_frame(1_600)).muted());
+    rig.set_paused(source, true);
+    rig.run(4_000);
+    rig.set_paused(source, false);
+    rig.run(800);
+    assert_eq!((rig.end_time(source), rig.stats().late_starts), (Some(at_frame(6_400)), 0));
+}

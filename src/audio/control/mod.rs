@@ -110,6 +110,7 @@ impl Audio {
             deferred_updates: 0,
         };
         audio.sync_buses();
+        audio.set_head(config.head.as_ref());
         (audio, mixer)
     }
 

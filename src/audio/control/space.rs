@@ -6,7 +6,7 @@ use super::Audio;
 use crate::Transform;
 use crate::audio::sources::listeners::{Listener, MAX_LISTENERS};
 use crate::audio::sources::source::{Shaping, is_position};
-use crate::audio::{Cone, Falloff, SourceId};
+use crate::audio::{Cone, Falloff, Head, SourceId};
 
 /// # Space
 /// Positions are in the game's units, right-handed. A listener faces its own -Z, with +X on its
@@ -40,6 +40,20 @@ impl Audio {
             "remove_listener",
             self.sources.listeners.get_mut(listener).and_then(Option::take),
         );
+    }
+
+    /// Plays placed sources through a head, for headphones, or with `None` pans them between
+    /// speakers. What is playing cross-fades. Sources with no position are not changed.
+    ///
+    /// The ears are the output's first two channels, and mono output takes no head. Fitting a head
+    /// to the output's rate allocates, so call this when the setting changes and not every frame.
+    pub fn set_head(&mut self, head: Option<&Head>) {
+        self.sources.voices.set_head(head);
+    }
+
+    /// Whether placed sources play through a head.
+    pub fn is_binaural(&self) -> bool {
+        self.sources.voices.binaural
     }
 
     /// Moves a source, and makes it a placed one if it was not. This takes a few nanoseconds.

@@ -2,6 +2,7 @@
 //!
 //! Nothing that `Mixer::render` reaches may allocate, free, lock or block.
 
+pub(crate) mod binaural;
 pub(crate) mod format;
 pub(crate) mod graph;
 pub(crate) mod kernels;
@@ -72,7 +73,7 @@ impl Mixer {
             port,
             gauges,
             voices,
-            bench: Workbench::new(Level::best(), resampler, format.declick_frames()),
+            bench: Workbench::new(Level::best(), resampler, format),
             graph: Graph::new(format, master),
             limiter: limiter.then(|| Limiter::new(format)),
             output: Channel::block(format),
@@ -201,6 +202,18 @@ impl Mixer {
                 self.voices.insert(slot, voice);
                 return report;
             }
+            Command::Aim(slot, aim, frames) => {
+                self.voices.get_mut(slot, now)?.aim(
+                    slot,
+                    aim,
+                    now,
+                    frames,
+                    &mut self.bench.binaural,
+                );
+                return None;
+            }
+            Command::GrowEars(larger) => Spent::Ears(self.bench.binaural.grow(larger)),
+            Command::Head(table) => Spent::Head(self.bench.binaural.table.replace(table)?),
             Command::Grow(larger) => Spent::Slots(self.voices.grow(larger)),
             Command::SetBus(index, bus) => {
                 Spent::Bus(std::mem::replace(&mut self.graph.buses[index], bus)?)

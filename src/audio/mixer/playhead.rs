@@ -10,6 +10,9 @@ pub(crate) const UNIT_STEP: i64 = 1 << FRACTION_BITS;
 /// The most frames of a sound that one frame of output can pass.
 pub(crate) const MAX_STEP: i64 = 64;
 
+/// A frame that is thousands of years off, and still leaves room to add to.
+const NEVER: i128 = 1 << 58;
+
 /// The fixed-point step for a playback ratio.
 pub(crate) fn step_from_ratio(ratio: f64) -> i64 {
     ((ratio * UNIT_STEP as f64).round() as i64).clamp(UNIT_STEP >> 12, UNIT_STEP * MAX_STEP)
@@ -112,7 +115,7 @@ impl Playhead {
         let steady_from = |frame: i64| {
             let Motion { position, step, .. } = self.motion(frame);
             let frames = (goal - position + i128::from(step - 1)).div_euclid(step.into());
-            frame + frames.clamp((i64::MIN / 4).into(), (i64::MAX / 4).into()) as i64
+            (i128::from(frame) + frames).clamp(-NEVER, NEVER) as i64
         };
         if goal <= self.position {
             return steady_from(before);

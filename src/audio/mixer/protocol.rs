@@ -9,12 +9,14 @@ use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use rtrb::{Consumer, Producer, RingBuffer};
 use web_time::Instant;
 
+use super::binaural::{Aim, EarSlots};
 use super::graph::{BusEdit, BusNode};
 use super::playhead::Playhead;
 use super::rack::Rack;
 use super::ramp::{Ramp, SpeakerGains};
 use super::voices::VoiceSlots;
 use crate::Easing;
+use crate::audio::head::table::HeadTable;
 use crate::audio::sound::Tape;
 
 /// A place for a voice in the mixer.
@@ -92,8 +94,13 @@ pub(crate) enum VoiceEdit {
 pub(crate) enum Command {
     Start(Slot, Start),
     Voice(Slot, VoiceEdit),
+    /// Cross-fades a voice's binaural filters over so many frames.
+    Aim(Slot, Aim, u32),
     /// More room for voices.
     Grow(VoiceSlots),
+    GrowEars(EarSlots),
+    /// The head that later aims are for.
+    Head(Box<HeadTable>),
     /// Adds or removes a bus.
     SetBus(usize, Option<Box<BusNode>>),
     Bus(usize, BusEdit),
@@ -103,6 +110,8 @@ pub(crate) enum Command {
 #[expect(dead_code, reason = "what is spent is only there to be dropped")]
 pub(crate) enum Spent {
     Slots(VoiceSlots),
+    Ears(EarSlots),
+    Head(Box<HeadTable>),
     Bus(Box<BusNode>),
     Effect(Box<Rack>),
     Order(Box<[usize]>),

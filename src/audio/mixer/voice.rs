@@ -1,9 +1,10 @@
 //! One real voice: read, resample, fade, filter and add to a bus.
 
-use super::format::{BLOCK, Channel, LANES, MAX_CHANNELS, Window};
+use super::binaural::{Aim, Binaural};
+use super::format::{BLOCK, Channel, Format, LANES, MAX_CHANNELS, Window};
 use super::kernels::{Cursor, Gain, Kernel, Resampler, add_scaled, apply_ramp, padded, widen};
 use super::playhead::{FRACTION_BITS, Motion};
-use super::protocol::{Start, Timing, VoiceEdit};
+use super::protocol::{Slot, Start, Timing, VoiceEdit};
 use super::ramp::{GainRamps, Ramp};
 use super::speakers::is_lfe;
 use crate::Easing;
@@ -20,16 +21,18 @@ pub(crate) struct Workbench {
     pub resampler: Resampler,
     pub declick_frames: u32,
     pub stream_stalls: u64,
+    pub binaural: Binaural,
     /// Frames of a sound that cannot be read where they lie.
     read: Box<[f32]>,
     resampled: Box<[Channel]>,
 }
 
 impl Workbench {
-    pub fn new(level: Level, resampler: Resampler, declick_frames: u32) -> Self {
+    pub fn new(level: Level, resampler: Resampler, format: Format) -> Self {
+        let (declick_frames, binaural) = (format.declick_frames(), Binaural::new(format.rate_hz()));
         let read = vec![0.0; READ_STRIDE * MAX_CHANNELS].into();
         let resampled = vec![Channel::SILENT; MAX_CHANNELS].into();
-        Self { level, resampler, declick_frames, stream_stalls: 0, read, resampled }
+        Self { level, resampler, declick_frames, stream_stalls: 0, binaural, read, resampled }
     }
 }
 
@@ -42,6 +45,8 @@ pub(crate) struct Voice {
     streamed: bool,
     stalled: bool,
     released: bool,
+    /// For how long its binaural filters ring past its end. 0 if it has never had any.
+    ring_frames: u16,
     length: i64,
     /// The frame from which the voice is silent for good.
     pub end: i64,
@@ -78,6 +83,7 @@ impl Voice {
             streamed,
             stalled: false,
             released: false,
+            ring_frames: 0,
             length,
             end: 0,
             upcoming: (0, 0),
@@ -152,6 +158,17 @@ impl Voice {
         None
     }
 
+    pub fn aim(&mut self, slot: Slot, aim: Aim, now: i64, frames: u32, binaural: &mut Binaural) {
+        let fresh = std::mem::replace(&mut self.ring_frames, binaural.ring_frames()) == 0;
+        binaural.aim(slot, fresh, aim, now, if now > self.timing.begin { frames } else { 0 });
+    }
+
+    /// The frame from which nothing of the voice is left to hear.
+    #[inline]
+    pub fn gone(&self) -> i64 {
+        self.end + i64::from(self.ring_frames)
+    }
+
     fn find_end(&mut self) {
         let playhead = &self.timing.playhead;
         // The resampler rings on a little past the sound's last frame.
@@ -174,11 +191,37 @@ impl Voice {
     }
 
     /// Adds the window's frames to `output`.
-    pub fn render(&mut self, window: &Window, bench: &mut Workbench, output: &mut [Channel]) {
+    pub fn render(
+        &mut self,
+        slot: Slot,
+        window: &Window,
+        bench: &mut Workbench,
+        output: &mut [Channel],
+    ) {
         let start = window.start.max(self.timing.begin);
-        if start >= window.end() || start >= self.end {
+        if start >= window.end() {
             return;
         }
+        let (offset, len) = ((start - window.start) as usize, (window.end() - start) as usize);
+        if self.is_binaural() {
+            bench.binaural.begin(len);
+        }
+        if start < self.end {
+            self.play(start, window, bench, output);
+        }
+        if self.is_binaural() {
+            bench.binaural.finish(bench.level, slot, start..window.end(), output, offset);
+        }
+    }
+
+    #[inline]
+    fn is_binaural(&self) -> bool {
+        self.ring_frames > 0
+    }
+
+    /// Sends the window's frames from `start` on to the speakers, and to the ears if it has any.
+    #[inline]
+    fn play(&mut self, start: i64, window: &Window, bench: &mut Workbench, output: &mut [Channel]) {
         let (offset, len) = ((start - window.start) as usize, (window.end() - start) as usize);
         if self.streamed {
             self.watch_stream(start, bench);
@@ -195,6 +238,9 @@ impl Voice {
             let from = self.timing.playhead.frame_at(start);
             if let Some(Samples::F32(samples)) = self.tape.direct(0, from, padded(len)) {
                 mix(level, samples, &self.gains[0], scale, start, output, offset);
+                if self.is_binaural() {
+                    bench.binaural.add(level, samples, scale);
+                }
                 self.upcoming = (from + len as i64, len);
                 return;
             }
@@ -225,6 +271,9 @@ impl Voice {
                 dispatch!(level, simd => apply_ramp(simd, ramp, start, samples));
             }
             mix(level, samples, &self.gains[channel], scale, start, output, offset);
+            if self.is_binaural() && !is_lfe(channel, self.channels) {
+                bench.binaural.add(level, samples, scale);
+            }
         }
     }
 

@@ -50,10 +50,10 @@ impl VoiceSlots {
             }
             let Some(voice) = &mut self.slots[slot as usize] else { continue };
             if voice.timing.begin < window.block.end.min(voice.end)
-                && voice.end > window.start
+                && voice.gone() > window.start
                 && let Some(output) = graph.input(voice.bus, window)
             {
-                voice.render(window, bench, output);
+                voice.render(slot, window, bench, output);
             }
         }
     }
@@ -61,8 +61,8 @@ impl VoiceSlots {
     /// Hands back the voices that have ended by `now`, as far as the ring has room.
     pub fn retire(&mut self, now: i64, reports: &mut Producer<Report>) {
         self.playing.retain(|&slot| {
-            let ended =
-                self.slots[slot as usize].take_if(|voice| voice.end <= now && !reports.is_full());
+            let ended = self.slots[slot as usize]
+                .take_if(|voice| voice.gone() <= now && !reports.is_full());
             ended.map(|voice| reports.push(Report::Ended(slot, voice.tape))).is_none()
         });
     }

@@ -3,17 +3,23 @@
 //! A frame touches only the sources that changed, whose timers are due, or that are loud enough to
 //! be ranked. Every other source is a closed form of time that nobody evaluates.
 
+mod admission;
+mod content;
 mod cue;
 mod cull;
 mod falloff;
 mod index;
 mod lifecycle;
 pub(crate) mod listeners;
+mod pitch;
+mod placement;
 mod play;
 mod publish;
+mod queue;
 mod records;
 pub(crate) mod source;
 mod state;
+mod timers;
 mod voices;
 
 use std::cmp::Reverse;

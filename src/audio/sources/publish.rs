@@ -5,17 +5,13 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::listeners::doppler_ratio;
+use super::placement::{INSIDE_HEAD_M, Placement};
 use super::source::Untold;
-use super::voices::Placement;
 use super::{Late, Sources, Tick};
 use crate::Easing;
 use crate::audio::mixer::protocol::{Command, Report, Slot, Start, Timing, VoiceEdit};
-use crate::audio::mixer::ramp::SpeakerGains;
-use crate::audio::mixer::speakers::is_lfe;
 use crate::audio::sound::Tape;
 
-/// Within this distance a source passes smoothly through the listener instead of flipping sides.
-const HEAD_RADIUS_M: f32 = 0.2;
 /// Air of the ordinary kind muffles as a filter at this frequency over the root of the distance.
 const AIR_HZ_AT_ONE_METRE: f32 = 74_600.0;
 const OCCLUDED_HZ: f32 = 600.0;
@@ -26,6 +22,8 @@ impl Sources {
             Report::Ended(slot, _) => {
                 if let Some(index) = self.voices.reclaim(slot) {
                     self.all[index as usize].voice = None;
+                    // It may have been waiting for that voice to be replaced.
+                    self.refile(index as usize, now);
                 }
             }
             Report::Timing(slot, serial, timing) => {
@@ -207,8 +205,13 @@ impl Sources {
         let (source, emitter) = (&self.all[index], &self.emitters[index]);
         let shaping = &source.shaping;
         let gain = if source.muted { 0.0 } else { shaping.occlusion_gain() };
-        let mut placement =
-            Placement { direction: None, gain, spread: shaping.spread, pan: shaping.pan };
+        let mut placement = Placement {
+            direction: None,
+            near_m: 1.0,
+            gain,
+            spread: shaping.spread,
+            pan: shaping.pan,
+        };
         let mut distance = 0.0;
         if emitter.placed {
             let heard = self.hear(index);
@@ -216,25 +219,36 @@ impl Sources {
                 listener.to_local * (emitter.position - listener.position)
             });
             distance = offset.length();
-            placement.direction = Some(offset / distance.max(HEAD_RADIUS_M));
+            placement.direction = Some(offset / distance.max(INSIDE_HEAD_M));
+            placement.near_m = distance.clamp(INSIDE_HEAD_M, 1.0);
             placement.gain *= heard.map_or(0.0, |(_, gain)| gain);
         }
         let frames = if glides { tick.glide_frames } else { 0 };
         let voices = &mut self.voices;
         let voice = &mut voices.slots[slot as usize];
-        let mut send = |edit| voices.outbox.push(Command::Voice(slot, edit));
-
         if voice.placement.replace(placement) != Some(placement) {
             let channels = usize::from(voice.channels);
-            for channel in 0..if voice.downmix { 1 } else { channels } {
-                let gains = placement.gains(&voices.speakers, channel, channels);
-                send(VoiceEdit::Gains { channel: channel as u8, gains, frames });
+            let aim = if voices.binaural { placement.aim(channels) } else { None };
+            let was_binaural = std::mem::replace(&mut voice.binaural, aim.is_some());
+            if voice.binaural || was_binaural {
+                voices.outbox.push(Command::Aim(slot, aim.unwrap_or_default(), frames));
+            }
+            let has_no_bed = voice.binaural && was_binaural && channels == 1;
+            let placed_channels = if voice.downmix { 1 } else { voice.channels };
+            for channel in (0..placed_channels).filter(|_| !has_no_bed) {
+                let gains = match aim {
+                    Some(_) => placement.bed(&voices.speakers, channel.into(), channels),
+                    None => placement.gains(&voices.speakers, channel.into(), channels),
+                };
+                voices
+                    .outbox
+                    .push(Command::Voice(slot, VoiceEdit::Gains { channel, gains, frames }));
             }
         }
         let coefficient =
             muffling(shaping.air * distance, shaping.occlusion, self.format.rate_hz());
         if std::mem::replace(&mut voice.muffle, coefficient) != coefficient {
-            send(VoiceEdit::Muffle { coefficient, frames });
+            voices.outbox.push(Command::Voice(slot, VoiceEdit::Muffle { coefficient, frames }));
         }
         if voice.downmix && shaping.spread > 0.0 && voice.fetching.is_none() {
             self.all[index].untold.restart = true;
@@ -273,31 +287,6 @@ impl Sources {
         if untold.stop {
             send(VoiceEdit::FadeOut(source.stop));
         }
-    }
-}
-
-impl Placement {
-    /// The gains of one channel. Where the channels are summed, those of the first serve the sum.
-    #[inline]
-    fn gains(
-        &self,
-        speakers: &crate::audio::mixer::speakers::Speakers,
-        channel: usize,
-        channels: usize,
-    ) -> SpeakerGains {
-        let Some(direction) = self.direction else {
-            return speakers.unplaced(channel, channels, self.pan).map(|gain| gain * self.gain);
-        };
-        if channels == 1 {
-            return speakers.placed(direction * (1.0 - self.spread)).map(|gain| gain * self.gain);
-        }
-        let summed = (0..channels).filter(|&channel| !is_lfe(channel, channels)).count();
-        let share =
-            if is_lfe(channel, channels) { 0.0 } else { (1.0 - self.spread) / summed as f32 };
-        let (point, bed) = (speakers.placed(direction), speakers.unplaced(channel, channels, 0.0));
-        std::array::from_fn(|speaker| {
-            (point[speaker] * share + bed[speaker] * self.spread) * self.gain
-        })
     }
 }
 

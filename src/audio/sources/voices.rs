@@ -1,8 +1,10 @@
 //! The game thread's record of the mixer's slots.
 
-use glam::Vec3;
-
 use super::listeners::Tracker;
+use super::placement::Placement;
+use crate::audio::Head;
+use crate::audio::head::table::HeadTable;
+use crate::audio::mixer::binaural::EarSlots;
 use crate::audio::mixer::format::Format;
 use crate::audio::mixer::protocol::{Command, Slot, VoiceEdit};
 use crate::audio::mixer::speakers::Speakers;
@@ -19,16 +21,6 @@ pub(crate) fn slots_for(real_cap: usize) -> usize {
     3 * real_cap + spare_for_scheduled(real_cap) + 16
 }
 
-/// All that a voice's gains and filter are made from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Placement {
-    /// In the listener's axes, and shorter than 1 for a source inside the head. `None` if unplaced.
-    pub direction: Option<Vec3>,
-    pub gain: f32,
-    pub spread: f32,
-    pub pan: f32,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct RealVoice {
     /// `None` once it is only fading out.
@@ -40,6 +32,8 @@ pub(super) struct RealVoice {
     pub channels: u8,
     pub downmix: bool,
     pub placement: Option<Placement>,
+    /// The mixer was last told to play it through the head.
+    pub binaural: bool,
     pub muffle: f32,
     pub tracker: Tracker,
 }
@@ -50,6 +44,11 @@ pub(crate) struct RealVoices {
     /// The slots that have sources, and some that had.
     pub(super) attached: Vec<Slot>,
     pub(super) speakers: Speakers,
+    format: Format,
+    /// Whether placed voices go through a head.
+    pub binaural: bool,
+    /// How many slots the mixer has ears for.
+    ear_slots: usize,
     pub outbox: Vec<Command>,
 }
 
@@ -61,6 +60,9 @@ impl RealVoices {
             free: Vec::new(),
             attached: Vec::new(),
             speakers,
+            format,
+            binaural: false,
+            ear_slots: 0,
             outbox: Vec::new(),
         };
         voices.add_slots(slots_for(real_cap));
@@ -81,7 +83,28 @@ impl RealVoices {
             // Doubling keeps a slider that is dragged upward from allocating every frame.
             self.add_slots(slots_for(real_cap.next_power_of_two()));
             self.outbox.push(Command::Grow(VoiceSlots::new(self.slots.len())));
+            self.fit_ears();
         }
+    }
+
+    fn fit_ears(&mut self) {
+        if self.binaural && self.ear_slots < self.slots.len() {
+            self.ear_slots = self.slots.len();
+            self.outbox
+                .push(Command::GrowEars(EarSlots::new(self.ear_slots, self.format.rate_hz())));
+        }
+    }
+
+    /// Has every placed voice cross-fade to a head, or back to the speakers, in the next update.
+    pub fn set_head(&mut self, head: Option<&Head>) {
+        let head = head.filter(|_| self.format.channels() > 1);
+        self.binaural = head.is_some();
+        if let Some(head) = head {
+            self.outbox.retain(|command| !matches!(command, Command::Head(_)));
+            self.outbox.push(Command::Head(Box::new(HeadTable::new(head, self.format.rate_hz()))));
+        }
+        self.fit_ears();
+        self.slots.iter_mut().for_each(|voice| voice.placement = None);
     }
 
     pub(super) fn attach(&mut self, source: usize) -> Option<Slot> {

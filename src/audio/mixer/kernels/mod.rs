@@ -3,12 +3,14 @@
 //! Each output sample is a pure function of its frame number, whichever lane it falls in. Loops
 //! run in whole vectors, so slices are [`padded`] and what lies past the wanted frames is junk.
 
+mod fir;
 mod mix;
 mod resample;
 mod sinc;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use fir::{FIR_STRIDE, Fir, add_filtered};
 pub(crate) use mix::{Gain, add_scaled, apply_ramp, measure, widen};
 pub use resample::Quality;
 pub(crate) use resample::{Cursor, Kernel, Resampler};
