@@ -1,0 +1,8 @@
+//! Playback through a real sound server. `scripts/test-device` runs these.
+#![cfg(all(feature = "device", target_os = "linux"))]
+
+mod game;
+mod playback;
+mod recovery;
+#[path = "../common/server.rs"]
+mod server;
