@@ -6,12 +6,6 @@ use foley::{AudioTime, EngineSnapshot, MarkerSounds, Seconds, Transform};
 
 use crate::stage::*;
 
-/// When a steady blend's steps fall, in frames: its period is the blend of the two clips' lengths.
-fn true_steps(pace: f64) -> impl Iterator<Item = f64> {
-    let period = (1.0 - pace) + pace * f64::from(2.0_f32 / 3.0);
-    (0..).map(move |step| (0.1 + 0.5 * f64::from(step)) * period * f64::from(RATE))
-}
-
 #[track_caller]
 fn assert_on_time(onsets: &[usize], expected: impl Iterator<Item = f64>, until: usize) {
     let expected: Vec<f64> = expected.take_while(|&frame| frame < until as f64 - 1.0).collect();

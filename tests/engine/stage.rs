@@ -28,6 +28,12 @@ pub fn controller() -> Controller {
     Controller::builder().float("pace", 0.0).layer(layer).build(&humanoid()).unwrap()
 }
 
+/// When a steady blend's steps fall, in frames: its period is the blend of the two clips' lengths.
+pub fn true_steps(pace: f64) -> impl Iterator<Item = f64> {
+    let period = (1.0 - pace) + pace * f64::from(2.0_f32 / 3.0);
+    (0..).map(move |step| (0.1 + 0.5 * f64::from(step)) * period * f64::from(RATE))
+}
+
 pub fn sound(samples: &[f32]) -> Sound {
     Sound::from_samples(RATE, 1, samples).unwrap()
 }

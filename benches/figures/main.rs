@@ -1,0 +1,26 @@
+//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame]...`
+#![allow(dead_code, reason = "the workloads also serve the charts and the peers")]
+
+mod animation;
+mod culling;
+mod frame;
+mod harness;
+mod hierarchy;
+mod posing;
+
+use harness::wanted;
+
+fn main() -> foley::Result<()> {
+    if wanted("audio") {
+        culling::figures();
+    }
+    if wanted("animation") {
+        posing::figures()?;
+    }
+    if wanted("frame") {
+        frame::sync_figures();
+        hierarchy::figures();
+        frame::loading_figure();
+    }
+    Ok(())
+}

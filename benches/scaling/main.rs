@@ -1,0 +1,48 @@
+//! How cost grows: `cargo bench --bench scaling -- [GROUP]... [--draw]`
+//!
+//! It prints tables, and with `--draw` also writes the charts of `docs/performance.md`.
+#![allow(dead_code, reason = "the workloads also serve the figures and the peers")]
+
+#[path = "../figures/animation.rs"]
+mod animation;
+mod audio;
+mod chart;
+#[path = "../../tests/common/mod.rs"]
+mod common;
+#[path = "../figures/culling.rs"]
+mod culling;
+#[path = "../figures/frame.rs"]
+mod frame;
+#[path = "../figures/harness.rs"]
+mod harness;
+#[path = "../figures/hierarchy.rs"]
+mod hierarchy;
+#[path = "../figures/mixing.rs"]
+mod mixing;
+mod motion;
+
+type Group = (&'static str, fn() -> Vec<chart::Chart>);
+
+const GROUPS: [Group; 8] = [
+    ("sources", audio::sources),
+    ("voices", audio::voices),
+    ("formats", audio::formats),
+    ("worst", audio::worst),
+    ("shared-core", audio::shared_core),
+    ("characters", motion::characters),
+    ("evaluators", motion::evaluators),
+    ("hierarchy", motion::hierarchy),
+];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/charts");
+    for chart in GROUPS.iter().filter(|group| harness::wanted(group.0)).flat_map(|group| group.1())
+    {
+        chart.print();
+        if std::env::args().any(|word| word == "--draw") {
+            std::fs::create_dir_all(&folder)?;
+            chart.draw(&folder)?;
+        }
+    }
+    Ok(())
+}
