@@ -38,8 +38,8 @@ pub use animator::{
     Snapshot, StateEvent,
 };
 pub use controller::{
-    Blend, Controller, ControllerBuilder, Layer, LayerId, Motion, Param, ParamValue, State,
-    StateId, Transition, Trigger,
+    Blend, Controller, ControllerBuilder, Layer, LayerId, Motion, Outline, Param, ParamValue,
+    State, StateId, Transition, Trigger,
 };
 pub use crowd::{Animation, AnimationSnapshot, AnimationStats};
 pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Marker, Target, Wrap};

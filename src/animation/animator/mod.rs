@@ -189,8 +189,8 @@ impl Animator {
     }
 
     /// The calls that changed nothing.
-    pub fn rejections(&self) -> Rejections {
-        self.cold.rejections
+    pub fn rejections(&self) -> &Rejections {
+        &self.cold.rejections
     }
 
     /// The game's own number, which events carry.

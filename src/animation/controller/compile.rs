@@ -287,18 +287,13 @@ impl Compiler<'_> {
         let waits = !transition.when.is_empty() || exit_time.is_some();
         self.check(name, waits, "would be entered for ever; give a condition or an exit time")?;
 
-        let mut description =
-            format!("{} -> {}", from.as_ref().map_or("*", |from| &from.text), name.text);
         let mut conditions = Vec::new();
         for when in &transition.when {
-            description +=
-                &format!(" {} {}", if conditions.is_empty() { "when" } else { "and" }, when.text);
             let words = when.text.replace("&&", " and ");
             for words in words.split_whitespace().collect::<Vec<_>>().split(|word| *word == "and") {
                 conditions.push(self.condition(&Text { text: words.join(" "), at: when.at })?);
             }
         }
-        description.extend(exit_time.map(|laps| format!(" at {laps}")));
 
         for state in first..self.graph.states.len() {
             let inside = |group| self.graph.ancestry(Some(state)).any(|each| each == group);
@@ -324,7 +319,7 @@ impl Compiler<'_> {
             inertial: transition.inertial,
             interruptible: transition.interruptible,
             synced: transition.synced,
-            description,
+            description: transition.describe(),
         });
         Ok(())
     }

@@ -400,4 +400,14 @@ impl Transition {
     pub fn restart(self, restart: bool) -> Self {
         Self { restart, ..self }
     }
+
+    pub(super) fn describe(&self) -> String {
+        let from = self.from.as_ref().map_or("*", |from| &from.text);
+        let mut words = format!("{from} -> {}", self.to.text);
+        for (index, when) in self.when.iter().enumerate() {
+            words += &format!(" {} {}", if index == 0 { "when" } else { "and" }, when.text);
+        }
+        words.extend(self.exit_time.map(|laps| format!(" at {laps}")));
+        words
+    }
 }

@@ -133,6 +133,13 @@ pub(super) fn on_line(source: &[u8], at: Option<usize>, cause: Error) -> Error {
     Error::new(cause.kind(), format_args!("line {line}: {cause}"))
 }
 
+/// Reads enough to tell whether a file is past the limit.
+pub(super) fn read(reader: impl std::io::Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(&mut reader.take(MAX_BYTES as u64 + 1), &mut bytes)?;
+    Ok(bytes)
+}
+
 pub(super) fn parse(bytes: &[u8]) -> Result<ControllerBuilder> {
     Allowance::new("bytes", MAX_BYTES).spend(bytes.len())?;
     let source = str::from_utf8(bytes).map_err(|cause| {

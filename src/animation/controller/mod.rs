@@ -6,6 +6,7 @@ mod define;
 mod file;
 mod graph;
 mod ids;
+mod outline;
 mod tree;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ use std::sync::{Arc, LazyLock};
 pub use define::{Blend, ControllerBuilder, Layer, Motion, State, Transition};
 pub(crate) use graph::{Additive, Condition, Graph, LayerPlan, ParamKind, Route, Test};
 pub use ids::{LayerId, Param, ParamValue, StateId, Trigger};
+pub use outline::Outline;
 pub(crate) use tree::Source;
 
 use super::model::Model;
@@ -67,9 +69,7 @@ impl Controller {
     /// # Errors
     /// As [`Self::load`].
     pub fn from_reader(reader: impl std::io::Read, model: &Model) -> Result<Self> {
-        let mut bytes = Vec::new();
-        std::io::Read::read_to_end(&mut reader.take(file::MAX_BYTES as u64 + 1), &mut bytes)?;
-        Self::from_bytes(bytes, model)
+        Self::from_bytes(file::read(reader)?, model)
     }
 
     /// Reads the text of a controller file: TOML, in UTF-8.

@@ -1,12 +1,11 @@
 //! Stepping and presenting the whole crowd.
 
-use std::time::Duration;
-
 use web_time::Instant;
 
 use super::{Animation, Slot};
 use crate::Seconds;
 use crate::animation::animator::{Detail, Reach, Scratch};
+use crate::stats::{self, Stage};
 
 /// How many characters a thread takes at a time, and how often a budget is checked.
 const BATCH: usize = 32;
@@ -20,9 +19,9 @@ const MAX_EVENTS: usize = 1 << 20;
 #[non_exhaustive]
 pub struct AnimationStats {
     /// The time taken by the steps before the last present, or since if there have been any.
-    pub step: Duration,
+    pub step_time: Seconds,
     /// The time taken by the last present.
-    pub present: Duration,
+    pub present_time: Seconds,
     /// Live characters, enabled or not.
     pub characters: usize,
     /// Enabled characters at [`Detail::FULL`].
@@ -85,6 +84,7 @@ impl Animation {
     /// Moves every enabled character on by `dt`, which is not negative: states, events and root
     /// motion, but no poses.
     pub fn step(&mut self, dt: impl Into<Seconds>) {
+        let _span = stats::span(Stage::Advance);
         let (dt, started) = (dt.into(), Instant::now());
         if !self.rejections.valid("step", dt >= Seconds::ZERO) {
             return;
@@ -113,9 +113,9 @@ impl Animation {
             }
         }
         if std::mem::take(&mut self.stats.presented) {
-            self.stats.step = Duration::ZERO;
+            self.stats.step_time = Seconds::ZERO;
         }
-        self.stats.step += started.elapsed();
+        self.stats.step_time += Seconds::from(started.elapsed());
     }
 
     /// Evaluates the poses that are due, as they will be `ahead` of the last step.
@@ -123,6 +123,7 @@ impl Animation {
     /// A fixed-step game passes the part of a step that is left over, and draws smoothly with no
     /// added delay. Others pass zero.
     pub fn present(&mut self, ahead: impl Into<Seconds>) {
+        let _span = stats::span(Stage::Pose);
         let (ahead, started) = (ahead.into(), Instant::now());
         if !self.rejections.valid("present", ahead >= Seconds::ZERO) {
             return;
@@ -154,14 +155,14 @@ impl Animation {
             lanes.iter().map(|lane| count(&lane.counts)).sum()
         };
         self.stats = AnimationStats {
-            step: if self.stats.presented { Duration::ZERO } else { self.stats.step },
+            step_time: if self.stats.presented { Seconds::ZERO } else { self.stats.step_time },
             full: total(|counts| counts.full),
             reduced: total(|counts| counts.reduced),
             heard: total(|counts| counts.heard),
             time_only: total(|counts| counts.time_only),
             evaluated: total(|counts| counts.evaluated),
             deferred: total(|counts| counts.deferred),
-            present: started.elapsed(),
+            present_time: started.elapsed().into(),
             presented: true,
             ..self.stats
         };

@@ -169,8 +169,8 @@ impl Animation {
     }
 
     /// The calls that changed nothing. Edits of a [`Pose`] are counted on that pose.
-    pub fn rejections(&self) -> Rejections {
-        self.rejections
+    pub fn rejections(&self) -> &Rejections {
+        &self.rejections
     }
 
     /// Moves every character that follows `old` to `new`, keeping its parameters, states and

@@ -124,16 +124,20 @@ impl CurveAnimator {
     /// Moves on by `dt`, which is not negative, and appends what was crossed, in order.
     #[inline]
     pub fn advance(&mut self, dt: impl Into<Seconds>, events: &mut Vec<CurveEvent>) {
-        let dt = dt.into().ticks();
+        self.run(dt.into().ticks(), &mut |event| events.push(event));
+    }
+
+    #[inline(always)]
+    fn run(&mut self, dt: i64, sink: &mut dyn FnMut(CurveEvent)) {
         let end = self.clock.saturating_add(dt);
         match dt >= 0 && end < self.due {
             true => self.clock = end,
-            false => self.advance_through_stops(dt, events),
+            false => self.advance_through_stops(dt, sink),
         }
     }
 
     #[inline(never)]
-    fn advance_through_stops(&mut self, dt: i64, events: &mut Vec<CurveEvent>) {
+    fn advance_through_stops(&mut self, dt: i64, sink: &mut dyn FnMut(CurveEvent)) {
         if !self.cold.rejections.valid("advance", dt >= 0) {
             return;
         }
@@ -148,7 +152,7 @@ impl CurveAnimator {
                 self.due = end;
             }
             let after = Seconds::from_ticks(self.due - start);
-            let mut raise = |marker| events.push(CurveEvent { marker, after, tag: cold.tag });
+            let mut raise = |marker| sink(CurveEvent { marker, after, tag: cold.tag });
             if playhead.catch_up(self.due) || playhead.fresh {
                 playhead.crossing(&cold.marks, |_, index| raise(Some(clip.markers()[index].id)));
             }
@@ -188,8 +192,8 @@ impl CurveAnimator {
     }
 
     /// The calls that changed nothing.
-    pub fn rejections(&self) -> Rejections {
-        self.cold.rejections
+    pub fn rejections(&self) -> &Rejections {
+        &self.cold.rejections
     }
 
     #[inline(always)]
@@ -235,6 +239,19 @@ impl CurveAnimator {
             #[inline(always)]
             |curve, span| apply(curve, span, transform),
         );
+    }
+
+    /// Like [`Self::write_transform`], as it will be `ahead` of the last advance if the game changes
+    /// nothing. It moves nothing and raises no event. A fixed-step game passes the part of a step
+    /// that is left over, which is not negative.
+    pub fn write_transform_ahead(&mut self, ahead: impl Into<Seconds>, transform: &mut Transform) {
+        let ahead = ahead.into().ticks();
+        if self.cold.rejections.valid("write_transform_ahead", ahead >= 0) {
+            let kept = (self.clock, self.due, self.lap, self.playhead);
+            self.run(ahead, &mut |_| {});
+            self.write_transform(transform);
+            (self.clock, self.due, self.lap, self.playhead) = kept;
+        }
     }
 
     /// Advances each animator and writes the transform at the same index.

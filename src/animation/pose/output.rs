@@ -105,6 +105,11 @@ impl Pose {
         Some(self.cold.placement.transform_point3(self.position(joint)?.into()).into())
     }
 
+    /// The origin of model space in the world: the [placement](Self::set_placement)'s translation.
+    pub fn origin_in_world(&self) -> [f32; 3] {
+        self.cold.placement.translation.into()
+    }
+
     /// A joint's transform from its parent. See [`Self::keep_locals`] for the cost.
     pub fn local(&self, joint: Joint) -> Option<Transform> {
         let slot = self.skeleton.slot(joint)?;
@@ -188,8 +193,8 @@ impl Pose {
     }
 
     /// The edits that changed nothing.
-    pub fn rejections(&self) -> Rejections {
-        self.cold.rejections
+    pub fn rejections(&self) -> &Rejections {
+        &self.cold.rejections
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use foley::animation::{Bone, Controller, Humanoid, Joint, Model, Side};
+use foley::animation::{Bone, Humanoid, Joint, Model, Side};
 use foley::audio::{LoadMode, Sound};
 use foley::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
@@ -124,11 +124,17 @@ fn sound(path: &Path) -> Result<Report> {
 
 /// The joints that look like feet: a person's two, or an animal's four.
 fn feet(model: &Model) -> Vec<Joint> {
-    let humanoid = Humanoid::guess(model.skeleton());
-    [Side::Left, Side::Right]
-        .into_iter()
-        .filter_map(|side| humanoid.joint(Bone::Foot(side)))
-        .collect()
+    let (skeleton, humanoid) = (model.skeleton(), Humanoid::guess(model.skeleton()));
+    let both =
+        |bone: fn(Side) -> Bone| [Side::Left, Side::Right].map(|side| humanoid.joint(bone(side)));
+    let rest = foley::animation::Pose::new(skeleton);
+    let height = |joint| rest.position(joint).map_or(0.0, |[_, y, _]| y);
+    let feet: Vec<_> = both(Bone::Foot).into_iter().flatten().collect();
+    let highest = feet.iter().map(|foot| height(*foot)).fold(f32::MIN, f32::max);
+    // Rigs call an animal's front paws hands. They stand as low as its feet do.
+    let paws = both(Bone::Hand).into_iter().flatten();
+    let paws = paws.filter(|paw| height(*paw) < highest + 0.05 * skeleton.size());
+    feet.into_iter().chain(paws).collect()
 }
 
 fn model(mut model: Model) -> Result<Report> {
@@ -210,13 +216,26 @@ fn tree(model: &Model) -> String {
 }
 
 fn controller(path: &Path, model: &Model) -> Result<Report> {
-    let controller = Controller::load(path, model)?;
-    let transitions: Vec<_> =
-        (0..).map_while(|number| controller.describe_transition(number)).collect();
-    let json = json!({ "kind": "controller", "transitions": transitions });
+    let outline = foley::animation::Outline::load(path, model)?;
+    let column = |texts: &[String]| table(texts.iter().map(|text| [text.clone()]));
     let text = format!(
-        "a controller\n\nTransitions\n{}",
-        table(transitions.iter().map(|text| [text.to_string()]))
+        "a controller\n\nParameters\n{}\nLayers\n{}\nStates\n{}\nTransitions\n{}",
+        table(outline.parameters().map(|(name, kind)| [name.into(), kind.into()])),
+        column(outline.layers()),
+        table(outline.states().map(|(path, clips)| [path.into(), clips.join(", ")])),
+        column(outline.transitions()),
     );
+    if let Some(first) = outline.problems().first() {
+        // The run fails, so standard output stays empty for scripts.
+        let problems: Vec<_> = outline.problems().iter().map(Error::to_string).collect();
+        eprintln!("{text}\nDoes not bind\n{}", column(&problems));
+        return Err(first.clone().in_file(path.display()));
+    }
+    let parameters = outline.parameters().map(|(name, kind)| json!({ "name": name, "type": kind }));
+    let states = outline.states().map(|(path, clips)| json!({ "path": path, "clips": clips }));
+    let json = json!({
+        "kind": "controller", "parameters": Value::from_iter(parameters), "layers": outline.layers(),
+        "states": Value::from_iter(states), "transitions": outline.transitions(),
+    });
     Ok(Report { json, text, warnings: Vec::new() })
 }
