@@ -411,7 +411,11 @@ impl Run {
         self.virtual_cap = 64;
         self.rig.set_virtual_voices(64);
         self.live.extend((0..50).map(|_| (self.rig.play(level(1.0 / 64.0)), true)));
-        let heard = self.settle(4);
+        let mut heard = self.settle(4);
+        if heard[0] < self.real_cap as f32 / 64.0 - 0.000_5 {
+            // The limiter takes a while to come back from an overload of 100 dB or more.
+            heard = self.settle(50);
+        }
         assert_near(
             heard[heard.len() - self.rig.format().channels()],
             self.real_cap as f64 / 64.0,

@@ -78,13 +78,13 @@ impl Network {
     pub fn tune(&mut self, decay_seconds: f32, damping: f32) {
         let cosine = (TAU * (DAMPING_HZ / self.rate_hz).min(0.5)).cos();
         let mut kept = 0.0;
-        for line in 0..LINES {
+        for (line, sign) in SIGNS.into_iter().enumerate() {
             let gain = 1e-3_f32.powf(self.lengths[line] / (decay_seconds * self.rate_hz));
             // The one-pole filter that leaves this much more of the power at the damping frequency.
             let power = gain.powf(2.0 * damping / (1.0 - damping)).max(0.01);
             let half_sum = ((1.0 - power * cosine) / (1.0 - power)).max(1.0);
             self.poles[line] = 1.0 / (half_sum + (half_sum * half_sum - 1.0).sqrt());
-            self.gains[line] = gain * (1.0 - self.poles[line]) * SIGNS[line];
+            self.gains[line] = gain * (1.0 - self.poles[line]) * sign;
             kept += gain * gain / LINES as f32;
         }
         // The input is fed to every line, and goes round many times.
