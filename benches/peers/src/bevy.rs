@@ -5,7 +5,9 @@ use std::time::Duration;
 use bevy_animation::animation_curves::{AnimatableCurve, AnimatableKeyframeCurve};
 use bevy_animation::graph::{AnimationGraph, AnimationGraphHandle, AnimationNodeIndex};
 use bevy_animation::prelude::AnimatedField;
-use bevy_animation::{AnimatedBy, AnimationClip, AnimationPlayer, AnimationPlugin, AnimationTargetId, animated_field};
+use bevy_animation::{
+    AnimatedBy, AnimationClip, AnimationPlayer, AnimationPlugin, AnimationTargetId, animated_field,
+};
 use bevy_app::{App, TaskPoolOptions, TaskPoolPlugin};
 use bevy_asset::{AssetPlugin, Assets, Handle};
 use bevy_ecs::prelude::*;
@@ -38,7 +40,13 @@ impl Bevy {
             app.add_plugins(TransformPlugin);
         }
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60));
-        Self { app, characters: Vec::new(), clips: Vec::new(), seeks: false, random: fastrand::Rng::with_seed(1) }
+        Self {
+            app,
+            characters: Vec::new(),
+            clips: Vec::new(),
+            seeks: false,
+            random: fastrand::Rng::with_seed(1),
+        }
     }
 
     /// The same keys, as bevy's glTF loader would hold them. An additive clip holds differences
@@ -56,15 +64,31 @@ impl Bevy {
             let first = at(0.0);
             let vectors = || {
                 let base = Vec3::from_slice(&first) * f32::from(additive);
-                AnimatableKeyframeCurve::new(times.iter().map(|&time| (time, Vec3::from_slice(&at(time)) - base))).unwrap()
+                AnimatableKeyframeCurve::new(
+                    times.iter().map(|&time| (time, Vec3::from_slice(&at(time)) - base)),
+                )
+                .unwrap()
             };
             match *curve.target() {
-                Target::Translation(joint) => clip.add_curve_to_target(target(joint), AnimatableCurve::new(animated_field!(Transform::translation), vectors())),
-                Target::Scale(joint) => clip.add_curve_to_target(target(joint), AnimatableCurve::new(animated_field!(Transform::scale), vectors())),
+                Target::Translation(joint) => clip.add_curve_to_target(
+                    target(joint),
+                    AnimatableCurve::new(animated_field!(Transform::translation), vectors()),
+                ),
+                Target::Scale(joint) => clip.add_curve_to_target(
+                    target(joint),
+                    AnimatableCurve::new(animated_field!(Transform::scale), vectors()),
+                ),
                 Target::Rotation(joint) => {
-                    let base = if additive { Quat::from_array(first).inverse() } else { Quat::IDENTITY };
-                    let keys = AnimatableKeyframeCurve::new(times.iter().map(|&time| (time, Quat::from_array(at(time)) * base))).unwrap();
-                    clip.add_curve_to_target(target(joint), AnimatableCurve::new(animated_field!(Transform::rotation), keys));
+                    let base =
+                        if additive { Quat::from_array(first).inverse() } else { Quat::IDENTITY };
+                    let keys = AnimatableKeyframeCurve::new(
+                        times.iter().map(|&time| (time, Quat::from_array(at(time)) * base)),
+                    )
+                    .unwrap();
+                    clip.add_curve_to_target(
+                        target(joint),
+                        AnimatableCurve::new(animated_field!(Transform::rotation), keys),
+                    );
                 }
                 _ => unreachable!("the workloads animate only joints"),
             }
@@ -74,12 +98,16 @@ impl Bevy {
     }
 
     fn add_graph(&mut self, graph: AnimationGraph) -> AnimationGraphHandle {
-        AnimationGraphHandle(self.app.world_mut().resource_mut::<Assets<AnimationGraph>>().add(graph))
+        AnimationGraphHandle(
+            self.app.world_mut().resource_mut::<Assets<AnimationGraph>>().add(graph),
+        )
     }
 
     fn player(&mut self) -> AnimationPlayer {
         let mut player = AnimationPlayer::default();
-        self.clips.iter().for_each(|&clip| _ = player.play(clip).repeat().set_seek_time(0.3 * self.random.f32()));
+        self.clips.iter().for_each(|&clip| {
+            _ = player.play(clip).repeat().set_seek_time(0.3 * self.random.f32())
+        });
         player
     }
 
@@ -91,12 +119,18 @@ impl Bevy {
             let root = world.spawn((player, graph.clone(), Transform::IDENTITY)).id();
             let spawn = |(index, node): (usize, &Node)| {
                 let foley::Transform { translation, rotation, scale } = node.rest();
-                let rest = Transform { translation: translation.into(), rotation: Quat::from_array(rotation), scale: scale.into() };
+                let rest = Transform {
+                    translation: translation.into(),
+                    rotation: Quat::from_array(rotation),
+                    scale: scale.into(),
+                };
                 world.spawn((rest, target(Joint::from_index(index)), AnimatedBy(root))).id()
             };
             let joints: Vec<Entity> = nodes.iter().enumerate().map(spawn).collect();
             for (node, &joint) in nodes.iter().zip(&joints) {
-                world.entity_mut(joint).insert(ChildOf(node.parent().map_or(root, |parent| joints[parent.index()])));
+                world
+                    .entity_mut(joint)
+                    .insert(ChildOf(node.parent().map_or(root, |parent| joints[parent.index()])));
             }
             self.characters.push((root, joints));
         }
@@ -106,15 +140,16 @@ impl Bevy {
 
     pub fn single(model: &SourceModel, count: usize) -> Self {
         let mut bevy = Self::new(true);
-        let (graph, walk) = AnimationGraph::from_clip(bevy.add_clip(model.clip("Walk_Loop").unwrap(), false));
+        let (graph, walk) =
+            AnimationGraph::from_clip(bevy.add_clip(model.clip("Walk_Loop").unwrap(), false));
         bevy.clips = vec![walk];
         bevy.spawn_crowd(model.skeleton().nodes(), graph, count)
     }
 
     pub fn rig(model: &SourceModel, count: usize) -> Self {
         let mut bevy = Self::new(true);
-        let [walk, jog, reload, hit] =
-            ["Walk_Loop", "Jog_Fwd_Loop", "Pistol_Reload", "Hit_Chest"].map(|name| bevy.add_clip(model.clip(name).unwrap(), name == "Hit_Chest"));
+        let [walk, jog, reload, hit] = ["Walk_Loop", "Jog_Fwd_Loop", "Pistol_Reload", "Hit_Chest"]
+            .map(|name| bevy.add_clip(model.clip(name).unwrap(), name == "Hit_Chest"));
         let mut graph = AnimationGraph::new();
         let sum = graph.add_additive_blend(1.0, graph.root);
         let body = graph.add_blend(1.0, sum);
@@ -125,9 +160,12 @@ impl Bevy {
             graph.add_clip_with_mask(reload, 1, 0.8, body),
             graph.add_clip(hit, 0.5, sum),
         ];
-        let (nodes, spine) = (model.skeleton().nodes(), model.skeleton().joint("DEF-spine.001").unwrap());
+        let (nodes, spine) =
+            (model.skeleton().nodes(), model.skeleton().joint("DEF-spine.001").unwrap());
         for joint in (0..nodes.len()).map(Joint::from_index) {
-            if std::iter::successors(Some(joint), |joint| nodes[joint.index()].parent()).all(|above| above != spine) {
+            if std::iter::successors(Some(joint), |joint| nodes[joint.index()].parent())
+                .all(|above| above != spine)
+            {
                 graph.add_target_to_mask_group(target(joint), 0);
             }
         }
@@ -143,7 +181,8 @@ impl Bevy {
         };
         let graphs: Vec<_> = clips.iter().map(&mut add).collect();
         for graph in graphs.iter().cycle().take(count) {
-            let parts = (bevy.player(), graph.clone(), Transform::IDENTITY, target(Joint::from_index(0)));
+            let parts =
+                (bevy.player(), graph.clone(), Transform::IDENTITY, target(Joint::from_index(0)));
             let mut prop = bevy.app.world_mut().spawn(parts);
             let id = prop.id();
             prop.insert(AnimatedBy(id));
@@ -165,7 +204,8 @@ impl Bevy {
 
     /// Holds the first character's clips at these times, and gives its joints' entities.
     pub fn hold_first_at(&mut self, times: &[f32]) -> impl Iterator<Item = EntityRef<'_>> {
-        let mut player = self.app.world_mut().get_mut::<AnimationPlayer>(self.characters[0].0).unwrap();
+        let mut player =
+            self.app.world_mut().get_mut::<AnimationPlayer>(self.characters[0].0).unwrap();
         for (&clip, &time) in self.clips.iter().zip(times) {
             player.animation_mut(clip).unwrap().set_seek_time(time).set_speed(0.0);
         }

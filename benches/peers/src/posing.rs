@@ -35,27 +35,50 @@ pub fn figures() -> foley::Result<()> {
         for name in ["pose.single", "pose.seek", "pose.rig"] {
             // Blending by slerp and by a normalised sum differ by a little.
             let (mut ours, mut theirs, tolerance_m) = match name {
-                "pose.single" => (animation::single(&model, CHARACTERS)?, Bevy::single(&source, CHARACTERS), 0.001),
-                "pose.seek" => (animation::seek(&model, CHARACTERS)?, Bevy::single(&source, CHARACTERS), 0.001),
-                _ => (animation::rig(&model, CHARACTERS, 1, 0)?, Bevy::rig(&source, CHARACTERS), 0.05),
+                "pose.single" => (
+                    animation::single(&model, CHARACTERS)?,
+                    Bevy::single(&source, CHARACTERS),
+                    0.001,
+                ),
+                "pose.seek" => {
+                    (animation::seek(&model, CHARACTERS)?, Bevy::single(&source, CHARACTERS), 0.001)
+                }
+                _ => (
+                    animation::rig(&model, CHARACTERS, 1, 0)?,
+                    Bevy::rig(&source, CHARACTERS),
+                    0.05,
+                ),
             };
             theirs.seeks = name == "pose.seek";
-            let [foley, bevy] = race(15, [&mut times(20, || ours.frame()), &mut times(2, || theirs.frame())]);
-            let [foley, bevy] = [foley / 20.0, bevy / 2.0].map(|seconds| seconds * 1e6 / CHARACTERS as f64);
+            let [foley, bevy] =
+                race(15, [&mut times(20, || ours.frame()), &mut times(2, || theirs.frame())]);
+            let [foley, bevy] =
+                [foley / 20.0, bevy / 2.0].map(|seconds| seconds * 1e6 / CHARACTERS as f64);
             check(&mut ours, &mut theirs, tolerance_m);
             eprintln!("{name}: {foley:.3} µs a character, against {bevy:.1}");
             figure(name, bevy / foley);
         }
     }
     let mut ours = animation::props(PROPS)?;
-    let clips: Vec<_> = ours.animators[..64].iter().map(|animator| animator.clip().clone()).collect();
+    let clips: Vec<_> =
+        ours.animators[..64].iter().map(|animator| animator.clip().clone()).collect();
     let mut theirs = Bevy::props(&clips, PROPS);
-    let [foley, bevy] = race(20, [&mut times(20, || ours.frame()), &mut times(4, || theirs.frame())]);
-    let [foley, bevy] = [foley / 20.0, bevy / 4.0].map(|seconds| seconds * 1e9 / (3 * PROPS) as f64);
+    let [foley, bevy] =
+        race(20, [&mut times(20, || ours.frame()), &mut times(4, || theirs.frame())]);
+    let [foley, bevy] =
+        [foley / 20.0, bevy / 4.0].map(|seconds| seconds * 1e9 / (3 * PROPS) as f64);
     ours.check();
-    let first = *theirs.hold_first_at(&[ours.animators[0].time().as_f32()]).next().unwrap().get::<Transform>().unwrap();
+    let first = *theirs
+        .hold_first_at(&[ours.animators[0].time().as_f32()])
+        .next()
+        .unwrap()
+        .get::<Transform>()
+        .unwrap();
     assert!(first.translation.distance(ours.transforms[0].translation.into()) < 1e-4);
-    assert!(first.rotation.dot(bevy_math::Quat::from_array(ours.transforms[0].rotation)).abs() > 0.999_99);
+    assert!(
+        first.rotation.dot(bevy_math::Quat::from_array(ours.transforms[0].rotation)).abs()
+            > 0.999_99
+    );
     eprintln!("pose.props: {foley:.2} ns a curve, against {bevy:.0}");
     figure("pose.props", bevy / foley);
     Ok(())

@@ -55,15 +55,30 @@ mod with_kira {
             })
             .unwrap();
             let listener = manager.add_listener([0.0; 3], [0.0, 0.0, 0.0, 1.0]).unwrap();
-            let frames = |clip: &Vec<f32>| clip.iter().map(|&sample| Frame::from_mono(sample)).collect();
-            let (clips, mut tracks): (Vec<Arc<[Frame]>>, _) = (scene.clips.iter().map(frames).collect(), Vec::new());
+            let frames =
+                |clip: &Vec<f32>| clip.iter().map(|&sample| Frame::from_mono(sample)).collect();
+            let (clips, mut tracks): (Vec<Arc<[Frame]>>, _) =
+                (scene.clips.iter().map(frames).collect(), Vec::new());
             for (voice, position) in scene.voices.iter().zip(scene.positions(0)) {
-                let data = StaticSoundData { sample_rate: scene.clip_rate, frames: clips[voice.clip].clone(), settings: Default::default(), slice: None };
+                let data = StaticSoundData {
+                    sample_rate: scene.clip_rate,
+                    frames: clips[voice.clip].clone(),
+                    settings: Default::default(),
+                    slice: None,
+                };
                 let start = voice.offset_frames as f64 / f64::from(scene.clip_rate);
-                let data = data.loop_region(..).start_position(start).playback_rate(f64::from(voice.pitch)).volume(GAIN_DB);
+                let data = data
+                    .loop_region(..)
+                    .start_position(start)
+                    .playback_rate(f64::from(voice.pitch))
+                    .volume(GAIN_DB);
                 if scene.placed {
-                    let track = SpatialTrackBuilder::new().sound_capacity(1).sub_track_capacity(1).distances((1.0, FAR_M));
-                    let mut track = manager.add_spatial_sub_track(&listener, position, track).unwrap();
+                    let track = SpatialTrackBuilder::new()
+                        .sound_capacity(1)
+                        .sub_track_capacity(1)
+                        .distances((1.0, FAR_M));
+                    let mut track =
+                        manager.add_spatial_sub_track(&listener, position, track).unwrap();
                     track.play(data).unwrap();
                     tracks.push(track);
                 } else {
@@ -76,7 +91,10 @@ mod with_kira {
 
     impl Player for Kira {
         fn shift(&mut self, scene: &Scene, moves: usize) {
-            self.tracks.iter_mut().zip(scene.positions(moves)).for_each(|(track, position)| track.set_position(position, Tween::default()));
+            self.tracks
+                .iter_mut()
+                .zip(scene.positions(moves))
+                .for_each(|(track, position)| track.set_position(position, Tween::default()));
         }
 
         fn render(&mut self, block: &mut [f32; 2 * BLOCK]) {
@@ -115,10 +133,16 @@ mod with_firewheel {
     impl Firewheel {
         pub fn new(scene: &Scene) -> Self {
             let room = 4 * scene.voices.len() + 512;
-            let config = FirewheelConfig { immediate_event_capacity: room, event_queue_capacity: room, ..Default::default() };
+            let config = FirewheelConfig {
+                immediate_event_capacity: room,
+                event_queue_capacity: room,
+                ..Default::default()
+            };
             let mut context = FirewheelContext::new(config);
-            let clips: Vec<ArcGc<dyn SampleResource + Send + Sync>> = scene.clips.iter().map(|clip| vec![clip.clone()].into()).collect();
-            let (output, volume, mut panners) = (context.graph_out_node_id(), Volume::Decibels(GAIN_DB), Vec::new());
+            let clips: Vec<ArcGc<dyn SampleResource + Send + Sync>> =
+                scene.clips.iter().map(|clip| vec![clip.clone()].into()).collect();
+            let (output, volume, mut panners) =
+                (context.graph_out_node_id(), Volume::Decibels(GAIN_DB), Vec::new());
             let distance_attenuation = DistanceAttenuation {
                 distance_model: DistanceModel::Linear,
                 reference_distance: 1.0,
@@ -128,19 +152,39 @@ mod with_firewheel {
             };
             for (voice, position) in scene.voices.iter().zip(scene.positions(0)) {
                 let speed = f64::from(voice.pitch) * f64::from(scene.clip_rate) / f64::from(RATE);
-                let mut sampler = SamplerNode { speed, repeat_mode: RepeatMode::RepeatEndlessly, ..Default::default() };
-                let mono = SamplerConfig { channels: NonZeroChannelCount::MONO, ..Default::default() };
+                let mut sampler = SamplerNode {
+                    speed,
+                    repeat_mode: RepeatMode::RepeatEndlessly,
+                    ..Default::default()
+                };
+                let mono =
+                    SamplerConfig { channels: NonZeroChannelCount::MONO, ..Default::default() };
                 let source = context.add_node(sampler, Some(mono)).unwrap();
                 sampler.start_from(PlayFrom::Frames(voice.offset_frames as u64));
-                for event in [SamplerNode::set_dyn_sample_event(clips[voice.clip].clone()), sampler.sync_play_from_event(), sampler.sync_play_event()] {
+                for event in [
+                    SamplerNode::set_dyn_sample_event(clips[voice.clip].clone()),
+                    sampler.sync_play_from_event(),
+                    sampler.sync_play_event(),
+                ] {
                     context.queue_event_for(source, event);
                 }
                 let panner = if scene.placed {
-                    let node = SpatialBasicNode { volume, offset: position.into(), downmix: false, distance_attenuation, ..Default::default() };
+                    let node = SpatialBasicNode {
+                        volume,
+                        offset: position.into(),
+                        downmix: false,
+                        distance_attenuation,
+                        ..Default::default()
+                    };
                     panners.push((context.add_node(node, None).unwrap(), Memo::new(node)));
                     panners[panners.len() - 1].0
                 } else {
-                    context.add_node(VolumePanNode { volume, pan: voice.pan, ..Default::default() }, None).unwrap()
+                    context
+                        .add_node(
+                            VolumePanNode { volume, pan: voice.pan, ..Default::default() },
+                            None,
+                        )
+                        .unwrap()
                 };
                 context.connect(source, panner, &[(0, 0), (0, 1)], false).unwrap();
                 context.connect(panner, output, &[(0, 0), (1, 1)], false).unwrap();
@@ -177,13 +221,20 @@ mod with_firewheel {
             };
             self.frames += BLOCK as u32;
             let input = InterleavedSlice::new(&[0.0_f32; 0][..], 0, BLOCK).unwrap();
-            self.processor.process(&input, &mut InterleavedSlice::new_mut(&mut block[..], 2, BLOCK).unwrap(), info);
+            self.processor.process(
+                &input,
+                &mut InterleavedSlice::new_mut(&mut block[..], 2, BLOCK).unwrap(),
+                info,
+            );
         }
     }
 }
 
 mod with_oddio {
-    use oddio::{Cycle, FixedGain, Frames, MonoToStereo, Seek, Signal, Spatial, SpatialOptions, SpatialScene, Speed};
+    use oddio::{
+        Cycle, FixedGain, Frames, MonoToStereo, Seek, Signal, Spatial, SpatialOptions,
+        SpatialScene, Speed,
+    };
 
     use super::*;
 
@@ -195,8 +246,10 @@ mod with_oddio {
 
     impl Oddio {
         pub fn new(scene: &Scene) -> Self {
-            let clips: Vec<_> = scene.clips.iter().map(|clip| Frames::from_slice(scene.clip_rate, clip)).collect();
-            let ((mut spatial, placed), (mut mixer, flat), mut voices) = (SpatialScene::new(), oddio::Mixer::new(), Vec::new());
+            let clips: Vec<_> =
+                scene.clips.iter().map(|clip| Frames::from_slice(scene.clip_rate, clip)).collect();
+            let ((mut spatial, placed), (mut mixer, flat), mut voices) =
+                (SpatialScene::new(), oddio::Mixer::new(), Vec::new());
             for (voice, position) in scene.voices.iter().zip(scene.positions(0)) {
                 let mut cycle = Cycle::new(clips[voice.clip].clone());
                 cycle.seek(voice.offset_frames as f32 / scene.clip_rate as f32);
@@ -204,7 +257,11 @@ mod with_oddio {
                     // A signal whose speed can change must be played through a buffer.
                     let (mut speed, signal) = Speed::new(cycle);
                     speed.set_speed(voice.pitch);
-                    let options = SpatialOptions { position: position.into(), velocity: [0.0; 3].into(), radius: 2.0 * GAIN };
+                    let options = SpatialOptions {
+                        position: position.into(),
+                        velocity: [0.0; 3].into(),
+                        radius: 2.0 * GAIN,
+                    };
                     voices.push(spatial.play_buffered(signal, options, FAR_M, RATE, 0.02));
                 } else {
                     mixer.play(MonoToStereo::new(FixedGain::new(cycle, GAIN_DB)));
