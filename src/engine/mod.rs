@@ -1,6 +1,5 @@
 //! [`Engine`]: orders the frame, and joins sound to motion.
 
-mod bridge;
 mod by_id;
 mod characters;
 mod commands;

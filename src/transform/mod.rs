@@ -10,6 +10,7 @@ use glam::Mat4;
 
 use crate::id::{IdTable, define_id};
 use crate::simd::Level;
+use crate::stats::{Stage, span};
 use crate::tasks::Workers;
 use crate::{Rejections, Transform};
 use links::{Links, Place, SHARDS};
@@ -154,6 +155,7 @@ impl Transforms {
         if marks == 0 {
             return;
         }
+        let _span = span(Stage::Sync);
         // One mark can stand for a whole tree, and frames are much alike, so go by the last too.
         let computed =
             self.shards.iter().filter(|shard| shard.marks > 0).map(|shard| shard.computed);

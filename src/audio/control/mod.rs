@@ -25,6 +25,7 @@ use super::mixer::{Mixer, MixerParts};
 use super::sources::{Sources, Tick, slots_for};
 use super::{AudioConfig, AudioEvent, Format, SourceId};
 use crate::exclusive::Exclusive;
+use crate::stats::{Stage, span};
 use crate::{Rejections, Result, Seconds};
 
 /// Sources, buses and the clock, on the game's thread.
@@ -142,10 +143,10 @@ impl Audio {
 
     /// Picks the voices, and sends the mixer all that has changed.
     ///
-    /// It costs about 20 ns for each source that could be a virtual voice and 100 ns for each real
-    /// voice. Once warm it does not allocate, except to open a compressed or streamed sound.
+    /// Its cost follows the virtual and the real voices, and not the sources. Once warm it does not
+    /// allocate, except to open a compressed or streamed sound.
     pub fn present(&mut self) {
-        let started = Instant::now();
+        let (_span, started) = (span(Stage::Cull), Instant::now());
         let dt = std::mem::take(&mut self.unpresented);
         if dt > Seconds::ZERO {
             // On a device a batch may wait for the next callback, and a glide should outlast that.

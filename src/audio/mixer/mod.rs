@@ -21,6 +21,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use web_time::Instant;
 
 use crate::simd::Level;
+use crate::stats::{Stage, span};
 use crate::{AudioTime, Seconds};
 use format::{BLOCK, Channel, Format, Window};
 use graph::{BusNode, Graph};
@@ -111,7 +112,7 @@ impl Mixer {
         if samples.is_empty() {
             return;
         }
-        let called = Instant::now();
+        let (_span, called) = (span(Stage::Mix), Instant::now());
         let frames = (samples.len() / channels) as i64;
         let look_ahead = self.limiter.as_ref().map_or(0, Limiter::look_ahead) as i64;
         let end = self.delivered + frames + look_ahead;

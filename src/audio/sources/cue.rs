@@ -142,6 +142,12 @@ impl Cue {
         Self { volume, ..self }
     }
 
+    /// Multiplies the gain that the cue has, or the range that it is picked from.
+    pub fn scale_volume(self, gain: f32) -> Self {
+        let (least, most) = (self.volume.start() * gain, self.volume.end() * gain);
+        self.random_volume(least..=most)
+    }
+
     /// The playback speed, 1/1,024 to 1,024: 2 is an octave up. The default is 1.
     pub fn pitch(self, ratio: f32) -> Self {
         self.random_pitch(ratio..=ratio)
@@ -176,6 +182,11 @@ impl Cue {
     /// How a placed sound fades with distance.
     pub fn falloff(self, falloff: Falloff) -> Self {
         Self { falloff, ..self }
+    }
+
+    /// How far away the sound can be heard: the far end of its falloff, in metres.
+    pub fn earshot_m(&self) -> f32 {
+        self.falloff.far
     }
 
     /// Makes a placed sound directional.
