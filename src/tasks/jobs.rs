@@ -11,6 +11,7 @@ use web_time::Instant;
 
 use super::job::cancelled;
 use super::{Job, JobContext, Trigger, catch_panic, priority, signal};
+use crate::stats::{self, Stage};
 use crate::{Result, Seconds};
 
 /// How long a resumable job keeps a thread while others wait.
@@ -215,6 +216,7 @@ struct Steps<F, T> {
 
 impl<F: FnMut(&JobContext) -> Poll<T> + Send, T: Send> Work for Steps<F, T> {
     fn step(&mut self) -> bool {
+        let _span = stats::span(Stage::Job);
         if let Some(step) = self.step.as_mut().filter(|_| !self.context.is_cancelled()) {
             self.result = match catch_panic("a job", || step(&self.context)) {
                 Ok(Poll::Pending) => return false,

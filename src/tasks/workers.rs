@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::stats::{self, Stage};
+
 /// The threads that share a frame's work: the calling thread and any helpers.
 ///
 /// Clones share the helpers. Results are the same for any number of threads.
@@ -51,7 +53,10 @@ impl Workers {
         };
         pool.in_place_scope(|scope| {
             for scratch in theirs.iter_mut().take(pool.current_num_threads()) {
-                scope.spawn(|_| drain(scratch));
+                scope.spawn(|_| {
+                    let _span = stats::span(Stage::Share);
+                    drain(scratch);
+                });
             }
             drain(ours);
         });

@@ -41,7 +41,7 @@ impl Drop for Loan {
     }
 }
 
-#[cfg_attr(not(any(feature = "device", test)), expect(dead_code))]
+#[cfg_attr(not(any(feature = "device", test)), allow(dead_code))]
 pub(super) struct Feeder {
     loan: Loan,
     rate_hz: u32,
@@ -52,7 +52,7 @@ pub(super) struct Feeder {
     runs_dry_at: Option<Instant>,
 }
 
-#[cfg_attr(not(any(feature = "device", test)), expect(dead_code))]
+#[cfg_attr(not(any(feature = "device", test)), allow(dead_code))]
 impl Feeder {
     pub fn new(loan: Loan, rate_hz: u32, channels: usize) -> Self {
         let mixer = loan.mixer.as_deref();

@@ -1,9 +1,9 @@
 //! Sounds whose samples the game pushes as they come, such as voice chat.
 
 use std::fmt;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::atomic::{AtomicI64, AtomicU64, Ordering};
 use super::content::Content;
 use super::generator::{BLOCK_FRAMES, Generator, GeneratorBlock, Live, Loudness};
 use super::handle::Sound;
@@ -145,7 +145,7 @@ impl Feed {
     /// How many frames wait to be played. Pace a fast producer by it.
     pub fn queued_frames(&self) -> usize {
         let Queue { pushed, played, capacity, .. } = &*self.queue;
-        (pushed.load(Ordering::Relaxed) - played.load(Ordering::Relaxed)).clamp(0, *capacity)
+        (pushed.load(Ordering::Relaxed) - played.load(Ordering::Acquire)).clamp(0, *capacity)
             as usize
     }
 
@@ -242,7 +242,7 @@ impl Generator for Player {
         let len = queued.min(BLOCK_FRAMES as i64) as usize;
         self.write(block, 0..len, true);
         self.next += len as i64;
-        self.queue.played.fetch_max(self.next, Ordering::Relaxed);
+        self.queue.played.fetch_max(self.next, Ordering::Release);
         if len < BLOCK_FRAMES {
             self.queue.underruns.fetch_add(1, Ordering::Relaxed);
             self.waited = Some(0);

@@ -18,6 +18,9 @@ mod tape;
 #[cfg(test)]
 mod tests;
 
+// The lock-free files take their atomics from here, so that tests/loom can give them loom's.
+use std::sync::atomic;
+
 pub(crate) use content::Content;
 pub(crate) use handle::{Status, WeakSound, content_changes};
 pub(crate) use loaders::Loaders;

@@ -1,6 +1,6 @@
 //! Samples that one thread writes while others read, addressed by frame number.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use super::atomic::{AtomicU32, Ordering};
 
 /// Holds the last `capacity` frames written. Its owner's counters say which those are, and order
 /// the accesses: a race here can give an old sample, and nothing worse.

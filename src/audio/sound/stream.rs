@@ -6,16 +6,17 @@
 //! been left behind simply starts again from `floor`.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use web_time::Instant;
 
+use super::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
 use super::content::{Content, Encoded};
 use super::decode::Decoder;
 use super::ring::Ring;
 use super::route::{ENDLESS, Route};
 use super::{HISTORY, MAX_READ};
+use crate::stats::{self, Stage};
 use crate::tasks::lock;
 use crate::{ErrorKind, Result};
 
@@ -159,7 +160,7 @@ impl Stream {
     pub fn fill(&self) -> Option<bool> {
         let mut filler = lock(&self.filler);
         self.need()?;
-        let started = Instant::now();
+        let (_span, started) = (stats::span(Stage::Decode), Instant::now());
         let outcome = self.write_chunk(&mut filler);
         self.tally.nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
         Some(outcome.is_ok())
