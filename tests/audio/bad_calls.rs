@@ -430,6 +430,20 @@ fn run(seed: u64) {
     run.wind_down();
 }
 
+#[test]
+fn a_late_start_that_is_changed_before_the_cull_still_plays_at_once_from_its_start() {
+    for lead in [0.0, 3_600.0, 9e11] {
+        let mut rig = Rig::mono();
+        rig.run(1_000);
+        let cue = Cue::new(&sound(&[0.25; 400])).start_at(at_frame(100)).lead(lead);
+        let source = rig.play(cue.looping().when_late(Late::FromStart));
+        rig.set_looping(source, false);
+        assert_eq!(rig.run(1_000).iter().filter(|&&sample| sample != 0.0).count(), 400);
+        rig.run(1_000);
+        assert_eq!((rig.state(source), rig.stats().late_starts), (None, 1));
+    }
+}
+
 /// `FOLEY_SEEDS` sets how many runs there are.
 #[test]
 fn no_run_of_calls_panics_breaks_a_cap_loses_an_end_or_leaks() {

@@ -47,7 +47,8 @@ impl Sources {
                 {
                     sources.late_starts += 1;
                     if source.late == Late::FromStart {
-                        source.halted_at = Some(source.timing.begin);
+                        // A change of pitch or place since its start has moved the anchor on.
+                        source.halted_at = Some(source.timing.playhead.anchor);
                     }
                     sources.refile(index, now);
                 } else if source.is_pending(now) {

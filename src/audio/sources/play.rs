@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::cue::{Cue, Steal, When};
+use super::cue::{Cue, Late, Steal, When};
 use super::index::Place;
 use super::source::{Emitter, Source, Untold};
 use super::{Group, SourceId, Sources};
@@ -196,5 +196,10 @@ impl Sources {
         source
             .delay(self.format.frame_at(time) - source.lead_frames - source.timing.playhead.anchor);
         (source.scheduled, source.untold.timing) = (true, true);
+        // Its time stops at once, so that a change made before the cull applies from its start.
+        if source.late == Late::FromStart && source.timing.begin < now && source.voice.is_none() {
+            source.halted_at = Some(source.timing.begin);
+            self.late_starts += 1;
+        }
     }
 }
