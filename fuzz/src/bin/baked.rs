@@ -1,0 +1,10 @@
+//! Baked models: read and posed.
+#![no_main]
+
+use foley_fuzz::{loader, play_clips, with_checksum};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(model) = loader().read(&with_checksum(bytes)) {
+        play_clips(&model);
+    }
+});

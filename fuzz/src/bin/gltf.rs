@@ -1,0 +1,22 @@
+//! glTF and GLB, with meshopt: read, played as curves, packed, posed and baked.
+#![no_main]
+
+use foley::Transform;
+use foley::animation::CurveAnimator;
+use foley_fuzz::{loader, play_clips};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // The file stands in for its own separate buffers.
+    let buffer = bytes.to_vec();
+    let loader = loader().buffers(move |_| Ok(buffer.clone()));
+    let Ok(source) = loader.read_source(bytes) else { return };
+    for clip in source.clips().iter().take(4) {
+        let mut curves = CurveAnimator::new(clip);
+        curves.advance(0.7, &mut Vec::new());
+        curves.write_values(&mut vec![0.0; clip.width()]);
+        curves.write_locals(&mut vec![Transform::IDENTITY; source.skeleton().nodes().len()]);
+    }
+    let Ok(model) = loader.pack(&source) else { return };
+    play_clips(&model);
+    loader.read(&model.to_bytes()).expect("what was baked loads");
+});

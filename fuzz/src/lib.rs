@@ -1,0 +1,79 @@
+//! What the fuzz targets share. `scripts/test-fuzz` builds and runs them.
+
+use std::sync::LazyLock;
+
+use foley::animation::{
+    Animator, Controller, Joint, Limits, Loader, Model, Outline, Scratch, Snapshot,
+};
+
+pub const HUMANOID_CONTROLLER: &[u8] = include_bytes!("../../assets/humanoid.toml");
+
+pub static HUMANOID: LazyLock<Model> =
+    LazyLock::new(|| Model::from_bytes(include_bytes!("../../assets/humanoid.glb")).unwrap());
+
+/// Limits are low, so that runs are quick and whatever escapes a limit stands out.
+pub fn loader() -> Loader {
+    Loader::new().limits(Limits::default().file_bytes(16 << 20).values(1 << 20))
+}
+
+/// Gives a stored file its right checksum, so that a mutation gets past it.
+pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    if let Some((header, body)) = bytes.split_at_mut_checked(16) {
+        header[12..].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
+    }
+    bytes
+}
+
+/// Steps a character through short and long frames, and reads all that it gives.
+pub fn exercise(animator: &mut Animator) {
+    let mut scratch = Scratch::new();
+    for dt in [0.0, 1.0 / 60.0, 0.4, 7.0] {
+        animator.advance(dt);
+        animator.evaluate(&mut scratch);
+        animator.predict(0.2, &mut scratch, &mut Vec::new());
+        animator.drain_events(&mut Vec::new());
+        animator.playing(&mut Vec::new());
+        animator.take_root_motion();
+    }
+    let (pose, skeleton) = (animator.pose(), animator.model().skeleton());
+    pose.write_matrices(&mut vec![[0.0; 16]; skeleton.nodes().len()]);
+    for (index, skin) in skeleton.skins().iter().enumerate() {
+        pose.write_skin(index, &mut vec![[0.0; 16]; skin.joints().len()]);
+    }
+    for joint in (0..skeleton.nodes().len()).map(Joint::from_index) {
+        pose.weights(joint);
+    }
+}
+
+/// Fades through a model's first clips.
+pub fn play_clips(model: &Model) {
+    let mut animator = Animator::new(model);
+    for clip in model.clips().iter().take(4) {
+        animator.cross_fade(clip.id(), 0.5);
+        exercise(&mut animator);
+    }
+}
+
+/// Sets every parameter, and calls `visit` with the character after each.
+pub fn drive(controller: &Controller, outline: &Outline, mut visit: impl FnMut(&mut Animator)) {
+    let mut animator = Animator::new(controller);
+    visit(&mut animator);
+    for (name, kind) in outline.parameters().take(8) {
+        match kind {
+            "float" => animator.set(controller.param(name).unwrap(), 1.7_f32),
+            "int" => animator.set(controller.param(name).unwrap(), 2_i32),
+            "bool" => animator.set(controller.param(name).unwrap(), true),
+            _ => animator.trigger(controller.param(name).unwrap()),
+        }
+        animator.advance(0.05);
+        visit(&mut animator);
+    }
+}
+
+/// A character's state, as a save game holds it.
+pub fn saved(animator: &Animator) -> Vec<u8> {
+    let mut snapshot = Snapshot::default();
+    animator.save(&mut snapshot);
+    snapshot.to_bytes()
+}
