@@ -24,6 +24,7 @@
 
 mod animator;
 mod controller;
+mod cpu;
 mod crowd;
 mod curve;
 mod import;

@@ -5,6 +5,7 @@ use super::step::Stepper;
 use super::{Animator, CharacterId};
 use crate::Seconds;
 use crate::animation::controller::{Additive, Controller, LayerPlan};
+use crate::animation::cpu::warm;
 use crate::animation::pose::{Blender, Inertia, LocalPose, Mode, Sample};
 
 /// How much of a character's pose is worked out, and how often.
@@ -114,7 +115,13 @@ impl Scratch {
 
         blender.begin(skeleton, groups);
         let mut start = first_shown.checked_sub(1).map_or(0, |hidden| layers[hidden].1);
-        for &(index, end) in &layers[first_shown..] {
+        for (rank, &(index, end)) in layers.iter().enumerate().skip(first_shown) {
+            // A rotation's length matters only to an override above, or if it could build up.
+            let unit = match layers[rank + 1..] {
+                [] => false,
+                [(top, _)] => graph.layers[top].additive.is_none(),
+                _ => true,
+            };
             let plan = &graph.layers[index];
             let mode = match &plan.additive {
                 None => Mode::Override,
@@ -122,7 +129,7 @@ impl Scratch {
                 Some(Additive::From(pose)) => Mode::Additive(Some(pose)),
             };
             let clip = |sample: &Sample| &*clips[sample.clip as usize].packed;
-            blender.layer(skeleton, clip, &mut samples[start..end], plan.mask.as_ref(), mode);
+            blender.layer(skeleton, clip, &mut samples[start..end], plan.mask.as_ref(), mode, unit);
             start = end;
         }
         blender.finish(skeleton);
@@ -155,6 +162,18 @@ pub(super) struct Smoothing {
 }
 
 impl Animator {
+    /// Asks for the memory that evaluating will want, while another character is being posed.
+    #[inline(always)]
+    pub(crate) fn warm(&self) {
+        if self.detail.reach != Reach::Nothing {
+            for layer in self.state.awake_layers() {
+                warm(self.state.layers.as_ptr().wrapping_add(layer), 3);
+            }
+            warm(self.state.params.as_ptr(), 1);
+            self.pose.warm();
+        }
+    }
+
     /// Works out the pose at the present time, as far as the [`Detail`] reaches.
     ///
     /// How often is up to the caller, so [`Detail::every`] is not applied here.
@@ -168,7 +187,7 @@ impl Animator {
     pub fn evaluate_ahead(&mut self, ahead: impl Into<Seconds>, scratch: &mut Scratch) {
         let ahead = ahead.into().ticks();
         if ahead < 0 {
-            return self.cold.rejections.record("evaluate_ahead", crate::Reason::BadValue);
+            return self.rejections.record("evaluate_ahead", crate::Reason::BadValue);
         }
         let (groups, matrices) = match (self.detail.reach, self.detail.joints) {
             (Reach::Nothing, _) => return,

@@ -45,14 +45,10 @@ pub struct Animator {
     pose: Pose,
     emitter_groups: u32,
     smoothing: Option<Box<Smoothing>>,
-    pub(crate) cold: Box<Cold>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Cold {
     character: CharacterId,
     tag: u64,
-    pub rejections: Rejections,
+    /// Boxed, so that a crowd can lend its own without touching either.
+    pub(crate) rejections: Box<Rejections>,
 }
 
 impl Animator {
@@ -75,7 +71,9 @@ impl Animator {
             pose: Pose::new(controller.model.skeleton()),
             emitter_groups: 0,
             smoothing: None,
-            cold: Box::default(),
+            character: CharacterId::default(),
+            tag: 0,
+            rejections: Box::default(),
         }
     }
 
@@ -85,7 +83,8 @@ impl Animator {
         self.state.clone_from(&Snapshot::default().0);
         self.state.rebase(now.elapsed().ticks());
         self.pose.reset(controller.model.skeleton());
-        (*self.cold, self.detail) = (Cold { character, ..Cold::default() }, Detail::FULL);
+        (self.character, self.tag, self.detail) = (character, 0, Detail::FULL);
+        *self.rejections = Rejections::default();
         self.smoothing.take_if(|_| !controller.graph.inertial);
         self.emitter_groups = 0;
         self.adopt(controller);
@@ -121,9 +120,9 @@ impl Animator {
     }
 
     fn with_stepper<T>(&mut self, work: impl FnOnce(&mut Stepper<'_>) -> T) -> T {
-        let Self { events, state, controller, cold, .. } = self;
+        let Self { events, state, controller, character, tag, .. } = self;
         let sink = &mut |event| events.extend((events.len() < MAX_EVENTS).then_some(event));
-        work(&mut Stepper { state, controller, character: cold.character, tag: cold.tag, sink })
+        work(&mut Stepper { state, controller, character: *character, tag: *tag, sink })
     }
 
     /// Moves time on by `dt`, which is not negative: playheads, fades, transitions, events and root
@@ -132,7 +131,7 @@ impl Animator {
     pub fn advance(&mut self, dt: impl Into<Seconds>) {
         let dt = dt.into().ticks();
         if dt < 0 {
-            return self.cold.rejections.record("advance", Reason::BadValue);
+            return self.rejections.record("advance", Reason::BadValue);
         }
         let now = self.state.now.saturating_add(dt);
         let clock = self.state.clock_at(now);
@@ -190,17 +189,17 @@ impl Animator {
 
     /// The calls that changed nothing.
     pub fn rejections(&self) -> &Rejections {
-        &self.cold.rejections
+        &self.rejections
     }
 
     /// The game's own number, which events carry.
     pub fn tag(&self) -> u64 {
-        self.cold.tag
+        self.tag
     }
 
     /// Sets the game's own number, also on the events that are waiting.
     pub fn set_tag(&mut self, tag: u64) {
-        self.cold.tag = tag;
+        self.tag = tag;
         for event in &mut self.events {
             match event {
                 Event::Marker(event) => event.tag = tag,
@@ -229,7 +228,7 @@ impl Animator {
         let skeleton = self.controller.model.skeleton();
         let groups =
             joints.iter().try_fold(0, |most, at| Some((skeleton.slot(*at)? / 8 + 1).max(most)));
-        if let Some(groups) = self.cold.rejections.found("set_emitters", groups) {
+        if let Some(groups) = self.rejections.found("set_emitters", groups) {
             self.emitter_groups = groups as u32;
         }
     }
@@ -241,7 +240,7 @@ impl Animator {
 
     /// Sets how fast all of the character's time runs, fades and damping too. 0 pauses it.
     pub fn set_time_scale(&mut self, scale: f32) {
-        let valid = self.cold.rejections.valid("set_time_scale", scale >= 0.0 && scale.is_finite());
+        let valid = self.rejections.valid("set_time_scale", scale >= 0.0 && scale.is_finite());
         if valid && f64::from(scale) != self.state.scale {
             (self.state.scale, self.state.anchor) =
                 (scale.into(), (self.state.now, self.state.clock));
@@ -253,7 +252,7 @@ impl Animator {
         let play = play.into();
         self.prepare_to_smooth(play.is_inertial());
         if let Err(reason) = self.with_stepper(|stepper| stepper.play(play)) {
-            self.cold.rejections.record("play", reason);
+            self.rejections.record("play", reason);
         }
     }
 
@@ -284,7 +283,7 @@ impl Animator {
         if let (Some(index), true) = (index, valid) {
             return Some(index);
         }
-        self.cold.rejections.record(call, index.map_or(Reason::StaleId, |_| Reason::BadValue));
+        self.rejections.record(call, index.map_or(Reason::StaleId, |_| Reason::BadValue));
         None
     }
 
@@ -354,7 +353,6 @@ impl Animator {
         let (index, target) = (self.find_param(param), value.to_number());
         let Some(index) = index.filter(|_| target.is_finite()) else {
             return self
-                .cold
                 .rejections
                 .record(call, index.map_or(Reason::StaleId, |_| Reason::BadValue));
         };
@@ -433,9 +431,8 @@ impl Animator {
                     found(event);
                 }
             };
-            let (state, controller, Cold { character, tag, .. }) =
-                (&mut scratch.future, &self.controller, &*self.cold);
-            Stepper { state, controller, character: *character, tag: *tag, sink }
+            let (state, controller) = (&mut scratch.future, &self.controller);
+            Stepper { state, controller, character: self.character, tag: self.tag, sink }
                 .run_to(end, self.travels);
         }
     }

@@ -1,8 +1,8 @@
 //! The direct way: the game says what to play, and when it should get there.
 
 use super::event::Cause;
-use super::state::{Entry, State};
-use super::step::Stepper;
+use super::state::{Entry, Params, State};
+use super::step::{Stepper, plot};
 use super::transition::Handover;
 use crate::animation::MarkerId;
 use crate::animation::controller::{Controller, LayerId, StateId};
@@ -205,13 +205,24 @@ fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64)
 
 impl State {
     pub fn seek(&mut self, controller: &Controller, layer: usize, time: Seconds) {
+        let (graph, clock) = (&*controller.graph, self.clock);
+        let undisturbed =
+            self.awake == 1 << layer && self.due > clock && graph.layers[layer].routes.is_empty();
         let layer = &mut self.layers[layer];
+        let alone = undisturbed && layer.count == 1;
         layer.serial = layer.serial.wrapping_add(1);
         let serial = layer.serial;
         if let Some(entry) = layer.entries_mut().first_mut() {
             move_to(entry, controller, time.as_f64(), self.clock);
             (entry.serial, entry.stride, entry.locked) = (serial, (serial, 0), false);
-            self.due = self.clock;
+            self.due = clock;
+            // A lone looping clip can raise nothing here, so it sets off without a stop.
+            if alone && entry.is_clip && entry.playhead.looping() {
+                let ((rate, stop), _) =
+                    plot(entry, controller, Params { graph, states: &self.params, clock });
+                entry.playhead.aim(rate, stop);
+                self.due = entry.playhead.due;
+            }
         }
     }
 

@@ -162,7 +162,12 @@ impl Stepper<'_> {
 }
 
 /// An entry's rate and next marker from here on, and whether it has just finished.
-fn plot(entry: &mut Entry, controller: &Controller, params: Params<'_>) -> ((f64, f64), bool) {
+#[inline]
+pub(super) fn plot(
+    entry: &mut Entry,
+    controller: &Controller,
+    params: Params<'_>,
+) -> ((f64, f64), bool) {
     let (source, speed) = (entry.source(controller), entry.speed(params));
     let playhead = &mut entry.playhead;
     let instant = source.leader().is_none_or(|leader| leader.clip.duration.ticks() == 0);

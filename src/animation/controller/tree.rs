@@ -72,10 +72,13 @@ impl<'a> Source<'a> {
     /// Calls `visit` with each clip whose weight is above zero.
     #[inline]
     pub fn each(self, param: &impl Fn(usize) -> f32, mut visit: impl FnMut(Part<'a>, f32)) {
-        let mut visit = |leaf, weight| self.part(leaf).map_or((), |part| visit(part, weight));
         match self {
-            Self::Tree(_, Tree { root: Branch::Leaf(_), .. }) | Self::Clip(..) => visit(0, 1.0),
-            Self::Tree(_, tree) => tree.root.each(1.0, param, &mut visit),
+            Self::Tree(_, Tree { root: Branch::Leaf(_), .. }) | Self::Clip(..) => {
+                self.part(0).map_or((), |part| visit(part, 1.0))
+            }
+            Self::Tree(_, tree) => tree.root.each(1.0, param, &mut |leaf, weight| {
+                self.part(leaf).map_or((), |part| visit(part, weight))
+            }),
         }
     }
 }

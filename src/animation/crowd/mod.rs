@@ -35,7 +35,7 @@ pub struct Animation {
     /// The batch that the budget last ran out at.
     resume_at: usize,
     stats: AnimationStats,
-    rejections: Rejections,
+    rejections: Box<Rejections>,
 }
 
 #[derive(Debug)]
@@ -75,7 +75,7 @@ impl Animation {
             budget: None,
             resume_at: 0,
             stats: AnimationStats::default(),
-            rejections: Rejections::default(),
+            rejections: Box::default(),
         }
     }
 
@@ -202,6 +202,7 @@ impl Animation {
     }
 
     /// The character and a scratch, or a recorded rejection.
+    #[inline]
     fn with<T>(
         &mut self,
         call: &'static str,
@@ -211,9 +212,9 @@ impl Animation {
         let animator =
             &mut self.slots[self.rejections.found(call, self.ids.index(character.0))?].animator;
         // Lending it the crowd's tally lets its own checks count there.
-        animator.cold.rejections = self.rejections;
+        std::mem::swap(&mut animator.rejections, &mut self.rejections);
         let result = work(animator, &mut self.lanes[0].scratch);
-        self.rejections = std::mem::take(&mut animator.cold.rejections);
+        std::mem::swap(&mut animator.rejections, &mut self.rejections);
         Some(result)
     }
 }

@@ -4,7 +4,10 @@ use glam::Vec4;
 
 use super::{Curve, CurveClip, MAX_STOPS, Marks, Playhead, Span, Target, Wrap, snap};
 use crate::animation::MarkerId;
+use crate::animation::cpu::warm;
 use crate::{Easing, Rejections, Seconds, Transform};
+
+const BATCH: usize = 32;
 
 /// Something that a [`CurveAnimator`] crossed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,7 +174,7 @@ impl CurveAnimator {
         self.clock = end;
     }
 
-    #[inline]
+    #[inline(always)]
     fn seconds(&self) -> f32 {
         self.easing.apply((self.playhead.at(self.clock) - self.lap) as f32) * self.clip.0.seconds
     }
@@ -234,8 +237,20 @@ impl CurveAnimator {
     /// Writes the animated parts of one object's transform, whichever joint the curves name.
     #[inline]
     pub fn write_transform(&mut self, transform: &mut Transform) {
+        self.write_transform_at(self.seconds(), transform);
+    }
+
+    #[inline(always)]
+    fn write_transform_at(&mut self, seconds: f32, transform: &mut Transform) {
+        if !self.clip.0.rigid.write(seconds, transform) {
+            self.write_curve_by_curve(seconds, transform);
+        }
+    }
+
+    #[inline(never)]
+    fn write_curve_by_curve(&mut self, seconds: f32, transform: &mut Transform) {
         self.each_curve(
-            self.seconds(),
+            seconds,
             #[inline(always)]
             |curve, span| apply(curve, span, transform),
         );
@@ -261,11 +276,26 @@ impl CurveAnimator {
         transforms: &mut [Transform],
         events: &mut Vec<CurveEvent>,
     ) {
-        let dt = dt.into();
-        for (index, animator) in animators.iter_mut().enumerate() {
-            animator.advance(dt, events);
-            if let Some(transform) = transforms.get_mut(index) {
-                animator.write_transform(transform);
+        Self::update_each(animators, dt.into(), transforms, events);
+    }
+
+    fn update_each(
+        animators: &mut [Self],
+        dt: Seconds,
+        transforms: &mut [Transform],
+        events: &mut Vec<CurveEvent>,
+    ) {
+        // Times first, a batch at a time: short loops let the CPU overlap more objects.
+        let (mut times, mut transforms) = ([0.0; BATCH], transforms.chunks_mut(BATCH));
+        for batch in animators.chunks_mut(BATCH) {
+            for (animator, time) in batch.iter_mut().zip(&mut times) {
+                animator.advance(dt, events);
+                *time = animator.seconds();
+            }
+            let each = batch.iter_mut().zip(&times).zip(transforms.next().unwrap_or_default());
+            for ((animator, &time), transform) in each {
+                warm(std::ptr::from_ref(animator).wrapping_add(BATCH), 2);
+                animator.write_transform_at(time, transform);
             }
         }
     }

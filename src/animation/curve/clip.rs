@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::rigid::RigidKeys;
 use super::{Curve, Marker, Span, Target, insert_marker};
 use crate::{Result, Seconds};
 
@@ -21,6 +22,8 @@ pub(crate) struct CurveClipData {
     /// How many runs need a cursor.
     pub cursors: usize,
     pub seconds: f32,
+    /// Empty unless the clip suits it.
+    pub rigid: RigidKeys,
     pub markers: Vec<Marker>,
 }
 
@@ -74,8 +77,15 @@ impl CurveClip {
             let start = runs.last().map_or(0, |run| run.curves.end);
             runs.push(Run { curves: start..start + same.len(), times, keys_per_second, cursor });
         }
+        let rigid = match &*runs {
+            [run] if run.cursor.is_none() && curves.len() <= 3 => {
+                RigidKeys::of(&curves, run.keys_per_second)
+            }
+            _ => None,
+        };
+        let rigid = rigid.unwrap_or_default();
         let (name, markers) = (name.into(), Vec::new());
-        Self(Arc::new(CurveClipData { name, curves, runs, cursors, seconds, markers }))
+        Self(Arc::new(CurveClipData { name, curves, runs, cursors, seconds, rigid, markers }))
     }
 
     /// Adds a marker.
@@ -150,6 +160,7 @@ impl CurveClip {
     /// About how much memory the clip takes, in bytes.
     pub fn bytes(&self) -> usize {
         let times = self.0.runs.iter().map(|run| size_of::<Run>() + size_of_val(&*run.times));
-        times.chain(self.curves().iter().map(Curve::bytes)).sum()
+        times.chain(self.curves().iter().map(Curve::bytes)).sum::<usize>()
+            + self.0.rigid.heap_bytes()
     }
 }

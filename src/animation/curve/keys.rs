@@ -100,9 +100,9 @@ pub struct Curve {
     width: usize,
     rotates: bool,
     /// Each value padded to whole vectors.
-    values: Box<[Vec4]>,
+    pub(super) values: Box<[Vec4]>,
     /// For linear rotations, the squared angle from each quaternion to the next.
-    arcs: Box<[f32]>,
+    pub(super) arcs: Box<[f32]>,
 }
 
 impl Curve {
@@ -223,7 +223,7 @@ fn shorten_arcs(keys: &mut [Vec4]) -> Box<[f32]> {
 
 /// Slerp without a branch or a call: `sin(tθ) / sin θ` is `t sinc(tθ) / sinc θ`.
 #[inline(always)]
-fn slerp(from: Vec4, to: Vec4, arc_squared: f32, t: f32) -> Vec4 {
+pub(super) fn slerp(from: Vec4, to: Vec4, arc_squared: f32, t: f32) -> Vec4 {
     let shares = Vec4::new(1.0 - t, t, 1.0, 1.0);
     let x = shares * shares * arc_squared;
     let sinc = (((x * 2.605e-6 - 1.980_9e-4) * x + 8.333_051e-3) * x - 0.166_666_58) * x + 1.0;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::animation::cpu;
 use crate::animation::{Joint, MarkerId};
 use crate::error::error;
 use crate::{Result, Seconds};
@@ -84,7 +85,7 @@ pub(crate) fn insert_marker(
 /// Rounds a position so that adding whole laps to it is exact.
 pub(crate) fn snap(position: f64) -> f64 {
     const STEPS: f64 = (1u64 << 34) as f64;
-    (position * STEPS).round() / STEPS
+    cpu::nearest(position * STEPS) / STEPS
 }
 
 /// A clip's markers as playhead positions. Lap 0 runs from `start` to `start + period`.
@@ -98,7 +99,7 @@ pub(crate) struct Marks {
 impl Marks {
     #[inline]
     pub fn lap(&self, position: f64) -> f64 {
-        ((position - self.start) / self.period).floor()
+        cpu::floor((position - self.start) / self.period)
     }
 
     /// The laps that touch a position, or hold the marks next to it.
@@ -112,6 +113,9 @@ impl Marks {
 
     /// The nearest mark beyond `from`, or an infinity.
     pub fn next(&self, from: f64, forward: bool, looping: bool) -> f64 {
+        if self.positions.is_empty() {
+            return if forward { f64::INFINITY } else { f64::NEG_INFINITY };
+        }
         let in_lap = |lap: f64| {
             let shift = lap * self.period;
             let index = match forward {

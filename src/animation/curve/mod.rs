@@ -5,6 +5,7 @@ mod clip;
 mod keys;
 mod marker;
 mod playhead;
+mod rigid;
 
 pub use animator::{CurveAnimator, CurveEvent};
 pub use clip::CurveClip;

@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Marks;
+use crate::animation::cpu::floor;
 use crate::time::TICKS_PER_SECOND;
 
 /// The most stops that one call handles. The rest of its time passes without events.
@@ -170,7 +171,7 @@ impl Playhead {
     /// The nearest position ahead that is a whole number of laps from `position`.
     pub fn next_repeat(&self, position: f64, forward: bool) -> f64 {
         let laps = (self.passed - position) / self.period;
-        let laps = if forward { laps.floor() + 1.0 } else { laps.ceil() - 1.0 };
+        let laps = if forward { floor(laps) + 1.0 } else { -floor(-laps) - 1.0 };
         let repeat = position + laps * self.period;
         match repeat == self.passed {
             true => position + (laps + if forward { 1.0 } else { -1.0 }) * self.period,

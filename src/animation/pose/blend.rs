@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::lanes::{Quats, Row, where_set};
 use super::local::{LocalPose, ROWS_PER_GROUP};
-use super::packed::{Cursor, Packed};
+use super::packed::{Line, Packed};
 use super::skeleton::Skeleton;
 use crate::animation::Joint;
 use crate::simd::{Level, dispatch};
@@ -76,12 +76,20 @@ pub(crate) struct Blender {
     groups: usize,
     /// Whether no layer has been applied, so that the rotations are not yet written.
     empty: bool,
+    /// A bit for each group whose linear numbers may have left rest. See [`bit_of`].
+    shifted: u64,
+}
+
+/// The last bit stands for all later groups.
+#[inline(always)]
+fn bit_of(group: usize) -> u64 {
+    1 << group.min(63)
 }
 
 impl Default for Blender {
     fn default() -> Self {
         let (pose, sums) = (LocalPose::default(), Vec::new());
-        Self { level: Level::best(), pose, sums, groups: 0, empty: true }
+        Self { level: Level::best(), pose, sums, groups: 0, empty: true, shifted: 0 }
     }
 }
 
@@ -95,7 +103,7 @@ impl Blender {
             self.pose.rotations.clone_from(&rest.rotations);
             self.sums.resize(rest.rotations.len(), Sum::default());
         }
-        (self.groups, self.empty) = (groups.min(rest.rotations.len()), true);
+        (self.groups, self.empty, self.shifted) = (groups.min(rest.rotations.len()), true, 0);
     }
 
     #[inline]
@@ -105,7 +113,8 @@ impl Blender {
         }
     }
 
-    /// Applies a layer. `samples` come back in another order.
+    /// Applies a layer. `samples` come back in another order. The rotations are left of `unit`
+    /// length only if asked, as an override layer needs of those below it.
     #[inline]
     pub fn layer<'a>(
         &mut self,
@@ -114,34 +123,50 @@ impl Blender {
         samples: &mut [Sample],
         mask: Option<&Mask>,
         mode: Mode<'_>,
+        unit: bool,
     ) {
         match (&*samples, mask, mode) {
             ([], ..) => return,
             ([only], None, Mode::Override) if self.empty && only.weight >= 1.0 => {
                 return self.set(clip(only), only.seconds);
             }
+            ([_], ..) => {}
+            ([a, b], ..) if clip(a).rank <= clip(b).rank => {}
+            ([_, _], ..) => samples.swap(0, 1),
             _ => samples.sort_unstable_by_key(|sample| clip(sample).rank),
         }
+        let nothing_below = self.empty;
         self.finish(skeleton);
-        let (mask, level) = (mask.map(|mask| &*mask.0), self.level);
-        if let Mode::Override = mode {
+        let (mask, level, rest) = (mask.map(|mask| &*mask.0), self.level, skeleton.rest());
+        if let (Mode::Override, false) = (mode, nothing_below) {
             let parts = samples.iter().map(|sample| (clip(sample), sample.weight));
-            let (pose, rest) = (&mut self.pose.linear, &skeleton.rest().linear);
-            dispatch!(level, simd => make_way(simd, pose, rest, None, parts, mask, self.groups));
+            dispatch!(level, simd => make_way(simd, self, &rest.linear, None, parts, mask));
         }
         for (index, sample) in samples.iter().enumerate() {
             let (clip, first, last) = (clip(sample), index == 0, index + 1 == samples.len());
-            let reference = match mode {
-                Mode::Override => None,
-                Mode::Additive(pose) => Some(pose.unwrap_or_else(|| clip.first_frame(skeleton))),
-            };
-            if let Some(reference) = reference {
-                let (pose, rest) = (&mut self.pose.linear, &skeleton.rest().linear);
-                let (from, part) = (Some(&*reference.linear), [(clip, sample.weight)].into_iter());
-                dispatch!(level, simd => make_way(simd, pose, rest, from, part, mask, self.groups));
+            let mut pass = Pass { clip, sample, mask, reference: rest, rest: None, unit };
+            match mode {
+                Mode::Override => {}
+                Mode::Additive(None) => {
+                    (pass.reference, pass.rest) = (clip.first_frame(skeleton), Some(rest))
+                }
+                Mode::Additive(Some(pose)) => {
+                    (pass.reference, self.shifted) = (pose, u64::MAX);
+                    let (from, part) = (Some(&*pose.linear), [(clip, sample.weight)].into_iter());
+                    dispatch!(level, simd => make_way(simd, self, &rest.linear, from, part, mask));
+                }
             }
-            let pass = Pass { clip, sample, mask, reference, first, last };
-            dispatch!(level, simd => accumulate(simd, self, &pass));
+            macro_rules! run {
+                ($($adds:literal $first:literal $last:literal,)*) => {
+                    match (matches!(mode, Mode::Additive(_)), first, last) {
+                        $(($adds, $first, $last) => dispatch!(level, simd => accumulate::<_, $adds, $first, $last>(simd, self, &pass)),)*
+                    }
+                };
+            }
+            run! {
+                false true true, false true false, false false false, false false true,
+                true true true, true true false, true false false, true false true,
+            }
         }
     }
 
@@ -149,7 +174,7 @@ impl Blender {
     #[inline]
     pub fn set(&mut self, clip: &Packed, seconds: f32) {
         self.empty = false;
-        dispatch!(self.level, simd => sample_whole(simd, clip, seconds, self.groups, &mut self.pose));
+        dispatch!(self.level, simd => sample_whole(simd, clip, seconds, self));
     }
 }
 
@@ -163,42 +188,32 @@ impl Packed {
     }
 
     /// The pose at time 0, which is made on first use and kept.
+    #[inline]
     pub fn first_frame(&self, skeleton: &Skeleton) -> &LocalPose {
         self.first_frame.get_or_init(|| Box::new(self.pose_at(skeleton, 0.0)))
     }
 }
 
 #[simd]
-fn sample_whole<S: Simd>(
-    simd: S,
-    clip: &Packed,
-    seconds: f32,
-    groups: usize,
-    pose: &mut LocalPose,
-) {
+fn sample_whole<S: Simd>(simd: S, clip: &Packed, seconds: f32, blender: &mut Blender) {
     let cursor = clip.cursor(seconds);
     // These go first, so that their narrow stores have landed before anything loads whole rows.
-    add_lines(&cursor, clip, 1.0, None, groups, pose);
-    for (group, out) in clip.groups.iter().zip(&mut pose.rotations[..groups]) {
+    blender.add_lines(clip, |line| cursor.line(line));
+    for (group, out) in clip.groups.iter().zip(&mut blender.pose.rotations[..blender.groups]) {
         cursor.rotations(simd, group).store(out);
     }
 }
 
-#[inline(always)]
-fn add_lines(
-    cursor: &Cursor<'_>,
-    clip: &Packed,
-    weight: f32,
-    mask: Option<&[Row]>,
-    groups: usize,
-    pose: &mut LocalPose,
-) {
-    let (skipped, numbers) = (groups * 8..clip.groups.len() * 8, pose.numbers_mut());
-    for line in &clip.lines {
-        let slot = line.masked_by as usize;
-        if !skipped.contains(&slot) {
-            let share = mask.map_or(1.0, |mask| mask[slot / 8].0[slot % 8]);
-            numbers[line.number as usize] += weight * share * cursor.line(line);
+impl Blender {
+    #[inline(always)]
+    fn add_lines(&mut self, clip: &Packed, value: impl Fn(&Line) -> f32) {
+        let (skipped, numbers) = (self.groups * 8..clip.groups.len() * 8, self.pose.numbers_mut());
+        for line in &clip.lines {
+            let slot = line.masked_by as usize;
+            if !skipped.contains(&slot) {
+                numbers[line.number as usize] += value(line);
+                self.shifted |= bit_of(slot / 8);
+            }
         }
     }
 }
@@ -208,13 +223,13 @@ fn add_lines(
 #[simd]
 fn make_way<'a, S: Simd>(
     simd: S,
-    pose: &mut [Row],
+    blender: &mut Blender,
     rest: &[Row],
     from: Option<&[Row]>,
     parts: impl Iterator<Item = (&'a Packed, f32)> + Clone,
     mask: Option<&[Row]>,
-    groups: usize,
 ) {
+    let (pose, groups, shifted) = (&mut blender.pose.linear, blender.groups, blender.shifted);
     let Some((first, _)) = parts.clone().next() else { return };
     let (all_groups, zero) = (first.groups.len(), f32x8::splat(simd, 0.0));
     let (pose_groups, pose_floats) = pose.split_at_mut(all_groups * ROWS_PER_GROUP);
@@ -223,6 +238,9 @@ fn make_way<'a, S: Simd>(
     let pose_groups = &mut pose_groups.as_chunks_mut::<ROWS_PER_GROUP>().0[..groups];
     let rest_groups = rest_groups.as_chunks::<ROWS_PER_GROUP>().0;
     for (group, (pose, rest)) in pose_groups.iter_mut().zip(rest_groups).enumerate() {
+        if shifted & bit_of(group) == 0 {
+            continue;
+        }
         let mut weights = [zero; 2];
         for (clip, weight) in parts.clone() {
             let ([_, moved, scaled], weight) =
@@ -258,19 +276,42 @@ struct Pass<'a> {
     clip: &'a Packed,
     sample: &'a Sample,
     mask: Option<&'a [Row]>,
-    reference: Option<&'a LocalPose>,
-    first: bool,
-    last: bool,
+    /// What an additive sample is measured from.
+    reference: &'a LocalPose,
+    /// The rest pose, if the reference is the clip's own first frame.
+    rest: Option<&'a LocalPose>,
+    unit: bool,
 }
 
+/// Adds a sample to its layer, which `ADDS` or overrides. The `LAST` applies the layer to the pose.
 #[simd]
-fn accumulate<S: Simd>(simd: S, blender: &mut Blender, pass: &Pass<'_>) {
-    let Blender { pose, sums, groups, .. } = blender;
+fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
+    simd: S,
+    blender: &mut Blender,
+    pass: &Pass<'_>,
+) {
     let cursor = pass.clip.cursor(pass.sample.seconds);
-    add_lines(&cursor, pass.clip, pass.sample.weight, pass.mask, *groups, pose);
+    let own_start =
+        pass.rest.filter(|_| ADDS).map(|rest| (pass.reference.numbers(), rest.numbers()));
+    let mask = pass.mask.map(bytemuck::cast_slice::<_, f32>);
+    blender.add_lines(
+        pass.clip,
+        #[inline(always)]
+        |line| {
+            let number = line.number as usize;
+            let start = own_start.map_or(0.0, |(start, rest)| start[number] - rest[number]);
+            let share = mask.map_or(1.0, |mask| mask[line.masked_by as usize]);
+            pass.sample.weight * share * (cursor.line(line) - start)
+        },
+    );
+    let Blender { pose, sums, groups, .. } = blender;
     let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
     let each = pass.clip.groups.iter().zip(&mut pose.rotations[..*groups]).zip(sums);
     for (index, ((group, out), sum)) in each.enumerate() {
+        // What never leaves its first frame adds nothing.
+        if FIRST && LAST && own_start.is_some() && group.moving as usize >= pass.clip.moving.len() {
+            continue;
+        }
         let mut weight = where_set(group.keyed[0], f32x8::splat(simd, pass.sample.weight));
         if let Some(mask) = pass.mask {
             let mask = mask[index].load(simd);
@@ -281,32 +322,33 @@ fn accumulate<S: Simd>(simd: S, blender: &mut Blender, pass: &Pass<'_>) {
         }
         let mut sample = cursor.rotations(simd, group);
         let mut signed = weight;
-        if let Some(reference) = pass.reference {
-            sample = Quats::load(simd, &reference.rotations[index]).inverse().times(sample);
+        if ADDS {
+            sample = Quats::load(simd, &pass.reference.rotations[index]).inverse().times(sample);
             signed = weight.copysign(sample.0[3]);
-        } else if !pass.first {
+        } else if !FIRST {
             signed = weight.copysign(sample.dot(Quats::load(simd, &sum.side)));
-        } else if !pass.last {
+        } else if !LAST {
             sample.store(&mut sum.side);
         }
-        let (mut total, weight) = match pass.first {
+        let (mut total, weight) = match FIRST {
             true => (sample.scaled(signed), weight),
             false => (
                 Quats::load(simd, &sum.rotations).plus(sample, signed),
                 weight + sum.weight.load(simd),
             ),
         };
-        if !pass.last {
+        if !LAST {
             total.store(&mut sum.rotations);
             sum.weight.store(weight);
             continue;
         }
         let (below, left) = (Quats::load(simd, out), (one - weight).max(zero));
-        if pass.reference.is_some() {
+        if ADDS {
             total.0[3] += left;
-            below.times(total).normalized().store(out);
-        } else {
-            total.plus(below, left.copysign(total.dot(below))).normalized().store(out);
+            total = below.times(total);
+        } else if left.simd_gt(1e-6).any_true() {
+            total = total.plus(below, left.copysign(total.dot(below)));
         }
+        if pass.unit { total.normalized() } else { total }.store(out);
     }
 }

@@ -2,14 +2,15 @@
 //!
 //! A group's eight local matrices are built across the lanes. Transposing each half of the vectors
 //! then leaves lanes `k` and `k + 4` side by side, and such a *pair* is multiplied by its two
-//! parents at once, without leaving the registers.
+//! parents at once.
 
-use fearless_simd::{f32x4, f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::lanes::{Quats, Row};
 use super::local::{LocalPose, ROWS_PER_GROUP};
+use crate::animation::cpu::{pick, warm};
 use crate::simd::{Level, dispatch};
 
 /// Two joints whose matrices are made together.
@@ -29,6 +30,11 @@ impl Pair {
 
     /// Each group's pairs, from each slot's parent.
     pub fn plan(parents: &[Option<usize>]) -> Vec<[Self; 4]> {
+        let pair_of = |slot: usize| first_half_row(slot) / 6;
+        let in_order = |(slot, parent): (usize, &Option<usize>)| {
+            parent.is_none_or(|parent| pair_of(parent) <= pair_of(slot))
+        };
+        assert!(parents.iter().enumerate().all(in_order), "slots put parents first");
         let pair = |slot: usize| Self {
             parents: [slot, slot + 4].map(|slot| parents[slot].map_or(0, first_half_row) as u32),
             chained: parents[slot + 4] == Some(slot),
@@ -62,6 +68,12 @@ impl Matrices {
         self.0.clone_from(&other.0);
     }
 
+    /// Asks for the memory that making them will want first.
+    #[inline(always)]
+    pub fn warm(&self) {
+        warm(self.0.as_ptr(), 8);
+    }
+
     /// Makes the matrices of as many groups as `pairs` has.
     #[inline]
     pub fn compute(&mut self, level: Level, pairs: &[[Pair; 4]], local: &LocalPose) {
@@ -93,31 +105,15 @@ impl Matrices {
     }
 }
 
-/// Picks lanes within each half of two vectors: 0 to 3 from `a`, 4 to 7 from `b`.
-#[inline(always)]
-fn pick<S: Simd, const X: usize, const Y: usize, const Z: usize, const W: usize>(
-    a: f32x8<S>,
-    b: f32x8<S>,
-) -> f32x8<S> {
-    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
-    macro_rules! lane {
-        ($index:ident + $half:literal) => {
-            if $index < 4 { a[$index % 4 + $half] } else { b[$index % 4 + $half] }
-        };
-    }
-    let [x, y, z, w] = [lane!(X + 0), lane!(Y + 0), lane!(Z + 0), lane!(W + 0)];
-    f32x8::load_array(simd, [x, y, z, w, lane!(X + 4), lane!(Y + 4), lane!(Z + 4), lane!(W + 4)])
-}
-
 #[inline(always)]
 fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let (ab_low, ab_high) = (pick::<S, 0, 4, 1, 5>(a, b), pick::<S, 2, 6, 3, 7>(a, b));
-    let (cd_low, cd_high) = (pick::<S, 0, 4, 1, 5>(c, d), pick::<S, 2, 6, 3, 7>(c, d));
+    let (ab_low, ab_high) = (pick::<S, 0x44>(a, b), pick::<S, 0xEE>(a, b));
+    let (cd_low, cd_high) = (pick::<S, 0x44>(c, d), pick::<S, 0xEE>(c, d));
     [
-        pick::<S, 0, 1, 4, 5>(ab_low, cd_low),
-        pick::<S, 2, 3, 6, 7>(ab_low, cd_low),
-        pick::<S, 0, 1, 4, 5>(ab_high, cd_high),
-        pick::<S, 2, 3, 6, 7>(ab_high, cd_high),
+        pick::<S, 0x88>(ab_low, cd_low),
+        pick::<S, 0xDD>(ab_low, cd_low),
+        pick::<S, 0x88>(ab_high, cd_high),
+        pick::<S, 0xDD>(ab_high, cd_high),
     ]
 }
 
@@ -137,41 +133,78 @@ fn local_rows<S: Simd>(simd: S, q: Quats<S>, linear: &[Row; ROWS_PER_GROUP]) -> 
     ]
 }
 
+/// Writes a group's local matrices where its model matrices will be.
 #[inline(always)]
-fn multiply_pair<S: Simd>(simd: S, pair: Pair, local: [f32x8<S>; 3], out: &mut [Row], at: usize) {
-    let halves = bytemuck::cast_slice::<_, [f32; 4]>(out);
-    let [first, second] = pair.parents.map(|parent| parent as usize);
-    let (first, second) = (&halves[first..first + 5], &halves[second..second + 5]);
-    let zero = f32x8::splat(simd, 0.0);
+fn write_locals<S: Simd>(simd: S, local: &LocalPose, group: usize, out: &mut [Row]) {
+    let rotations = Quats::load(simd, &local.rotations[group]);
+    let [x, y, z] = local_rows(simd, rotations, &local.linear.as_chunks().0[group]);
+    let out = &mut out[3 + group * 12..][..12];
+    macro_rules! write {
+        ($($row:ident at $first:literal),*) => {$(
+            let pairs = transpose_halves($row);
+            for pair in 0..4 {
+                out[$first + 3 * pair].store(pairs[pair]);
+            }
+        )*};
+    }
+    write!(x at 0, y at 1, z at 2);
+}
+
+/// Multiplies a pair's local matrices by its parents', into the last three rows of `made`.
+///
+/// # Safety
+/// `made` must reach at least to the end of the pair's own rows.
+#[inline(always)]
+#[allow(unsafe_code)]
+unsafe fn multiply_pair<S: Simd>(simd: S, pair: Pair, local: [f32x8<S>; 3], made: &mut [Row]) {
+    let halves = bytemuck::cast_slice::<_, [f32; 4]>(made);
+    let [first, second] = [pair.parents[0] as usize, pair.parents[1] as usize];
+    let last_lanes = i32x8::load_array(simd, [0, 0, 0, -1, 0, 0, 0, -1]);
     macro_rules! row {
         ($half:literal) => {{
-            let parent = f32x4::load_array_ref(simd, &first[$half])
-                .combine(f32x4::load_array_ref(simd, &second[$half]));
-            let sum = pick::<S, 4, 5, 6, 3>(parent, zero);
-            let sum = pick::<S, 0, 0, 0, 0>(parent, parent).mul_add(local[0], sum);
-            let sum = pick::<S, 1, 1, 1, 1>(parent, parent).mul_add(local[1], sum);
-            pick::<S, 2, 2, 2, 2>(parent, parent).mul_add(local[2], sum)
+            // SAFETY: `Pair::plan` checked that no parent lies beyond the pair's own rows.
+            let (low, high) = unsafe {
+                (halves.get_unchecked(first + $half), halves.get_unchecked(second + $half))
+            };
+            let parent =
+                f32x4::load_array_ref(simd, low).combine(f32x4::load_array_ref(simd, high));
+            let sum: f32x8<S> = (parent.bitcast::<i32x8<S>>() & last_lanes).bitcast();
+            let sum = pick::<S, 0x00>(parent, parent).mul_add(local[0], sum);
+            let sum = pick::<S, 0x55>(parent, parent).mul_add(local[1], sum);
+            pick::<S, 0xAA>(parent, parent).mul_add(local[2], sum)
         }};
     }
     let (x, y, z) = (row!(0), row!(2), row!(4));
-    let out = &mut out[at..at + 3];
-    out[0].store(x);
-    out[1].store(y);
-    out[2].store(z);
+    if let [.., first, second, third] = made {
+        first.store(x);
+        second.store(y);
+        third.store(z);
+    }
 }
 
+/// `pairs` starts at the first group of a plan.
 #[simd]
+#[allow(unsafe_code)]
 fn concatenate<S: Simd>(simd: S, pairs: &[[Pair; 4]], local: &LocalPose, out: &mut [Row]) {
-    let groups = pairs.iter().zip(&local.rotations).zip(local.linear.as_chunks().0);
-    for (group, ((pairs, rotations), linear)) in groups.enumerate() {
-        let [x, y, z] = local_rows(simd, Quats::load(simd, rotations), linear);
-        let (x, y, z) = (transpose_halves(x), transpose_halves(y), transpose_halves(z));
+    // Locals run a group ahead, which gives the CPU work while a joint waits for its parent.
+    for ahead in 0..=pairs.len() {
+        if ahead < pairs.len() {
+            warm(out.as_ptr().wrapping_add(16 + ahead * 12), 6);
+            write_locals(simd, local, ahead, out);
+        }
+        let Some(group) = ahead.checked_sub(1) else { continue };
+        let (pairs, out) = (&pairs[group], &mut out[..15 + group * 12]);
         macro_rules! make {
             ($($k:literal)*) => {$(
-                let (local, at) = ([x[$k], y[$k], z[$k]], 3 + group * 12 + $k * 3);
-                multiply_pair(simd, pairs[$k], local, out, at);
-                if pairs[$k].chained {
-                    multiply_pair(simd, pairs[$k], local, out, at);
+                let at = out.len() - 12 + $k * 3;
+                let made = &mut out[..at + 3];
+                let local = [made[at].load(simd), made[at + 1].load(simd), made[at + 2].load(simd)];
+                // SAFETY: `made` ends with the pair's rows.
+                unsafe {
+                    multiply_pair(simd, pairs[$k], local, made);
+                    if pairs[$k].chained {
+                        multiply_pair(simd, pairs[$k], local, made);
+                    }
                 }
             )*};
         }

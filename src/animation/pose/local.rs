@@ -21,10 +21,12 @@ impl LocalPose {
         (slot / 8 * ROWS_PER_GROUP + row) * 8 + slot % 8
     }
 
+    #[inline]
     pub(super) fn numbers(&self) -> &[f32] {
         bytemuck::cast_slice(&self.linear)
     }
 
+    #[inline]
     pub(super) fn numbers_mut(&mut self) -> &mut [f32] {
         bytemuck::cast_slice_mut(&mut self.linear)
     }

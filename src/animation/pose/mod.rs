@@ -55,6 +55,7 @@ mod tests {
                     &mut samples,
                     mask,
                     mode,
+                    true,
                 );
             }
             pose.fill(level, &blender.pose, usize::MAX);

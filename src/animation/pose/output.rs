@@ -78,6 +78,11 @@ impl Pose {
         self.edited = false;
     }
 
+    #[inline(always)]
+    pub(crate) fn warm(&self) {
+        self.matrices.warm();
+    }
+
     /// The skeleton that is posed.
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
