@@ -1,8 +1,9 @@
 //! The animation workloads, through the public API. Each is set up once and run a frame at a time.
 
 use foley::animation::{
-    Animation, Blend, CharacterId, Clip, Controller, Curve, CurveAnimator, CurveClip, CurveEvent,
-    Event, Humanoid, Interpolation, Joint, Layer, Model, Play, State, Target,
+    Animation, Animator, Blend, CharacterId, Clip, ClipId, Controller, Curve, CurveAnimator,
+    CurveClip, CurveEvent, Event, Humanoid, Interpolation, Joint, Layer, Model, Play, Scratch,
+    State, Target, Wrap,
 };
 use foley::tasks::Workers;
 use foley::{Result, Transform};
@@ -89,19 +90,59 @@ pub fn rig(model: &Model, count: usize, threads: usize, idle_layers: usize) -> R
     Ok(Crowd::new(controller, &plays, count, threads))
 }
 
-/// `source`'s walk retargeted to `target`, and one of `target`'s own clips.
+/// A clip's translations and rotations at 30 keys a second, for those that move.
+fn moving_curves(model: &Model, clip: ClipId) -> Result<Vec<Curve>> {
+    let keys = (model.get(clip).expect("it is the model's").duration().as_f32() * 30.0).round();
+    let times: Vec<_> = (0..=keys as usize).map(|key| key as f32 / 30.0).collect();
+    let (mut animator, mut scratch) = (Animator::new(model), Scratch::new());
+    animator.pose_mut().keep_locals(true);
+    let poses = Vec::from_iter(times.iter().map(|time| {
+        animator.play(Play::new(clip).wrap(Wrap::Once).start_at(*time));
+        animator.evaluate(&mut scratch);
+        animator.pose().clone()
+    }));
+    let mut curves = Vec::new();
+    for joint in (0..model.skeleton().nodes().len()).map(Joint::from_index) {
+        let locals = || poses.iter().filter_map(|pose| pose.local(joint));
+        for (target, width, values) in [
+            (Target::Translation(joint), 3, Vec::from_iter(locals().flat_map(|l| l.translation))),
+            (Target::Rotation(joint), 4, Vec::from_iter(locals().flat_map(|l| l.rotation))),
+        ] {
+            let mut gaps =
+                values.iter().zip(values[..width].iter().cycle()).map(|(a, b)| (a - b).abs());
+            if gaps.any(|gap| gap > 1e-3) {
+                curves.push(Curve::new(target, Interpolation::Linear, &*times, &values)?);
+            }
+        }
+    }
+    Ok(curves)
+}
+
+/// `source`'s walk retargeted to `target`, and the first of `target`'s own clips whose name starts
+/// with `native`. Each is cut down to the joints that the other moves.
 pub fn retargeted_and_native(
     source: &Model,
     target: &Model,
     native: &str,
     count: usize,
 ) -> Result<[Crowd; 2]> {
-    let ([theirs, ours], mut target) =
-        ([source, target].map(|m| Humanoid::guess(m.skeleton())), target.clone());
+    let native = target.clips().iter().find(|clip| clip.name().starts_with(native));
+    let mut own = moving_curves(target, native.expect("the target has the clip").id())?;
+    let has = |curves: &[Curve], target: &Target| curves.iter().any(|c| c.target() == target);
+    let [theirs, ours] = [source, target].map(|model| Humanoid::guess(model.skeleton()));
+    let still = ours.bones().filter(|(_, joint)| !has(&own, &Target::Rotation(*joint)));
+    let ours = still.fold(ours.clone(), |map, (bone, _)| map.with(bone, None));
+
+    let mut target = target.clone();
     let walk =
-        target.retarget_clip("borrowed", &ours, source, &theirs, source.clip("Walk_Loop")?)?;
-    Ok([walk.clip(), target.clip(native)?]
-        .map(|clip| Crowd::new((&target).into(), &[clip.into()], count, 1)))
+        target.retarget_clip("borrowed", &ours, source, &theirs, source.clip("Walk_Loop")?)?.clip();
+    let borrowed = moving_curves(&target, walk)?;
+    own.retain(|curve| has(&borrowed, curve.target()));
+    assert!(
+        own.len() >= 10 && own.iter().map(Curve::target).eq(borrowed.iter().map(Curve::target))
+    );
+    let native = target.add_clip(&CurveClip::new("native", own))?;
+    Ok([walk, native].map(|clip| Crowd::new((&target).into(), &[clip.into()], count, 1)))
 }
 
 /// The memory of a model's clips.

@@ -1,8 +1,9 @@
-//! Blends, layers and fades, against plain scalar arithmetic.
+//! Blends, layers and fades.
 
-use foley::Transform;
+use std::f32::consts::FRAC_PI_2;
+
 use foley::animation::*;
-use glam::{Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 
 use crate::support::*;
 
@@ -26,8 +27,8 @@ fn rotations_blend_the_short_way_in_any_order() {
         let rules = Controller::builder().float("w", 1.0).layer(Layer::new("l").state(state));
         posed(&mut Animator::new(rules.build(&model).unwrap()))[0]
     };
-    assert!(mix(&["a", "b"]).abs_diff_eq(glam::Mat4::from_quat(yaw(180.0)), 1e-4));
-    assert!(mix(&["a", "c"]).abs_diff_eq(glam::Mat4::from_quat(yaw(178.0)), 1e-4));
+    assert!(mix(&["a", "b"]).abs_diff_eq(Mat4::from_quat(yaw(180.0)), 1e-4));
+    assert!(mix(&["a", "c"]).abs_diff_eq(Mat4::from_quat(yaw(178.0)), 1e-4));
     assert!(
         mix(&["a", "d", "e"]) == mix(&["e", "a", "d"])
             && mix(&["a", "d", "e"]) == mix(&["d", "e", "a"])
@@ -35,113 +36,81 @@ fn rotations_blend_the_short_way_in_any_order() {
 }
 
 #[test]
-fn random_layers_match_a_scalar_evaluator() {
-    let mut random = fastrand::Rng::with_seed(5);
-    for _ in 0..60 {
-        let count = random.usize(1..30);
-        let mut vector = {
-            let mut random = random.fork();
-            move || Vec3::from([(); 3].map(|()| random.f32() - 0.5))
-        };
-        let mut local = || {
-            Transform::at(vector())
-                .with_rotation(Quat::from_scaled_axis(vector()))
-                .with_scale(1.0 + 0.2 * vector())
-        };
-        let nodes = Vec::from_iter((0..count).map(|index| {
-            let node = Node::new(&index.to_string(), local());
-            if index == 0 { node } else { node.under(joint(random.usize(..index))) }
-        }));
-        let skeleton = Skeleton::new(nodes, []).unwrap();
-        let clips = ["a", "b", "c"].map(|name| {
-            let curves = (0..count).map(joint).flat_map(|at| {
-                let keys = [local(), local(), local()];
-                let times = [0.0, 0.4, 1.0];
-                [
-                    linear(
-                        Target::Translation(at),
-                        &times,
-                        keys.map(|key| key.translation).as_flattened(),
-                    ),
-                    linear(
-                        Target::Rotation(at),
-                        &times,
-                        keys.map(|key| key.rotation).as_flattened(),
-                    ),
-                    linear(Target::Scale(at), &times, keys.map(|key| key.scale).as_flattened()),
-                ]
-            });
-            CurveClip::new(name, curves.filter(|_| random.u8(..4) > 0))
-        });
-        let mut model = Model::new(&skeleton);
-        for clip in clips.iter() {
-            model.add_clip(clip).unwrap();
-        }
-
-        let (time, mut rules) = (0.99 * random.f32(), Controller::builder());
-        let mut truth: Vec<_> = skeleton.nodes().iter().map(Node::rest).collect();
-        for name in ["0", "1", "2", "3"] {
-            let (weight, mix, masked) =
-                ([0.0, 1.0, random.f32()][random.usize(..3)], random.f32(), random.usize(..count));
-            let (additive, has_mask, pair) =
-                (random.bool(), random.bool(), [0; 2].map(|_| &clips[random.usize(..3)]));
-            let mut layer = Layer::new(name).weight(weight).state(State::new(
-                "s",
-                Blend::line(name, [(0.0, pair[0].name()), (1.0, pair[1].name())]),
-            ));
-            layer = if additive { layer.additive() } else { layer };
-            rules = rules.float(name, mix).layer(if has_mask {
-                layer.mask_weight(&masked.to_string(), 0.7)
-            } else {
-                layer
-            });
-            let poses =
-                pair.map(|clip| [0.0, time].map(|time| curve_pose(&skeleton, clip, time).0));
-            for (index, out) in truth.iter_mut().enumerate() {
-                let mut chain = std::iter::successors(Some(joint(index)), |at| {
-                    skeleton.nodes()[at.index()].parent()
-                });
-                let weight = weight
-                    * if !has_mask {
-                        1.0
-                    } else if chain.any(|at| at.index() == masked) {
-                        0.7
-                    } else {
-                        0.0
-                    };
-                let below = *out;
-                let neutral =
-                    if additive { Quat::IDENTITY } else { Quat::from_array(below.rotation) };
-                let mut sum = neutral;
-                for ((clip, [first, now]), share) in pair.iter().zip(&poses).zip([1.0 - mix, mix]) {
-                    let share = |target: fn(Joint) -> Target| {
-                        clip.offset_of(&target(joint(index))).map_or(0.0, |_| share * weight)
-                    };
-                    let (from, now) = (if additive { first[index] } else { below }, now[index]);
-                    for axis in 0..3 {
-                        out.translation[axis] += share(Target::Translation)
-                            * (now.translation[axis] - from.translation[axis]);
-                        out.scale[axis] +=
-                            share(Target::Scale) * (now.scale[axis] - from.scale[axis]);
-                    }
-                    let turn = Quat::from_array(now.rotation);
-                    let turn = if additive {
-                        Quat::from_array(from.rotation).inverse() * turn
-                    } else {
-                        turn
-                    };
-                    sum += (turn * turn.dot(neutral).signum() - neutral) * share(Target::Rotation);
-                }
-                out.rotation = if additive { Quat::from_array(below.rotation) * sum } else { sum }
-                    .normalize()
-                    .into();
-            }
-        }
-        let mut animator = Animator::new(rules.build(&model).unwrap());
-        animator.advance(time);
-        let error = error(&skeleton, &posed(&mut animator), &compose(&skeleton, &truth));
-        assert!(error < 3e-4, "{error}");
+fn a_sweep_of_weights_never_pops() {
+    let yaw = |degrees: f32| Quat::from_rotation_y(degrees.to_radians());
+    let model = stick(&[holding("a", yaw(100.0)), holding("b", yaw(-100.0))]);
+    let state = State::new("s", Blend::line("x", [(0.0, "a"), (1.0, "b")]));
+    let rules = Controller::builder().float("x", 0.0).layer(Layer::new("l").state(state));
+    let controller = rules.build(&model).unwrap();
+    let (mut animator, mut last) = (Animator::new(&controller), yaw(100.0));
+    for step in 0..=200 {
+        animator.set(controller.param("x").unwrap(), step as f32 / 200.0);
+        let now = Quat::from_mat4(&posed(&mut animator)[0]);
+        assert!(now.angle_between(std::mem::replace(&mut last, now)) < 0.02, "{step}");
     }
+    assert!(last.angle_between(yaw(-100.0)) < 2e-3);
+}
+
+#[test]
+fn a_reference_and_its_difference_give_the_clip_back() {
+    let (reference, turn) = (Quat::from_rotation_x(FRAC_PI_2), Quat::from_rotation_y(FRAC_PI_2));
+    for how in [Interpolation::Linear, Interpolation::Cubic] {
+        let curve = |target, keys: [&[f32]; 2]| {
+            let flat = vec![0.0; if how == Interpolation::Cubic { keys[0].len() } else { 0 }];
+            let values = keys.map(|key| [&flat, key, &flat].concat()).concat();
+            Curve::new(target, how, [0.0, 1.0], &values).unwrap()
+        };
+        let rotation = curve(
+            Target::Rotation(joint(0)),
+            [&reference.to_array(), &(reference * turn).to_array()],
+        );
+        let grows = curve(Target::Scale(joint(0)), [&[1.0; 3], &[2.0; 3]]);
+        let stays = curve(Target::Scale(joint(1)), [&[3.0; 3]; 2]);
+        let model =
+            stick(&[holding("base", reference), CurveClip::new("add", [rotation, grows, stays])]);
+        for (weight, rotation, scale) in [(1.0, reference * turn, 2.0), (0.0, reference, 1.0)] {
+            let added = State::new("add", "add").wrap(Wrap::Once);
+            let rules = Controller::builder()
+                .layer(Layer::new("a").state(State::new("base", "base")))
+                .layer(Layer::new("b").additive().weight(weight).state(added));
+            let mut animator = Animator::new(rules.build(&model).unwrap());
+            animator.advance(1.0);
+            let root = Mat4::from_quat(rotation) * Mat4::from_scale(Vec3::splat(scale));
+            assert!(
+                posed(&mut animator)[1].abs_diff_eq(root * Mat4::from_translation(Vec3::Y), 2e-3)
+            );
+        }
+    }
+}
+
+#[test]
+fn tracks_that_a_clip_lacks_fall_to_rest_whatever_played_before() {
+    let jaw = [
+        linear(Target::Scale(joint(1)), &[0.0], &[3.0; 3]),
+        linear(Target::Rotation(joint(1)), &[0.0], &Quat::from_rotation_x(1.0).to_array()),
+    ];
+    let model = stick(&[CurveClip::new("a", jaw), holding("b", Quat::IDENTITY)]);
+    let (mut animator, mut scratch) = (Animator::new(&model), Scratch::new());
+    let mut expect = |animator: &mut Animator, share: f32| {
+        animator.evaluate(&mut scratch);
+        let truth = Mat4::from_scale_rotation_translation(
+            Vec3::splat(1.0 + 2.0 * share),
+            Quat::from_rotation_x(share),
+            Vec3::Y,
+        );
+        assert!(matrices(animator.pose())[1].abs_diff_eq(truth, 1e-3), "{share}");
+    };
+    animator.play(model.clip("a").unwrap());
+    expect(&mut animator, 1.0);
+    animator.cross_fade(model.clip("b").unwrap(), 1.0);
+    for share in [0.5, 0.0] {
+        animator.advance(0.5);
+        expect(&mut animator, share);
+    }
+    animator.play(model.clip("a").unwrap());
+    expect(&mut animator, 1.0);
+    animator.set_layer_weight(animator.base_layer(), 0.0);
+    expect(&mut animator, 0.0);
 }
 
 #[test]

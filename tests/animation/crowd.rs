@@ -163,3 +163,18 @@ fn a_clip_is_replaced_while_it_plays() {
     assert!((matrices(animation.pose(hero).unwrap())[0].w_axis.x - 0.75).abs() < 1e-4);
     shareable(&animation);
 }
+
+#[test]
+fn an_outline_lists_everything_that_does_not_bind() {
+    let outline = Outline::from_bytes(RULES, &humanoid()).unwrap();
+    assert_eq!((outline.parameters().count(), outline.transitions().len()), (5, 7));
+    assert!(outline.problems().is_empty() && outline.layers() == ["base", "arms", "flinch"]);
+    assert_eq!(outline.states().next().unwrap().1, ["idle", "walk", "run"]);
+    let wrong = RULES.replace("\"idle\"", "\"idel\"").replace("\"chest\"", "\"chets\"");
+    let outline =
+        Outline::from_bytes(wrong.replace("clip = \"hit", "clip = \"hti"), &humanoid()).unwrap();
+    assert_eq!(outline.problems().len(), 3);
+    for (problem, word) in outline.problems().iter().zip(["idel", "chets", "hti"]) {
+        assert!(problem.to_string().starts_with("line ") && problem.to_string().contains(word));
+    }
+}

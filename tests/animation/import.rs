@@ -206,3 +206,59 @@ fn damaged_files_are_refused_or_play_finitely() {
     }
     assert!((1..600).contains(&refused));
 }
+
+#[test]
+fn weights_stored_as_bytes_are_shares() {
+    let (nodes, output) = (json!([{"mesh": 0}]), accessor("SCALAR", 5121, 3));
+    let animator = played(&file(nodes, "weights", "LINEAR", &[0.0], output, &[0, 51, 255]), 0.0);
+    assert!(
+        Vec3::from_slice(animator.pose().weights(joint(0)))
+            .abs_diff_eq(Vec3::new(0.0, 0.2, 1.0), 1e-3)
+    );
+}
+
+#[test]
+fn sparse_indices_may_be_a_meshopt_sequence() {
+    // 1 from the first running value, and 3 from the second, as (zigzag << 1) | which.
+    let (keys, sequence) =
+        (floats(&[5., 0., 0., 7., 0., 0.]), [0xD1, 2 << 1, 6 << 1 | 1, 0, 0, 0, 0]);
+    let (times, bytes) = ([0.0, 1.0, 2.0, 3.0], [&keys[..], &sequence].concat());
+    let mut file =
+        file(json!([{}]), "translation", "LINEAR", &times, accessor("VEC3", 5126, 4), &bytes);
+    let packed = json!({"buffer": 1, "byteOffset": 24, "byteLength": 7, "byteStride": 2, "count": 2, "mode": "INDICES"});
+    let view =
+        json!({"buffer": 1, "byteLength": 4, "extensions": {"EXT_meshopt_compression": packed}});
+    file["bufferViews"].as_array_mut().unwrap().push(view);
+    file["accessors"][1]["bufferView"] = Value::Null;
+    file["accessors"][1]["sparse"] = json!({"count": 2, "indices": {"bufferView": 2, "componentType": 5123}, "values": {"bufferView": 1}});
+    for (time, x) in times.into_iter().zip([0.0, 5.0, 0.0, 7.0]) {
+        assert!((matrices(played(&file, time).pose())[0].w_axis.x - x).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn twins_and_unnamed_nodes_each_follow_their_own_channel() {
+    for moved in 0..4 {
+        let mut file =
+            sliding(json!([{"name": "Wheel"}, {"name": "Wheel"}, {}, {}]), &[0.0, 1.0, 2.0]);
+        file["animations"][0]["channels"][0]["target"]["node"] = moved.into();
+        for (node, matrix) in matrices(played(&file, 1.0).pose()).iter().enumerate() {
+            assert!((matrix.w_axis.x - f32::from(node == moved)).abs() < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn root_motion_under_a_matrix_parent_is_in_world_units() {
+    let parent =
+        Mat4::from_scale(Vec3::splat(0.01)) * Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2);
+    let nodes = json!([{}, {"matrix": parent.to_cols_array(), "children": [0]}]);
+    let keys = floats(&[0., 0., 0., 0., 100., 0.]);
+    let file = file(nodes, "translation", "LINEAR", &[0.0, 1.0], accessor("VEC3", 5126, 2), &keys);
+    let mut model = Model::from_bytes(file.to_string().as_bytes()).unwrap();
+    let clip = model.clips()[0].id();
+    model.extract_root_motion(clip, RootMotion::of(joint(0))).unwrap();
+    let mut animator = pose_at(&model, clip, 0.0);
+    animator.advance(0.5);
+    assert!(Vec3::from(animator.take_root_motion().translation).abs_diff_eq(Vec3::Z * 0.5, 1e-3));
+}

@@ -7,6 +7,8 @@ mod common;
 mod crowd;
 mod files;
 mod import;
+mod misuse;
 mod playback;
+mod reference;
 mod rigs;
 mod support;

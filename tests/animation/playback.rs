@@ -70,15 +70,23 @@ fn markers_fire_once_per_crossing_however_time_is_cut() {
 
 #[test]
 fn a_looping_clip_of_no_length_is_a_still_pose() {
-    let still =
-        CurveClip::new("still", [linear(Target::Translation(joint(1)), &[0.0], &[0.0, 3.0, 0.0])]);
+    let still = CurveClip::new(
+        "still",
+        [
+            linear(Target::Translation(joint(1)), &[0.0], &[0.0, 3.0, 0.0]),
+            linear(Target::Rotation(joint(1)), &[0.0], &Quat::from_rotation_y(1.0).to_array()),
+            linear(Target::Scale(joint(1)), &[0.0], &[3.0; 3]),
+        ],
+    );
     let model = stick(&[still.with_marker(Marker::new("m", 0.0)).unwrap(), slide("a", 1.0)]);
     for (mix, y) in [(0.0, 3.0), (0.5, 2.0)] {
         let state = State::new("s", Blend::line("x", [(0.0, "still"), (1.0, "a")]));
         let rules = Controller::builder().float("x", mix).layer(Layer::new("l").state(state));
         let mut animator = Animator::new(rules.build(&model).unwrap());
         animator.advance(10.25);
-        assert!((posed(&mut animator)[1].w_axis.y - y).abs() < 1e-4);
+        let tip = posed(&mut animator)[1];
+        assert!((tip.w_axis.y - y).abs() < 1e-4);
+        assert!(tip.x_axis.abs_diff_eq(Mat4::from_rotation_y(1.0 - mix).x_axis * y, 1e-3));
         assert!(markers(&mut animator).len() <= 11);
     }
 }
@@ -222,5 +230,58 @@ fn root_motion_closes_a_circle_and_ignores_seeks() {
                 && there.abs_diff_eq(half, 1e-3)
         );
         assert!(posed(&mut animator)[0].abs_diff_eq(Mat4::IDENTITY, 1e-3));
+    }
+    // Long frames, a ping-pong that comes back, and a clip that has finished.
+    for (wrap, lead, cuts) in [
+        (Wrap::Loop, 0.0, &[2.5, 1.5][..]),
+        (Wrap::PingPong, 0.0, &[0.7, 1.3]),
+        (Wrap::Once, 1.0, &[2.5]),
+    ] {
+        let mut animator = Animator::new(&model);
+        animator.play(Play::new(arc).wrap(wrap));
+        animator.advance(lead);
+        animator.take_root_motion();
+        cuts.iter().for_each(|dt| animator.advance(*dt));
+        let travel = Mat4::from_cols_array(&animator.take_root_motion().to_matrix());
+        assert!(travel.abs_diff_eq(Mat4::IDENTITY, 1e-3), "{wrap:?}");
+    }
+}
+
+#[test]
+fn a_clip_nearly_out_of_a_blend_takes_no_steps_of_its_own() {
+    let state = State::new("move", Blend::line("x", [(0.0, "walk"), (1.0, "run")]));
+    let rules = Controller::builder().float("x", 0.01).layer(Layer::new("l").state(state));
+    let mut animator = Animator::new(rules.build(&gaits()).unwrap());
+    animator.advance(10.0);
+    let (steps, walk) = (markers(&mut animator), animator.model().clip("walk").unwrap());
+    assert!(steps.len() == 20 && steps.iter().all(|step| step.clip == walk));
+}
+
+#[test]
+fn a_seek_raises_nothing_and_markers_then_come_on_time() {
+    let model = gaits();
+    let mut animator = Animator::new(&model);
+    animator.play(model.clip("walk").unwrap());
+    animator.advance(0.1);
+    animator.seek(animator.base_layer(), 0.9);
+    animator.advance(1.0);
+    let times = Vec::from_iter(markers(&mut animator).iter().map(|e| e.time.elapsed().as_f64()));
+    assert!(
+        times.len() == 2 && (times[0] - 0.4).abs() + (times[1] - 0.9).abs() < 1e-6,
+        "{times:?}"
+    );
+}
+
+#[test]
+fn a_prop_is_sampled_ahead_through_its_wraps_without_moving() {
+    for (wrap, x) in [(Wrap::Loop, 0.25), (Wrap::PingPong, 0.75), (Wrap::Once, 1.0)] {
+        let mut prop = CurveAnimator::new(&slide("a", 1.0)).with_wrap(wrap);
+        let (mut events, mut ahead) = (Vec::new(), foley::Transform::IDENTITY.with_scale([2.0; 3]));
+        prop.advance(0.5, &mut events);
+        prop.write_transform_ahead(0.75, &mut ahead);
+        assert!((ahead.translation[0] - x).abs() < 1e-6 && ahead.scale == [2.0; 3]);
+        assert_eq!((prop.time().as_f64(), prop.is_finished()), (0.5, false));
+        prop.advance(0.75, &mut events);
+        assert_eq!(events.len(), usize::from(wrap == Wrap::Once));
     }
 }

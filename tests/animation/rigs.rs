@@ -5,7 +5,7 @@ mod figures;
 
 use foley::Transform;
 use foley::animation::*;
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::common::shared;
 use crate::support::*;
@@ -99,7 +99,9 @@ fn clips_bind_by_name_and_report_what_did_not() {
 #[test]
 fn the_benchmark_workloads_give_sound_output() {
     let Some(model) = shared(MAIN_RIG).map(|path| Model::load(path).unwrap()) else { return };
-    let [a, b] = figures::retargeted_and_native(&model, &humanoid(), "walk", 20).unwrap();
+    let Some(other) = shared("models/mannequiny.glb") else { return };
+    let other = Model::load(other).unwrap();
+    let [a, b] = figures::retargeted_and_native(&model, &other, "run", 20).unwrap();
     for mut crowd in
         [a, b, figures::seek(&model, 20).unwrap(), figures::rig(&model, 20, 1, 8).unwrap()]
     {
@@ -147,7 +149,6 @@ fn a_planted_foot_barely_slides_after_retargeting() {
             .unwrap()
             .clip();
         // The left foot is flat on the ground from 0.1 s to 0.4 s, so it should move evenly.
-        // Legs in other proportions stray a little: the stubby knight by 8% of the way.
         let foot = |time| {
             Vec3::from(
                 pose_at(&model, walk, time)
@@ -160,7 +161,54 @@ fn a_planted_foot_barely_slides_after_retargeting() {
         let slide = (1..6)
             .map(|step| foot(0.1 + 0.05 * step as f32).distance(from.lerp(to, step as f32 / 6.0)))
             .fold(0.0, f32::max);
-        assert!(slide < 0.1 * from.distance(to), "model {ran}: {slide} over {}", from.distance(to));
+        assert!(
+            slide < 0.05 * from.distance(to),
+            "model {ran}: {slide} over {}",
+            from.distance(to)
+        );
         ran += 1;
+    }
+}
+
+#[test]
+fn a_swept_target_and_pole_move_the_knee_smoothly() {
+    let model = humanoid();
+    let leg = Humanoid::guess(model.skeleton()).leg(model.skeleton(), Side::Left).unwrap();
+    let (knee, mut last) = (model.skeleton().nodes()[leg.end().index()].parent().unwrap(), None);
+    for angle in (0..2000).map(|step| step as f32 * 0.005) {
+        let mut pose = Pose::new(model.skeleton());
+        let target = [0.1 + 0.2 * angle.sin(), 0.3 + 0.1 * (2.0 * angle).cos(), 0.2 * angle.cos()];
+        pose.reach(
+            leg,
+            Reach::to(target).pole([5.0 * (1.3 * angle).sin(), 0.6, 5.0 * (1.3 * angle).cos()]),
+        );
+        let now = Vec3::from(pose.position(knee).unwrap());
+        assert!(last.replace(now).is_none_or(|last| now.distance(last) < 0.01), "{angle}");
+    }
+}
+
+#[test]
+fn a_half_sized_rig_with_other_axes_travels_half_as_far() {
+    let source = humanoid();
+    let (rest, twist) =
+        (Pose::new(source.skeleton()), |index: usize| Quat::from_rotation_z(index as f32));
+    let place = |index: usize| Vec3::from(rest.position(joint(index)).unwrap()) * 0.5;
+    let nodes = source.skeleton().nodes().iter().enumerate().map(|(index, node)| {
+        let above = node
+            .parent()
+            .map_or((Quat::IDENTITY, Vec3::ZERO), |at| (twist(at.index()), place(at.index())));
+        let local = Transform::at(above.0.inverse() * (place(index) - above.1));
+        let new = Node::new(node.name(), local.with_rotation(above.0.inverse() * twist(index)));
+        node.parent().into_iter().fold(new, Node::under)
+    });
+    let mut small = Model::new(&Skeleton::new(nodes, []).unwrap());
+    let (map, roll) = (Humanoid::guess(source.skeleton()), source.clip("roll").unwrap());
+    let clip = small.retarget_clip("roll", &map, &source, &map, roll).unwrap().clip();
+    for time in [0.0, 0.3, 0.6, 5.0] {
+        let (a, b) = (pose_at(&source, roll, time), pose_at(&small, clip, time));
+        for (bone, joint) in map.bones() {
+            let [a, b] = [&a, &b].map(|each| Vec3::from(each.pose().position(joint).unwrap()));
+            assert!((a * 0.5).distance(b) < 2e-3, "{bone:?} at {time}");
+        }
     }
 }

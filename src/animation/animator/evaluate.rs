@@ -87,6 +87,11 @@ impl Scratch {
         layers.clear();
         samples.reserve(4 * MAX_ENTRIES);
         layers.reserve(graph.layers.len());
+        if let Some((part, playhead)) = state.only_clip(controller) {
+            let seconds = part.timing.time_at(playhead.at(state.clock), playhead.looping()).1;
+            blender.begin(skeleton, groups);
+            return blender.set(&part.clip.packed, seconds as f32);
+        }
         let mut first_shown = 0;
         for index in Bits(state.awake) {
             let (layer, LayerPlan { mask, additive, .. }) =
@@ -162,7 +167,7 @@ pub(super) struct Smoothing {
 }
 
 impl Animator {
-    /// Asks for the memory that evaluating will want, while another character is being posed.
+    /// Asks for the memory that evaluating will want.
     #[inline(always)]
     pub(crate) fn warm(&self) {
         if self.detail.reach != Reach::Nothing {
@@ -170,7 +175,7 @@ impl Animator {
                 warm(self.state.layers.as_ptr().wrapping_add(layer), 3);
             }
             warm(self.state.params.as_ptr(), 1);
-            self.pose.warm();
+            self.pose.warm(1);
         }
     }
 
@@ -195,6 +200,7 @@ impl Animator {
             (Reach::Seen, u16::MAX) => (usize::MAX, usize::MAX),
             (Reach::Seen, joints) => (usize::from(joints.div_ceil(8)), usize::MAX),
         };
+        self.pose.warm(8);
         let (clock, inertia) = if ahead > 0 {
             scratch.blend_ahead(&self.state, &self.controller, groups, ahead)
         } else {

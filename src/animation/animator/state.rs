@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::Cause;
 use crate::Easing;
-use crate::animation::controller::{Controller, Graph, ParamKind, Source};
+use crate::animation::controller::{Controller, Graph, ParamKind, Part, Source};
 use crate::animation::curve::Playhead;
 use crate::animation::model::Travel;
 use crate::animation::names::Key;
@@ -71,6 +71,21 @@ impl State {
         if now != self.now {
             (self.now, self.anchor) = (now, (now, self.clock));
         }
+    }
+
+    /// The clip that is the whole pose, if one is and it needs no blend tree.
+    #[inline(always)]
+    pub fn only_clip<'a>(&'a self, controller: &'a Controller) -> Option<(Part<'a>, &'a Playhead)> {
+        let (layer, plan) = (self.layers.first()?, controller.graph.layers.first()?);
+        let whole = self.awake == 1
+            && layer.weight == 1.0
+            && plan.mask.is_none()
+            && plan.additive.is_none();
+        let entry = &layer.slots[0];
+        if !whole || layer.count != 1 || self.clock < layer.fade_end {
+            return None;
+        }
+        Some((entry.source(controller).lone()?, &entry.playhead))
     }
 
     /// The indices of the layers that are awake, lowest first.

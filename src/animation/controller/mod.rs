@@ -16,7 +16,7 @@ pub use define::{Blend, ControllerBuilder, Layer, Motion, State, Transition};
 pub(crate) use graph::{Additive, Condition, Graph, LayerPlan, ParamKind, Route, Test};
 pub use ids::{LayerId, Param, ParamValue, StateId, Trigger};
 pub use outline::Outline;
-pub(crate) use tree::Source;
+pub(crate) use tree::{Part, Source};
 
 use super::model::Model;
 use super::names::find_unique;

@@ -49,7 +49,7 @@ pub(crate) enum Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    #[inline]
+    #[inline(always)]
     fn part(self, leaf: usize) -> Option<Part<'a>> {
         match self {
             Self::Tree(model, tree) => {
@@ -67,6 +67,15 @@ impl<'a> Source<'a> {
     #[inline]
     pub fn leader(self) -> Option<Part<'a>> {
         self.part(if let Self::Tree(_, tree) = self { tree.leader } else { 0 })
+    }
+
+    /// The clip, unless there is a blend or none.
+    #[inline(always)]
+    pub fn lone(self) -> Option<Part<'a>> {
+        match self {
+            Self::Tree(_, Tree { root: Branch::Leaf(_), .. }) | Self::Clip(..) => self.part(0),
+            Self::Tree(..) => None,
+        }
     }
 
     /// Calls `visit` with each clip whose weight is above zero.

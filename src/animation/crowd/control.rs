@@ -13,6 +13,7 @@ macro_rules! setters {
     ($($(#[$doc:meta])* $name:ident $(<$generic:ident: $bound:ident>)? ($($argument:ident: $type:ty),*);)*) => {$(
         $(#[$doc])*
         #[doc = concat!("\n\nSee [`Animator::", stringify!($name), "`].")]
+        #[inline]
         pub fn $name $(<$generic: $bound>)? (&mut self, character: CharacterId, $($argument: $type),*) {
             self.with(stringify!($name), character, |animator, _| animator.$name($($argument),*));
         }

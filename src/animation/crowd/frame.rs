@@ -5,7 +5,6 @@ use web_time::Instant;
 use super::{Animation, Slot};
 use crate::Seconds;
 use crate::animation::animator::{Detail, Reach, Scratch};
-use crate::animation::cpu::warm;
 use crate::stats::{self, Stage};
 
 /// How many characters a thread takes at a time, and how often a budget is checked.
@@ -145,19 +144,10 @@ impl Animation {
                 rank > 0 && budget.is_some_and(|most| started.elapsed().as_secs_f64() >= most);
             lane.first_late = lane.first_late.or(late.then_some(rank));
             let first = (resume_at + rank) % batches * BATCH;
-            for index in 0..slots.len() {
-                warm(slots.as_ptr().wrapping_add(index + 2), size_of::<Slot>() / 64);
-                if let Some(next) = slots.get(index + 1).filter(|next| next.active) {
-                    next.animator.warm();
-                }
-                if slots[index].active {
-                    lane.present(
-                        &mut slots[index],
-                        frame.wrapping_add((first + index) as u32),
-                        late,
-                        ahead,
-                    );
-                }
+            // Asked for all at once, the batch's misses of cache and page table overlap.
+            slots.iter().filter(|slot| slot.active).for_each(|slot| slot.animator.warm());
+            for (index, slot) in (first..).zip(slots).filter(|(_, slot)| slot.active) {
+                lane.present(slot, frame.wrapping_add(index as u32), late, ahead);
             }
         });
         let first_late = lanes.iter().filter_map(|lane| lane.first_late).min();

@@ -99,7 +99,9 @@ pub(crate) struct Marks {
 impl Marks {
     #[inline]
     pub fn lap(&self, position: f64) -> f64 {
-        cpu::floor((position - self.start) / self.period)
+        let along = position - self.start;
+        // Most laps are one unit long, and a division is slow.
+        cpu::floor(if self.period == 1.0 { along } else { along / self.period })
     }
 
     /// The laps that touch a position, or hold the marks next to it.
@@ -112,6 +114,7 @@ impl Marks {
     }
 
     /// The nearest mark beyond `from`, or an infinity.
+    #[inline]
     pub fn next(&self, from: f64, forward: bool, looping: bool) -> f64 {
         if self.positions.is_empty() {
             return if forward { f64::INFINITY } else { f64::NEG_INFINITY };

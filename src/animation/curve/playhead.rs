@@ -90,6 +90,7 @@ impl Playhead {
     }
 
     /// Moves without crossing anything, and stands still until aimed again.
+    #[inline]
     pub fn jump(&mut self, position: f64, clock: i64) {
         self.position = self.within(position);
         (self.passed, self.anchor, self.fresh) = (self.position, clock, false);
@@ -132,6 +133,7 @@ impl Playhead {
 
     /// Deals with being at an end. Gives the signed speed from here on, and whether playback has
     /// just finished. A clip with no length is `instant`.
+    #[inline]
     pub fn steer(&mut self, speed: f64, instant: bool) -> (f64, bool) {
         let speed = if self.turns % 2 == 1 { -speed } else { speed };
         let at_end = instant
@@ -157,6 +159,7 @@ impl Playhead {
     }
 
     /// Sets off at a signed rate toward `stop`, or the end of the lap if that is nearer.
+    #[inline]
     pub fn aim(&mut self, per_second: f64, stop: f64) {
         if per_second == 0.0 || !per_second.is_finite() {
             return self.hold();
@@ -169,6 +172,7 @@ impl Playhead {
     }
 
     /// The nearest position ahead that is a whole number of laps from `position`.
+    #[inline]
     pub fn next_repeat(&self, position: f64, forward: bool) -> f64 {
         let laps = (self.passed - position) / self.period;
         let laps = if forward { floor(laps) + 1.0 } else { -floor(-laps) - 1.0 };

@@ -2,7 +2,8 @@
 //!
 //! Each bone is turned in model space as far as the source's has turned from rest, so the rigs'
 //! own axes do not matter. Limbs are first swung to lie as the source's do at rest, which squares
-//! an A pose with a T pose. Only the hips and the root move, in proportion to the legs.
+//! an A pose with a T pose. Only the hips and the root move, in proportion to the legs, and the
+//! hips then shift so that the foot on the ground does not slide.
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
@@ -77,6 +78,30 @@ fn alignment(bone: Bone, source: &Rig<'_>, target: &Rig<'_>, across: Quat) -> Qu
         }
         _ => carried,
     }
+}
+
+/// How far the foot that bears the weight is from where the source's would put it. Legs in other
+/// proportions trace other paths at the same angles.
+fn slide(
+    pose: &Pose,
+    source: &Rig<'_>,
+    matrices: &[Affine3A],
+    target: &Rig<'_>,
+    convert: impl Fn(Vec3) -> Vec3,
+) -> Vec3 {
+    let stray = |side| {
+        let [hip, foot] = [Bone::UpperLeg(side), Bone::Foot(side)];
+        let (their_foot, their_hip) =
+            (origin(pose, source.map.joint(foot)?), origin(&source.rest, source.map.joint(hip)?));
+        let our_foot = Vec3::from(matrices[target.map.joint(foot)?.index()].translation);
+        let wanted = origin(&target.rest, target.map.joint(hip)?) + convert(their_foot - their_hip);
+        Some((our_foot - wanted, their_foot.dot(source.facing * Vec3::Y) / source.leg_length))
+    };
+    let (Some(left), Some(right)) = (stray(Side::Left), stray(Side::Right)) else {
+        return Vec3::ZERO;
+    };
+    // The lower foot counts, and hands over smoothly to the other.
+    left.0.lerp(right.0, 0.5 + 0.5 * ((left.1 - right.1) / 0.04).tanh())
 }
 
 /// One joint of the target that follows one of the source.
@@ -155,6 +180,17 @@ impl Model {
                     }
                 }
                 matrices[joint.index()] = parent * local.to_affine();
+            }
+            let slide = slide(pose, &theirs, &matrices, &ours, |travel| across * travel * scale);
+            let hips =
+                map.joint(Bone::Hips).and_then(|hips| Some((hips, links[hips.index()].as_mut()?)));
+            if let Some((hips, Link { translations, .. })) = hips
+                && let Some(place) = translations.last_chunk_mut()
+            {
+                let parent = skeleton.parent(hips).map(|parent| matrices[parent.index()]);
+                *place = (Vec3::from(*place)
+                    - parent.unwrap_or_default().inverse().transform_vector3(slide))
+                .into();
             }
         });
 

@@ -133,7 +133,7 @@ impl Timing {
     }
 
     /// The lap that a position is in, and the clip's time there.
-    #[inline]
+    #[inline(always)]
     pub fn time_at(&self, position: f64, looping: bool) -> (f64, f64) {
         let lap = if looping { self.marks.lap(position) } else { 0.0 };
         let position = position - lap * self.marks.period;
@@ -142,6 +142,7 @@ impl Timing {
     }
 
     /// The clip's seconds for each unit of position, setting off from `position`.
+    #[inline]
     pub fn pace(&self, position: f64, forward: bool, looping: bool) -> f64 {
         let mut position = position;
         if looping && self.knots.len() > 2 {
@@ -154,8 +155,11 @@ impl Timing {
         (end - start) / (to - from)
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, passed: impl Fn(f64) -> bool) -> [(f64, f64); 2] {
+        if let [start, end] = *self.knots {
+            return [start, end];
+        }
         let index = self.knots[1..self.knots.len() - 1].partition_point(|(knot, _)| passed(*knot));
         [self.knots[index], self.knots[index + 1]]
     }

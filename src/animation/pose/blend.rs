@@ -4,8 +4,8 @@ use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::lanes::{Quats, Row, where_set};
-use super::local::{LocalPose, ROWS_PER_GROUP};
-use super::packed::{Line, Packed};
+use super::local::{Known, LocalPose, ROWS_PER_GROUP, bit_of};
+use super::packed::{Group, Later, Line, Packed};
 use super::skeleton::Skeleton;
 use crate::animation::Joint;
 use crate::simd::{Level, dispatch};
@@ -62,9 +62,6 @@ pub(crate) enum Mode<'a> {
 struct Sum {
     rotations: [Row; 4],
     weight: Row,
-    /// The first sample, whose side of the sphere the others take. Unlike the sum, it does not
-    /// move with the weights, so a sweep of them flips no sign.
-    side: [Row; 4],
 }
 
 /// Working memory for one pose at a time.
@@ -73,23 +70,20 @@ pub(crate) struct Blender {
     pub level: Level,
     pub pose: LocalPose,
     sums: Vec<Sum>,
+    /// A layer's first sample, whose side of the sphere the others take. Unlike the sum, it does
+    /// not move with the weights, so a sweep of them flips no sign.
+    first: Vec<[Row; 4]>,
+    sample: Vec<[Row; 4]>,
+    later: Vec<Later>,
     groups: usize,
     /// Whether no layer has been applied, so that the rotations are not yet written.
     empty: bool,
-    /// A bit for each group whose linear numbers may have left rest. See [`bit_of`].
-    shifted: u64,
-}
-
-/// The last bit stands for all later groups.
-#[inline(always)]
-fn bit_of(group: usize) -> u64 {
-    1 << group.min(63)
 }
 
 impl Default for Blender {
     fn default() -> Self {
-        let (pose, sums) = (LocalPose::default(), Vec::new());
-        Self { level: Level::best(), pose, sums, groups: 0, empty: true, shifted: 0 }
+        let (pose, sums, first, sample, later) = Default::default();
+        Self { level: Level::best(), pose, sums, first, sample, later, groups: 0, empty: true }
     }
 }
 
@@ -98,12 +92,15 @@ impl Blender {
     #[inline]
     pub fn begin(&mut self, skeleton: &Skeleton, groups: usize) {
         let rest = skeleton.rest();
-        self.pose.linear.clone_from(&rest.linear);
+        self.pose.return_to(rest);
         if self.pose.rotations.len() != rest.rotations.len() || groups < rest.rotations.len() {
             self.pose.rotations.clone_from(&rest.rotations);
             self.sums.resize(rest.rotations.len(), Sum::default());
+            self.first.resize(rest.rotations.len(), Default::default());
+            self.sample.resize(rest.rotations.len(), Default::default());
+            self.later.resize(rest.rotations.len(), Later::default());
         }
-        (self.groups, self.empty, self.shifted) = (groups.min(rest.rotations.len()), true, 0);
+        (self.groups, self.empty) = (groups.min(rest.rotations.len()), true);
     }
 
     #[inline]
@@ -135,23 +132,29 @@ impl Blender {
             ([_, _], ..) => samples.swap(0, 1),
             _ => samples.sort_unstable_by_key(|sample| clip(sample).rank),
         }
+        // The first layer reads the rest pose where it is, unless it leaves some groups alone.
         let nothing_below = self.empty;
+        let over_rest = nothing_below && mask.is_none() && matches!(mode, Mode::Override);
+        self.empty &= !over_rest;
         self.finish(skeleton);
         let (mask, level, rest) = (mask.map(|mask| &*mask.0), self.level, skeleton.rest());
         if let (Mode::Override, false) = (mode, nothing_below) {
             let parts = samples.iter().map(|sample| (clip(sample), sample.weight));
             dispatch!(level, simd => make_way(simd, self, &rest.linear, None, parts, mask));
         }
+        let leading = (clip(&samples[0]), samples[0].weight);
         for (index, sample) in samples.iter().enumerate() {
             let (clip, first, last) = (clip(sample), index == 0, index + 1 == samples.len());
-            let mut pass = Pass { clip, sample, mask, reference: rest, rest: None, unit };
+            let unsummed = (index == 1).then_some(leading);
+            let mut pass =
+                Pass { clip, sample, mask, reference: rest, rest: None, unit, over_rest, unsummed };
             match mode {
                 Mode::Override => {}
                 Mode::Additive(None) => {
                     (pass.reference, pass.rest) = (clip.first_frame(skeleton), Some(rest))
                 }
                 Mode::Additive(Some(pose)) => {
-                    (pass.reference, self.shifted) = (pose, u64::MAX);
+                    (pass.reference, self.pose.known) = (pose, Known::default());
                     let (from, part) = (Some(&*pose.linear), [(clip, sample.weight)].into_iter());
                     dispatch!(level, simd => make_way(simd, self, &rest.linear, from, part, mask));
                 }
@@ -199,22 +202,24 @@ fn sample_whole<S: Simd>(simd: S, clip: &Packed, seconds: f32, blender: &mut Ble
     let cursor = clip.cursor(seconds);
     // These go first, so that their narrow stores have landed before anything loads whole rows.
     blender.add_lines(clip, |line| cursor.line(line));
-    for (group, out) in clip.groups.iter().zip(&mut blender.pose.rotations[..blender.groups]) {
-        cursor.rotations(simd, group).store(out);
-    }
+    let out = &mut blender.pose.rotations[..blender.groups];
+    cursor.rotations(simd, |_, _| true, out, &mut blender.later);
 }
 
 impl Blender {
     #[inline(always)]
     fn add_lines(&mut self, clip: &Packed, value: impl Fn(&Line) -> f32) {
-        let (skipped, numbers) = (self.groups * 8..clip.groups.len() * 8, self.pose.numbers_mut());
-        for line in &clip.lines {
-            let slot = line.masked_by as usize;
-            if !skipped.contains(&slot) {
-                numbers[line.number as usize] += value(line);
-                self.shifted |= bit_of(slot / 8);
-            }
+        let skipped = self.groups * 8..clip.groups.len() * 8;
+        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut self.pose.linear);
+        let mut known = self.pose.known;
+        for line in clip.lines.iter().filter(|line| !skipped.contains(&(line.masked_by as usize))) {
+            numbers[line.number as usize] += value(line);
+            let triple = line.number / 24;
+            let bit = bit_of(triple as usize / 2);
+            known.at_rest &= !bit;
+            known.unscaled &= !(bit * u64::from(triple % 2));
         }
+        self.pose.known = known;
     }
 }
 
@@ -229,7 +234,8 @@ fn make_way<'a, S: Simd>(
     parts: impl Iterator<Item = (&'a Packed, f32)> + Clone,
     mask: Option<&[Row]>,
 ) {
-    let (pose, groups, shifted) = (&mut blender.pose.linear, blender.groups, blender.shifted);
+    let (pose, groups, at_rest) =
+        (&mut blender.pose.linear, blender.groups, blender.pose.known.at_rest);
     let Some((first, _)) = parts.clone().next() else { return };
     let (all_groups, zero) = (first.groups.len(), f32x8::splat(simd, 0.0));
     let (pose_groups, pose_floats) = pose.split_at_mut(all_groups * ROWS_PER_GROUP);
@@ -238,7 +244,7 @@ fn make_way<'a, S: Simd>(
     let pose_groups = &mut pose_groups.as_chunks_mut::<ROWS_PER_GROUP>().0[..groups];
     let rest_groups = rest_groups.as_chunks::<ROWS_PER_GROUP>().0;
     for (group, (pose, rest)) in pose_groups.iter_mut().zip(rest_groups).enumerate() {
-        if shifted & bit_of(group) == 0 {
+        if at_rest & bit_of(group) != 0 {
             continue;
         }
         let mut weights = [zero; 2];
@@ -271,6 +277,12 @@ fn make_way<'a, S: Simd>(
     }
 }
 
+#[inline(always)]
+fn is_zero(row: &Row) -> bool {
+    let [a, b, c, d]: [u64; 4] = bytemuck::cast(*row);
+    a | b | c | d == 0
+}
+
 /// One sample's turn in a layer.
 struct Pass<'a> {
     clip: &'a Packed,
@@ -281,6 +293,10 @@ struct Pass<'a> {
     /// The rest pose, if the reference is the clip's own first frame.
     rest: Option<&'a LocalPose>,
     unit: bool,
+    /// Whether what lies below is `reference`, since the pose's rotations are not yet written.
+    over_rest: bool,
+    /// For a second sample, the first's clip and weight. An override's first makes no sum.
+    unsummed: Option<(&'a Packed, f32)>,
 }
 
 /// Adds a sample to its layer, which `ADDS` or overrides. The `LAST` applies the layer to the pose.
@@ -304,35 +320,53 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
             pass.sample.weight * share * (cursor.line(line) - start)
         },
     );
-    let Blender { pose, sums, groups, .. } = blender;
+    let Blender { pose, sums, first, sample, later, groups, .. } = blender;
     let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-    let each = pass.clip.groups.iter().zip(&mut pose.rotations[..*groups]).zip(sums);
-    for (index, ((group, out), sum)) in each.enumerate() {
-        // What never leaves its first frame adds nothing.
-        if FIRST && LAST && own_start.is_some() && group.moving as usize >= pass.clip.moving.len() {
+    // What never leaves its first frame adds nothing.
+    let only_moving = FIRST && LAST && own_start.is_some();
+    let wanted = |index: usize, group: &Group| {
+        (!only_moving || (group.moving as usize) < pass.clip.moving.len())
+            && pass.mask.is_none_or(|mask| !is_zero(&mask[index]))
+    };
+    let (out, first) = (&mut pose.rotations[..*groups], &mut first[..*groups]);
+    let samples = &mut sample[..*groups];
+    cursor.rotations(simd, wanted, if FIRST { &mut *first } else { &mut *samples }, later);
+    if FIRST && !LAST && !ADDS {
+        return;
+    }
+    let (clip_groups, sums) = (&pass.clip.groups[..*groups], &mut sums[..*groups]);
+    let reference = &pass.reference.rotations[..*groups];
+    for index in 0..*groups {
+        let (group, sum) = (&clip_groups[index], &mut sums[index]);
+        if !wanted(index, group) {
             continue;
         }
         let mut weight = where_set(group.keyed[0], f32x8::splat(simd, pass.sample.weight));
         if let Some(mask) = pass.mask {
-            let mask = mask[index].load(simd);
-            if mask.simd_eq(zero).all_true() {
-                continue;
-            }
-            weight *= mask;
+            weight *= mask[index].load(simd);
         }
-        let mut sample = cursor.rotations(simd, group);
+        let mut sample = Quats::load(simd, if FIRST { &first[index] } else { &samples[index] });
         let mut signed = weight;
         if ADDS {
-            sample = Quats::load(simd, &pass.reference.rotations[index]).inverse().times(sample);
+            sample = Quats::load(simd, &reference[index]).inverse().times(sample);
             signed = weight.copysign(sample.0[3]);
         } else if !FIRST {
-            signed = weight.copysign(sample.dot(Quats::load(simd, &sum.side)));
-        } else if !LAST {
-            sample.store(&mut sum.side);
+            signed = weight.copysign(sample.dot(Quats::load(simd, &first[index])));
         }
-        let (mut total, weight) = match FIRST {
-            true => (sample.scaled(signed), weight),
-            false => (
+        let (mut total, weight) = match pass.unsummed {
+            _ if FIRST => (sample.scaled(signed), weight),
+            Some((clip, earlier)) if !ADDS => {
+                let mut earlier =
+                    where_set(clip.groups[index].keyed[0], f32x8::splat(simd, earlier));
+                if let Some(mask) = pass.mask {
+                    earlier *= mask[index].load(simd);
+                }
+                (
+                    Quats::load(simd, &first[index]).scaled(earlier).plus(sample, signed),
+                    weight + earlier,
+                )
+            }
+            _ => (
                 Quats::load(simd, &sum.rotations).plus(sample, signed),
                 weight + sum.weight.load(simd),
             ),
@@ -342,13 +376,20 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
             sum.weight.store(weight);
             continue;
         }
-        let (below, left) = (Quats::load(simd, out), (one - weight).max(zero));
+        let left = (one - weight).max(zero);
         if ADDS {
             total.0[3] += left;
-            total = below.times(total);
+            total = Quats::load(simd, &out[index]).times(total);
         } else if left.simd_gt(1e-6).any_true() {
+            let below =
+                Quats::load(simd, if pass.over_rest { &reference[index] } else { &out[index] });
             total = total.plus(below, left.copysign(total.dot(below)));
         }
-        if pass.unit { total.normalized() } else { total }.store(out);
+        total.store(&mut out[index]);
+    }
+    if LAST && pass.unit {
+        for out in out {
+            Quats::load(simd, out).normalized().store(out);
+        }
     }
 }

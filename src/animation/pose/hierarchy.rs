@@ -9,7 +9,7 @@ use fearless_simd_macros::simd;
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::lanes::{Quats, Row};
-use super::local::{LocalPose, ROWS_PER_GROUP};
+use super::local::{LocalPose, ROWS_PER_GROUP, bit_of};
 use crate::animation::cpu::{pick, warm};
 use crate::simd::{Level, dispatch};
 
@@ -20,6 +20,8 @@ pub(super) struct Pair {
     parents: [u32; 2],
     /// Whether the first is the second's parent, so that the pair is made twice.
     chained: bool,
+    /// Whether the parents are an earlier pair in the same order, as along limbs and fingers.
+    abreast: bool,
 }
 
 impl Pair {
@@ -38,6 +40,7 @@ impl Pair {
         let pair = |slot: usize| Self {
             parents: [slot, slot + 4].map(|slot| parents[slot].map_or(0, first_half_row) as u32),
             chained: parents[slot + 4] == Some(slot),
+            abreast: matches!(parents[slot], Some(first) if first % 8 < 4 && parents[slot + 4] == Some(first + 4)),
         };
         (0..parents.len() / 8).map(|group| [0, 1, 2, 3].map(|k| pair(group * 8 + k))).collect()
     }
@@ -70,8 +73,8 @@ impl Matrices {
 
     /// Asks for the memory that making them will want first.
     #[inline(always)]
-    pub fn warm(&self) {
-        warm(self.0.as_ptr(), 8);
+    pub fn warm(&self, lines: usize) {
+        warm(self.0.as_ptr(), lines);
     }
 
     /// Makes the matrices of as many groups as `pairs` has.
@@ -119,25 +122,43 @@ fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
 
 /// The three rows of eight local matrices. The rotations need not be of unit length.
 #[inline(always)]
-fn local_rows<S: Simd>(simd: S, q: Quats<S>, linear: &[Row; ROWS_PER_GROUP]) -> [[f32x8<S>; 4]; 3] {
-    let [x, y, z, w] = q.0;
-    let (one, k) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, 2.0) / (q.dot(q) + 1e-30));
+fn local_rows<S: Simd>(
+    simd: S,
+    q: Quats<S>,
+    linear: &[Row; ROWS_PER_GROUP],
+    scaled: bool,
+) -> [[f32x8<S>; 4]; 3] {
+    let ([x, y, z, w], [tx, ty, tz, scales @ ..]) = (q.0, linear);
+    let squared = x.mul_add(x, y * y) + z.mul_add(z, w.mul_add(w, 1e-30));
+    let (one, k) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, 2.0) / squared);
     let (kx, ky, kz) = (x * k, y * k, z * k);
     let (wx, wy, wz, xx, yy) = (w * kx, w * ky, w * kz, x * kx, y * ky);
-    let (not_zz, [tx, ty, tz, sx, sy, sz]) = (one - z * kz, linear);
-    let (sx, sy, sz) = (sx.load(simd), sy.load(simd), sz.load(simd));
-    [
-        [(not_zz - yy) * sx, x.mul_sub(ky, wz) * sy, x.mul_add(kz, wy) * sz, tx.load(simd)],
-        [x.mul_add(ky, wz) * sx, (not_zz - xx) * sy, y.mul_sub(kz, wx) * sz, ty.load(simd)],
-        [x.mul_sub(kz, wy) * sx, y.mul_add(kz, wx) * sy, (one - xx - yy) * sz, tz.load(simd)],
-    ]
+    let not_zz = one - z * kz;
+    let mut rows = [
+        [not_zz - yy, x.mul_sub(ky, wz), x.mul_add(kz, wy), tx.load(simd)],
+        [x.mul_add(ky, wz), not_zz - xx, y.mul_sub(kz, wx), ty.load(simd)],
+        [x.mul_sub(kz, wy), y.mul_add(kz, wx), one - xx - yy, tz.load(simd)],
+    ];
+    if scaled {
+        for row in &mut rows {
+            for (number, scale) in row.iter_mut().zip(scales) {
+                *number *= scale.load(simd);
+            }
+        }
+    }
+    rows
 }
 
 /// Writes a group's local matrices where its model matrices will be.
 #[inline(always)]
 fn write_locals<S: Simd>(simd: S, local: &LocalPose, group: usize, out: &mut [Row]) {
     let rotations = Quats::load(simd, &local.rotations[group]);
-    let [x, y, z] = local_rows(simd, rotations, &local.linear.as_chunks().0[group]);
+    let [x, y, z] = local_rows(
+        simd,
+        rotations,
+        &local.linear.as_chunks().0[group],
+        local.known.unscaled & bit_of(group) == 0,
+    );
     let out = &mut out[3 + group * 12..][..12];
     macro_rules! write {
         ($($row:ident at $first:literal),*) => {$(
@@ -153,21 +174,32 @@ fn write_locals<S: Simd>(simd: S, local: &LocalPose, group: usize, out: &mut [Ro
 /// Multiplies a pair's local matrices by its parents', into the last three rows of `made`.
 ///
 /// # Safety
-/// `made` must reach at least to the end of the pair's own rows.
+/// `made` must reach at least to the end of the pair's own rows, and `ABREAST` be the pair's.
 #[inline(always)]
 #[allow(unsafe_code)]
-unsafe fn multiply_pair<S: Simd>(simd: S, pair: Pair, local: [f32x8<S>; 3], made: &mut [Row]) {
+unsafe fn multiply_pair<S: Simd, const ABREAST: bool>(
+    simd: S,
+    pair: Pair,
+    local: [f32x8<S>; 3],
+    made: &mut [Row],
+) {
     let halves = bytemuck::cast_slice::<_, [f32; 4]>(made);
     let [first, second] = [pair.parents[0] as usize, pair.parents[1] as usize];
     let last_lanes = i32x8::load_array(simd, [0, 0, 0, -1, 0, 0, 0, -1]);
     macro_rules! row {
         ($half:literal) => {{
-            // SAFETY: `Pair::plan` checked that no parent lies beyond the pair's own rows.
-            let (low, high) = unsafe {
-                (halves.get_unchecked(first + $half), halves.get_unchecked(second + $half))
+            // SAFETY: `Pair::plan` checked that no parent lies beyond the pair's own rows, and
+            // `ABREAST` is only for parents that share their rows.
+            let parent = unsafe {
+                match ABREAST {
+                    true => f32x8::from_slice(
+                        simd,
+                        halves.get_unchecked(first + $half..first + $half + 2).as_flattened(),
+                    ),
+                    false => f32x4::load_array_ref(simd, halves.get_unchecked(first + $half))
+                        .combine(f32x4::load_array_ref(simd, halves.get_unchecked(second + $half))),
+                }
             };
-            let parent =
-                f32x4::load_array_ref(simd, low).combine(f32x4::load_array_ref(simd, high));
             let sum: f32x8<S> = (parent.bitcast::<i32x8<S>>() & last_lanes).bitcast();
             let sum = pick::<S, 0x00>(parent, parent).mul_add(local[0], sum);
             let sum = pick::<S, 0x55>(parent, parent).mul_add(local[1], sum);
@@ -201,9 +233,13 @@ fn concatenate<S: Simd>(simd: S, pairs: &[[Pair; 4]], local: &LocalPose, out: &m
                 let local = [made[at].load(simd), made[at + 1].load(simd), made[at + 2].load(simd)];
                 // SAFETY: `made` ends with the pair's rows.
                 unsafe {
-                    multiply_pair(simd, pairs[$k], local, made);
-                    if pairs[$k].chained {
-                        multiply_pair(simd, pairs[$k], local, made);
+                    if pairs[$k].abreast {
+                        multiply_pair::<S, true>(simd, pairs[$k], local, made);
+                    } else {
+                        multiply_pair::<S, false>(simd, pairs[$k], local, made);
+                        if pairs[$k].chained {
+                            multiply_pair::<S, false>(simd, pairs[$k], local, made);
+                        }
                     }
                 }
             )*};

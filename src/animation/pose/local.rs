@@ -1,5 +1,7 @@
 //! A pose as each joint's transform from its parent, laid out for SIMD.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use glam::{Quat, Vec3};
 
 use super::lanes::Row;
@@ -13,6 +15,23 @@ pub(crate) struct LocalPose {
     pub(super) rotations: Vec<[Row; 4]>,
     /// All that blends linearly: every group's rows, then morph weights and custom floats.
     pub(super) linear: Vec<Row>,
+    pub(super) known: Known,
+}
+
+/// What is known of the linear rows, which saves work on them. By default, nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Known {
+    /// Which skeleton's rest pose `at_rest` speaks of.
+    pub skeleton: u64,
+    /// The [bits](bit_of) of the groups that are as at rest, and of those whose scales are all 1.
+    pub at_rest: u64,
+    pub unscaled: u64,
+}
+
+/// Only the first 64 groups have a bit.
+#[inline(always)]
+pub(super) fn bit_of(group: usize) -> u64 {
+    if group < 64 { 1 << group } else { 0 }
 }
 
 impl LocalPose {
@@ -28,6 +47,7 @@ impl LocalPose {
 
     #[inline]
     pub(super) fn numbers_mut(&mut self) -> &mut [f32] {
+        self.known = Known::default();
         bytemuck::cast_slice_mut(&mut self.linear)
     }
 
@@ -41,6 +61,44 @@ impl LocalPose {
     pub fn copy_from(&mut self, other: &Self) {
         self.rotations.clone_from(&other.rotations);
         self.linear.clone_from(&other.linear);
+        self.known = other.known;
+    }
+
+    /// Makes this a new skeleton's rest pose.
+    pub(super) fn declare_rest(&mut self) {
+        static SKELETONS: AtomicU64 = AtomicU64::new(1);
+        // Exporters leave scales a few roundings away from 1.
+        let is_one = |row: &Row| row.0.iter().all(|scale| (scale - 1.0).abs() < 2e-6);
+        let groups = self.linear.as_chunks::<ROWS_PER_GROUP>().0.iter().take(self.rotations.len());
+        let unscaled = groups.enumerate().filter(|(_, rows)| rows[3..].iter().all(is_one));
+        self.known = Known {
+            skeleton: SKELETONS.fetch_add(1, Ordering::Relaxed),
+            at_rest: u64::MAX,
+            unscaled: unscaled.map(|(group, _)| bit_of(group)).sum(),
+        };
+    }
+
+    /// Copies the linear rows of a rest pose, or only those that have left it.
+    #[inline]
+    pub(super) fn return_to(&mut self, rest: &Self) {
+        let (known, joints) = (
+            std::mem::replace(&mut self.known, rest.known),
+            rest.rotations.len().min(64) * ROWS_PER_GROUP,
+        );
+        if known.skeleton != rest.known.skeleton || self.linear.len() != rest.linear.len() {
+            return self.linear.clone_from(&rest.linear);
+        }
+        let (ours, theirs) =
+            (self.linear.as_chunks_mut::<ROWS_PER_GROUP>().0, rest.linear.as_chunks().0);
+        let mut moved = !known.at_rest;
+        while let group = moved.trailing_zeros() as usize
+            && group < ours.len().min(64)
+        {
+            (ours[group], moved) = (theirs[group], moved & (moved - 1));
+        }
+        if joints < rest.linear.len() {
+            self.linear[joints..].copy_from_slice(&rest.linear[joints..]);
+        }
     }
 
     pub(super) fn rotation(&self, slot: usize) -> Quat {

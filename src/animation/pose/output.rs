@@ -79,8 +79,8 @@ impl Pose {
     }
 
     #[inline(always)]
-    pub(crate) fn warm(&self) {
-        self.matrices.warm();
+    pub(crate) fn warm(&self, lines: usize) {
+        self.matrices.warm(lines);
     }
 
     /// The skeleton that is posed.

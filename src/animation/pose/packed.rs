@@ -6,10 +6,10 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{f32x8, i32x8, prelude::*, u8x16, u8x32};
+use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u8x16, u8x32};
 use serde::{Deserialize, Serialize};
 
-use super::lanes::Quats;
+use super::lanes::{Quats, Row};
 use super::local::LocalPose;
 use super::skeleton::Skeleton;
 use super::timeline::Timeline;
@@ -69,18 +69,22 @@ pub(super) struct Line {
     pub spare_bits: u8,
 }
 
+/// A moving group's rotations at the later of two frames.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Later {
+    rotations: [Row; 4],
+    group: usize,
+}
+
 /// A time in a clip, ready to sample.
 pub(super) struct Cursor<'a> {
     clip: &'a Packed,
     from: &'a [u8],
     to: &'a [u8],
     along: f32,
-    from_series: [f32; 5],
-    to_series: [f32; 5],
 }
 
 /// `sin(tθ) / sin θ` as a series in `1 - cos θ`, so that slerp is a few multiply-adds.
-#[inline(always)]
 pub(super) fn slerp_series(t: f32) -> [f32; 5] {
     let squared = t * t;
     let first = t * (1.0 - squared) * (1.0 / 3.0);
@@ -99,8 +103,7 @@ impl Packed {
     #[inline(always)]
     pub(super) fn cursor_between(&self, from: usize, to: usize, along: f32) -> Cursor<'_> {
         let frame = |frame: usize| &self.keys[frame * self.frame_bytes as usize..];
-        let (from_series, to_series) = (slerp_series(1.0 - along), slerp_series(along));
-        Cursor { clip: self, from: frame(from), to: frame(to), along, from_series, to_series }
+        Cursor { clip: self, from: frame(from), to: frame(to), along }
     }
 
     /// The memory that it takes.
@@ -150,24 +153,50 @@ impl Packed {
 }
 
 impl Cursor<'_> {
-    /// A group's rotations, of unit length to within the clip's error.
+    /// Writes the rotations of the `wanted` groups, of unit length to within the clip's error.
+    ///
+    /// It takes two short loops, which the CPU overlaps far better than one long one.
     #[inline(always)]
-    pub fn rotations<S: Simd>(&self, simd: S, group: &Group) -> Quats<S> {
-        let [x, y, z] = &group.centre;
-        let centre = [
-            f32x8::load_array_ref(simd, x),
-            f32x8::load_array_ref(simd, y),
-            f32x8::load_array_ref(simd, z),
-        ];
-        let Some(moving) = self.clip.moving.get(group.moving as usize) else {
-            return Quats::unproject(centre[0], centre[1], centre[2]);
-        };
-        let from = unfold(simd, moving, centre, self.from);
-        let to = unfold(simd, moving, centre, self.to);
-        let cosine = from.dot(to);
-        let gap = f32x8::splat(simd, 1.0) - cosine.abs();
-        let (from_weight, to_weight) = (sum(gap, &self.from_series), sum(gap, &self.to_series));
-        from.scaled(from_weight).plus(to, to_weight.copysign(cosine))
+    pub fn rotations<S: Simd>(
+        &self,
+        simd: S,
+        wanted: impl Fn(usize, &Group) -> bool,
+        out: &mut [[Row; 4]],
+        later: &mut [Later],
+    ) {
+        let (mut series, mut count) = (Row::default(), 0);
+        series.store(both_series(simd, self.along));
+        for (index, (group, out)) in self.clip.groups.iter().zip(&mut *out).enumerate() {
+            if !wanted(index, group) {
+                continue;
+            }
+            let [x, y, z] = &group.centre;
+            let centre = [
+                f32x8::load_array_ref(simd, x),
+                f32x8::load_array_ref(simd, y),
+                f32x8::load_array_ref(simd, z),
+            ];
+            let Some(moving) = self.clip.moving.get(group.moving as usize) else {
+                Quats::unproject(centre[0], centre[1], centre[2]).store(out);
+                continue;
+            };
+            let (from, to) =
+                (unfold(simd, moving, centre, self.from), unfold(simd, moving, centre, self.to));
+            from.store(out);
+            to.store(&mut later[count].rotations);
+            later[count].group = index;
+            count += 1;
+        }
+        let [from_series, to_series] = bytemuck::cast_ref::<_, [[f32; 4]; 2]>(&series.0);
+        for later in &later[..count] {
+            let out = &mut out[later.group];
+            let (from, to) = (Quats::load(simd, out), Quats::load(simd, &later.rotations));
+            let cosine = from.dot(to);
+            let gap = f32x8::splat(simd, 1.0) - cosine.abs();
+            let (from_weight, to_weight) =
+                (sum(gap, 1.0 - self.along, from_series), sum(gap, self.along, to_series));
+            from.scaled(from_weight).plus(to, to_weight.copysign(cosine)).store(out);
+        }
     }
 
     #[inline(always)]
@@ -181,10 +210,38 @@ impl Cursor<'_> {
     }
 }
 
+/// [`slerp_series`] without its first term: of `1 - t` in the low half, and of `t` in the high.
 #[inline(always)]
-fn sum<S: Simd>(x: f32x8<S>, series: &[f32; 5]) -> f32x8<S> {
-    let high = x.mul_add(series[4], series[3]).mul_add(x, series[2]);
-    high.mul_add(x, series[1]).mul_add(x, series[0])
+fn both_series<S: Simd>(simd: S, t: f32) -> f32x8<S> {
+    let t = f32x4::splat(simd, 1.0 - t).combine(f32x4::splat(simd, t));
+    let squared = t * t;
+    // Term n has the first n factors, each `(j² - t²) / j(2j + 1)`.
+    macro_rules! factor {
+        ($j:literal) => {{
+            const fn lanes(used: f32, unused: f32) -> [f32; 8] {
+                let (mut lanes, mut lane) = ([unused; 8], $j - 1);
+                while lane < 4 {
+                    (lanes[lane], lanes[lane + 4]) = (used, used);
+                    lane += 1;
+                }
+                lanes
+            }
+            const SHARE: f32 = 1.0 / ($j * (2 * $j + 1)) as f32;
+            let slope = f32x8::load_array(simd, const { lanes(-SHARE, 0.0) });
+            squared.mul_add(
+                slope,
+                f32x8::load_array(simd, const { lanes(($j * $j) as f32 * SHARE, 1.0) }),
+            )
+        }};
+    }
+    (factor!(1) * t) * factor!(2) * (factor!(3) * factor!(4))
+}
+
+#[inline(always)]
+fn sum<S: Simd>(x: f32x8<S>, first: f32, rest: &[f32; 4]) -> f32x8<S> {
+    let squared = x * x;
+    let high = squared.mul_add(rest[3], x.mul_add(rest[2], rest[1]));
+    high.mul_add(squared, x.mul_add(rest[0], first))
 }
 
 #[inline(always)]

@@ -135,6 +135,7 @@ impl Skeleton {
         let mut rest = LocalPose {
             rotations: vec![Default::default(); groups],
             linear: vec![Row::default(); groups * ROWS_PER_GROUP + floats.len().div_ceil(8)],
+            ..LocalPose::default()
         };
         (0..groups * 8).for_each(|slot| rest.set(slot, Transform::IDENTITY));
         rest.numbers_mut()[groups * ROWS_PER_GROUP * 8..][..floats.len()].copy_from_slice(&floats);
@@ -143,6 +144,7 @@ impl Skeleton {
             rest.set(slot as usize, node.rest);
             parents[slot as usize] = node.parent.map(|parent| slots[parent.index()] as usize);
         }
+        rest.declare_rest();
         let pairs = Pair::plan(&parents);
         let rest_matrices = Matrices::of(&pairs, &rest);
 

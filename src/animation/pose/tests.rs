@@ -1,0 +1,88 @@
+//! Every SIMD level against plain scalar arithmetic on the source's curves.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::*;
+use crate::Transform;
+use crate::animation::{CurveAnimator, Joint, Model, SourceModel, Target};
+use crate::simd::Level;
+
+#[test]
+fn every_simd_level_matches_a_scalar_reference() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb");
+    let (model, source) = (Model::load(path).unwrap(), SourceModel::load(path).unwrap());
+    let (skeleton, clips) = (model.skeleton(), model.clips());
+    let rest: Vec<_> = skeleton.nodes().iter().map(Node::rest).collect();
+    let sampled = |clip: usize, seconds| {
+        let mut locals = rest.clone();
+        CurveAnimator::new(&source.clips()[clip]).write_locals_at(seconds, &mut locals);
+        locals
+    };
+    let mask = Mask::new(skeleton, &[(Joint(2), 0.7)]);
+    let stacks: [&[(&[usize], f32, bool, bool)]; 3] = [
+        &[(&[1], 1.0, false, false)],
+        &[
+            (&[1, 2], 0.4, false, false),
+            (&[4, 5, 0], 0.3, true, false),
+            (&[6, 7, 1], 0.3, false, true),
+        ],
+        &[(&[2], 0.6, false, false), (&[5], 0.8, true, false), (&[7], 0.5, false, true)],
+    ];
+    for (level, stack) in Level::all().flat_map(|level| stacks.map(|stack| (level, stack))) {
+        let (mut blender, mut pose, mut truth) =
+            (Blender::default(), Pose::new(skeleton), rest.clone());
+        blender.level = level;
+        blender.begin(skeleton, usize::MAX);
+        for &(played, weight, masked, adds) in stack {
+            let samples =
+                played.iter().map(|&clip| Sample { clip: clip as u32, seconds: 0.31, weight });
+            let mode = if adds { Mode::Additive(None) } else { Mode::Override };
+            let packed = |sample: &Sample| &*clips[sample.clip as usize].packed;
+            blender.layer(
+                skeleton,
+                packed,
+                &mut Vec::from_iter(samples),
+                masked.then_some(&mask),
+                mode,
+                true,
+            );
+
+            for (out, joint) in truth.iter_mut().zip((0..).map(Joint)) {
+                let inside = skeleton.subtree(Joint(2)).contains(&joint);
+                let (below, weight) =
+                    (*out, weight * if masked { 0.7 * f32::from(inside) } else { 1.0 });
+                let rotation = |local: Transform| Quat::from_array(local.rotation);
+                let neutral = if adds { Quat::IDENTITY } else { rotation(below) };
+                let mut sum = neutral;
+                for &clip in played {
+                    let share =
+                        |target| source.clips()[clip].offset_of(&target).map_or(0.0, |_| weight);
+                    let [first, now] = [0.0, 0.31].map(|time| sampled(clip, time)[joint.index()]);
+                    let from = if adds { first } else { below };
+                    let shift = Vec3::from(now.translation) - Vec3::from(from.translation);
+                    out.translation = (Vec3::from(out.translation)
+                        + shift * share(Target::Translation(joint)))
+                    .into();
+                    let turn = if adds {
+                        rotation(first).inverse() * rotation(now)
+                    } else {
+                        rotation(now)
+                    };
+                    sum += (turn * turn.dot(neutral).signum() - neutral)
+                        * share(Target::Rotation(joint));
+                }
+                out.rotation = if adds { rotation(below) * sum } else { sum }.normalize().into();
+            }
+        }
+        pose.fill(level, &blender.pose, usize::MAX);
+        for &joint in skeleton.parents_first() {
+            let chain = std::iter::successors(Some(joint), |joint| skeleton.parent(*joint));
+            let truth =
+                chain.fold(Affine3A::IDENTITY, |below, at| truth[at.index()].to_affine() * below);
+            assert!(
+                pose.affine(joint).unwrap().abs_diff_eq(truth, 3e-3),
+                "{level:?} {joint:?} {stack:?}"
+            );
+        }
+    }
+}
