@@ -1,5 +1,7 @@
 //! The animation workloads, through the public API. Each is set up once and run a frame at a time.
 
+use std::mem::discriminant;
+
 use foley::animation::{
     Animation, Animator, Blend, CharacterId, Clip, ClipId, Controller, Curve, CurveAnimator,
     CurveClip, CurveEvent, Event, Humanoid, Interpolation, Joint, Layer, Model, Play, Scratch,
@@ -90,8 +92,8 @@ pub fn rig(model: &Model, count: usize, threads: usize, idle_layers: usize) -> R
     Ok(Crowd::new(controller, &plays, count, threads))
 }
 
-/// A clip's translations and rotations at 30 keys a second, for those that move.
-fn moving_curves(model: &Model, clip: ClipId) -> Result<Vec<Curve>> {
+/// Times at 30 keys a second, and the keys of each translation and rotation that moves.
+fn moving_tracks(model: &Model, clip: ClipId) -> (Vec<f32>, Vec<(Target, Vec<f32>)>) {
     let keys = (model.get(clip).expect("it is the model's").duration().as_f32() * 30.0).round();
     let times: Vec<_> = (0..=keys as usize).map(|key| key as f32 / 30.0).collect();
     let (mut animator, mut scratch) = (Animator::new(model), Scratch::new());
@@ -101,7 +103,7 @@ fn moving_curves(model: &Model, clip: ClipId) -> Result<Vec<Curve>> {
         animator.evaluate(&mut scratch);
         animator.pose().clone()
     }));
-    let mut curves = Vec::new();
+    let mut tracks = Vec::new();
     for joint in (0..model.skeleton().nodes().len()).map(Joint::from_index) {
         let locals = || poses.iter().filter_map(|pose| pose.local(joint));
         for (target, width, values) in [
@@ -111,15 +113,16 @@ fn moving_curves(model: &Model, clip: ClipId) -> Result<Vec<Curve>> {
             let mut gaps =
                 values.iter().zip(values[..width].iter().cycle()).map(|(a, b)| (a - b).abs());
             if gaps.any(|gap| gap > 1e-3) {
-                curves.push(Curve::new(target, Interpolation::Linear, &*times, &values)?);
+                tracks.push((target, values));
             }
         }
     }
-    Ok(curves)
+    (times, tracks)
 }
 
-/// `source`'s walk retargeted to `target`, and the first of `target`'s own clips whose name starts
-/// with `native`. Each is cut down to the joints that the other moves.
+/// `source`'s walk retargeted to `target`, and a clip that moves exactly the same joints with the
+/// keys of `target`'s own clip whose name starts with `native`. A joint that holds still there takes
+/// the keys of another.
 pub fn retargeted_and_native(
     source: &Model,
     target: &Model,
@@ -127,21 +130,22 @@ pub fn retargeted_and_native(
     count: usize,
 ) -> Result<[Crowd; 2]> {
     let native = target.clips().iter().find(|clip| clip.name().starts_with(native));
-    let mut own = moving_curves(target, native.expect("the target has the clip").id())?;
-    let has = |curves: &[Curve], target: &Target| curves.iter().any(|c| c.target() == target);
-    let [theirs, ours] = [source, target].map(|model| Humanoid::guess(model.skeleton()));
-    let still = ours.bones().filter(|(_, joint)| !has(&own, &Target::Rotation(*joint)));
-    let ours = still.fold(ours.clone(), |map, (bone, _)| map.with(bone, None));
-
-    let mut target = target.clone();
+    let (times, own) = moving_tracks(target, native.expect("the target has the clip").id());
+    let ([theirs, ours], mut target) =
+        ([source, target].map(|m| Humanoid::guess(m.skeleton())), target.clone());
     let walk =
         target.retarget_clip("borrowed", &ours, source, &theirs, source.clip("Walk_Loop")?)?.clip();
-    let borrowed = moving_curves(&target, walk)?;
-    own.retain(|curve| has(&borrowed, curve.target()));
-    assert!(
-        own.len() >= 10 && own.iter().map(Curve::target).eq(borrowed.iter().map(Curve::target))
-    );
-    let native = target.add_clip(&CurveClip::new("native", own))?;
+
+    let moved = |model: &Model, clip| {
+        Vec::from_iter(moving_tracks(model, clip).1.into_iter().map(|(at, _)| at))
+    };
+    let curves = moved(&target, walk).into_iter().map(|wanted| {
+        let alike = own.iter().filter(|(at, _)| discriminant(at) == discriminant(&wanted));
+        let (_, keys) = alike.min_by_key(|(at, _)| *at != wanted).expect("the clip has such keys");
+        Curve::new(wanted, Interpolation::Linear, &*times, keys)
+    });
+    let native = target.add_clip(&CurveClip::new("native", curves.collect::<Result<Vec<_>>>()?))?;
+    assert!(moved(&target, walk).len() >= 10 && moved(&target, walk) == moved(&target, native));
     Ok([walk, native].map(|clip| Crowd::new((&target).into(), &[clip.into()], count, 1)))
 }
 
