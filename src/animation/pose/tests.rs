@@ -7,6 +7,9 @@ use crate::Transform;
 use crate::animation::{CurveAnimator, Joint, Model, SourceModel, Target};
 use crate::simd::Level;
 
+/// Its clips, the weight of each, whether it is masked, and whether it adds.
+type Layer = (&'static [usize], f32, bool, bool);
+
 #[test]
 fn every_simd_level_matches_a_scalar_reference() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb");
@@ -19,7 +22,7 @@ fn every_simd_level_matches_a_scalar_reference() {
         locals
     };
     let mask = Mask::new(skeleton, &[(Joint(2), 0.7)]);
-    let stacks: [&[(&[usize], f32, bool, bool)]; 3] = [
+    let stacks: [&[Layer]; 3] = [
         &[(&[1], 1.0, false, false)],
         &[
             (&[1, 2], 0.4, false, false),
