@@ -10,10 +10,13 @@ mod scene;
 #[path = "../engine/stage.rs"]
 mod stage;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use foley::animation::MarkerId;
+use foley::audio::effect::{Block, Effect};
 use foley::audio::{AudioConfig, Cue};
 use foley::{Config, Engine, Transform};
 
@@ -59,11 +62,33 @@ fn recorded_steps_are_the_right_time_apart() {
     assert!(errors.len() >= 30 && worst <= 1.0, "{errors:.2?} with {:?}", engine.stats().audio);
 }
 
+const BUFFER_FRAMES: u32 = 1_024;
+static MOST_CPU_MICROS: AtomicU64 = AtomicU64::new(0);
+
+/// Reads the audio thread's CPU clock at each block. An effect cannot see where callbacks begin, so
+/// it times every stretch of a buffer and a half, which holds a whole callback and bounds it.
+struct CpuMeter {
+    frames: usize,
+    readings: VecDeque<(usize, Duration)>,
+}
+
+impl Effect for CpuMeter {
+    fn process(&mut self, block: &mut Block<'_>) {
+        let now = ThreadTime::now().as_duration();
+        let is_old =
+            |&mut (at, _): &mut (usize, _)| self.frames - at >= BUFFER_FRAMES as usize * 3 / 2;
+        while let Some((_, then)) = self.readings.pop_front_if(is_old) {
+            MOST_CPU_MICROS.fetch_max(now.saturating_sub(then).as_micros() as u64, Relaxed);
+        }
+        self.readings.push_back((self.frames, now));
+        self.frames += block.frames();
+    }
+}
+
 /// Prints figures, and asserts nothing of speed.
 #[test]
 #[ignore = "needs scripts/test-device --plaza"]
 fn the_plaza_plays_on_beside_a_busy_core() {
-    const BUFFER_FRAMES: u32 = 1_024;
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let seconds = f64::from(setting("FOLEY_PLAZA_SECONDS", 600_u32));
     let _server = Server::running();
@@ -73,6 +98,10 @@ fn the_plaza_plays_on_beside_a_busy_core() {
     let sounds = cast::Sounds::built_in().unwrap();
     let mut plaza = scene::Plaza::new(&mut engine, rig, &sounds, 10_000, 1).unwrap();
     plaza.set_crowd(&mut engine, 1_000);
+    let meter =
+        CpuMeter { frames: 0, readings: VecDeque::with_capacity(2 * BUFFER_FRAMES as usize) };
+    let master = engine.audio().master();
+    engine.audio_mut().add_effect(master, meter).unwrap();
 
     static DONE: AtomicBool = AtomicBool::new(false);
     for _ in 0..setting("FOLEY_BUSY_THREADS", 1) {
@@ -82,9 +111,10 @@ fn the_plaza_plays_on_beside_a_busy_core() {
         run(&mut engine, seconds / 10.0, |engine, dt| plaza.advance(engine, dt.as_secs_f32()));
         let stats = engine.stats().audio;
         println!(
-            "{:4.0} s: longest callback {:.2} ms against {:.2} ms, load {:.1}%, {} underruns, {} voices",
+            "{:4.0} s: longest callback {:.2} ms, at most {:.2} ms of CPU against {:.2} ms, load {:.1}%, {} underruns, {} voices",
             seconds * f64::from(tenth) / 10.0,
             stats.worst_render_time.as_f64() * 1e3,
+            MOST_CPU_MICROS.load(Relaxed) as f64 / 1e3,
             f64::from(BUFFER_FRAMES) / 48.0 / 4.0,
             100.0 * stats.mixer_time.as_f64() / stats.rendered.as_f64(),
             stats.underruns,

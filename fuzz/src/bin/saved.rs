@@ -13,10 +13,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(snapshot) = Snapshot::from_bytes(&with_checksum(bytes)) else { return };
     let mut animator = Animator::new(&*CONTROLLER);
     animator.restore(&snapshot);
-    // Any time scale is legal, and a huge one runs every step to its cap, which starves the fuzzer.
-    if animator.time_scale() > 16.0 {
-        animator.advance(1e-6);
-        animator.set_time_scale(1.0);
+    // A huge speed is legal and runs every step to its cap of stops, which would starve the fuzzer.
+    // So the saved speeds get one short step.
+    animator.advance(1e-7);
+    animator.set_time_scale(animator.time_scale().min(4.0));
+    for layer in ["base", "arms", "flinch"] {
+        animator.set_speed(CONTROLLER.layer(layer).unwrap(), 1.0);
     }
     exercise(&mut animator);
     animator.set(CONTROLLER.param("speed").unwrap(), 2.0_f32);
