@@ -143,9 +143,12 @@ impl State {
             !stream.encoded().in_use.load(Ordering::Relaxed)
                 && failed_at.is_none_or(|at| at.elapsed() >= RETRY)
         });
-        let needs = free.filter_map(|entry| Some((&entry.stream, entry.stream.need()?)));
-        let (stream, seconds) = needs.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some((stream.clone(), seconds))
+        let needs = free.filter_map(|entry| Some((entry, entry.stream.need()?)));
+        // Failing streams have nothing in hand, and would starve the rest if they failed slowly.
+        let fails = |entry: &Entry| entry.failed_at.is_some();
+        let (entry, seconds) =
+            needs.min_by(|a, b| fails(a.0).cmp(&fails(b.0)).then(a.1.total_cmp(&b.1)))?;
+        Some((entry.stream.clone(), seconds))
     }
 }
 
@@ -196,7 +199,7 @@ impl Shared {
         let failed = stream.fill() == Some(false);
         stream.encoded().in_use.store(false, Ordering::Relaxed);
         // If the tape has gone, the file is closed here and not under the lock.
-        let failed = failed.then_some(Arc::as_ptr(&stream));
+        let filled = Arc::as_ptr(&stream);
         drop(stream);
 
         let mut state = lock(&self.state);
@@ -204,9 +207,9 @@ impl Shared {
         state.threads -= usize::from(lacks_standby);
         state.busy_since.take_if(|since| Some(*since) == begun);
         if let Some(entry) =
-            state.streams.iter_mut().find(|entry| Some(Arc::as_ptr(&entry.stream)) == failed)
+            state.streams.iter_mut().find(|entry| Arc::as_ptr(&entry.stream) == filled)
         {
-            entry.failed_at = Some(Instant::now());
+            entry.failed_at = failed.then(Instant::now);
         }
         state
     }

@@ -146,7 +146,11 @@ impl Read for Disk {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         eventually(|| self.1.load(SeqCst) != BLOCKS);
         match self.1.load(SeqCst) {
-            FAILS => Err(io::Error::other("disc ejected")),
+            FAILS => {
+                // Slowly, so that some failed stream is always due to be tried again.
+                std::thread::sleep(Duration::from_millis(2));
+                Err(io::Error::other("disc ejected"))
+            }
             PANICS => panic!("reader bug"),
             _ => self.0.read(buffer),
         }
