@@ -105,7 +105,11 @@ fn the_plaza_plays_on_beside_a_busy_core() {
 
     static DONE: AtomicBool = AtomicBool::new(false);
     for _ in 0..setting("FOLEY_BUSY_THREADS", 1) {
-        std::thread::spawn(|| while !DONE.load(Relaxed) {});
+        std::thread::spawn(|| {
+            while !DONE.load(Relaxed) {
+                std::hint::spin_loop()
+            }
+        });
     }
     for tenth in 1..=10 {
         run(&mut engine, seconds / 10.0, |engine, dt| plaza.advance(engine, dt.as_secs_f32()));
