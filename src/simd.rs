@@ -29,16 +29,14 @@ mod target {
         }
     }
 
-    /// Asks for the start of a slice to be brought into cache.
+    /// Asks for the line of memory at an address, which need not be valid, to be brought into cache.
     #[cfg(feature = "audio")]
-    #[inline]
+    #[inline(always)]
     #[allow(unsafe_code)]
-    pub(crate) fn prefetch<T>(values: &[T]) {
+    pub(crate) fn prefetch(address: usize) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        for value in values.iter().step_by(64 / size_of::<T>()).take(24) {
-            // SAFETY: SSE is part of x86-64, and a prefetch has no effect on memory.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) };
-        }
+        // SAFETY: SSE is part of x86-64, and a prefetch neither faults nor changes memory.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address)) };
     }
 
     /// Evaluates an expression with the level's token. What it calls should be `#[simd]`.
@@ -67,7 +65,7 @@ mod target {
 
     /// Stable Rust offers no prefetch here.
     #[cfg(feature = "audio")]
-    pub(crate) fn prefetch<T>(_: &[T]) {}
+    pub(crate) fn prefetch(_: usize) {}
 
     macro_rules! dispatch {
         ($level:expr, $simd:ident => $work:expr) => {

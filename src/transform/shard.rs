@@ -28,6 +28,8 @@ pub(super) struct Shard {
     /// The indices of the nodes' ids. `NONE` for a hole.
     pub nodes: Vec<u32>,
     pub holes: Vec<u32>,
+    /// The nodes that have, or have had, children. It spares a leaf the look-up.
+    pub branches: Bits,
     pub moved: Bits,
     /// How many times a node has been marked since the last sync.
     pub marks: usize,
@@ -50,9 +52,17 @@ impl Shard {
         self.nodes.len() - 1
     }
 
+    pub fn set_parent(&mut self, slot: usize, parent: u32) {
+        self.parents[slot] = parent;
+        if parent != NONE {
+            self.branches.insert(parent as usize);
+        }
+    }
+
     pub fn vacate(&mut self, slot: usize) {
         (self.nodes[slot], self.parents[slot]) = (NONE, NONE);
         self.moved.replace(slot, false);
+        self.branches.replace(slot, false);
         self.holes.push(slot as u32);
     }
 
@@ -67,6 +77,7 @@ impl Shard {
 
     pub fn fit(&mut self, len: usize) {
         self.moved.fit(len);
+        self.branches.fit(len);
         for watch in &mut self.watches {
             watch.wanted.fit(self.moved.0.len() * 64);
             watch.changed.fit(self.moved.0.len() * 64);
@@ -118,17 +129,25 @@ impl Shard {
 
     /// Visits only the marked nodes and their descendants, which all lie further on.
     fn follow_marks(&mut self, links: &[Links], places: &[Place]) {
+        // Finding a batch first, and then computing it, lets the waits for memory overlap.
+        let (mut batch, mut count) = ([0; 64], 0);
         for word in 0..self.moved.0.len() {
             let mut done = 0;
             while let left @ 1.. = self.moved.0[word] & !done {
                 done |= 1 << left.trailing_zeros();
                 let slot = word * 64 + left.trailing_zeros() as usize;
-                self.compute(slot);
-                for child in Links::children(links, self.nodes[slot]) {
-                    self.moved.insert(places[child as usize].slot());
+                if self.branches.get(slot) {
+                    for child in Links::children(links, self.nodes[slot]) {
+                        self.moved.insert(places[child as usize].slot());
+                    }
+                }
+                (batch[count], count) = (slot, (count + 1) % batch.len());
+                if count == 0 {
+                    batch.into_iter().for_each(|slot| self.compute(slot));
                 }
             }
         }
+        batch[..count].iter().for_each(|&slot| self.compute(slot));
     }
 }
 

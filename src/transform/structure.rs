@@ -34,7 +34,8 @@ impl Transforms {
         self.places[node] = place;
         let parent = self.slot_of(parent);
         let (shard, slot) = (&mut self.shards[place.shard()], place.slot());
-        (shard.locals[slot], shard.parents[slot], shard.nodes[slot]) = (local, parent, id.index);
+        (shard.locals[slot], shard.nodes[slot]) = (local, id.index);
+        shard.set_parent(slot, parent);
         shard.compute(slot);
         NodeId(id)
     }
@@ -105,8 +106,8 @@ impl Transforms {
             .places
             .get(parent as usize)
             .is_none_or(|above| above.shard() == old.shard() && above.slot() < old.slot());
-        self.shards[old.shard()].parents[old.slot()] =
-            if in_order { self.slot_of(parent) } else { NONE };
+        let above = if in_order { self.slot_of(parent) } else { NONE };
+        self.shards[old.shard()].set_parent(old.slot(), above);
         let mut next = Some(root).filter(|_| !in_order);
         while let Some(node) = next {
             let place = self.find_room(self.links[node as usize].parent);
@@ -206,8 +207,8 @@ impl Transforms {
             (old.locals[from.slot()], old.worlds[from.slot()], old.moved.get(from.slot()));
         old.vacate(from.slot());
         let (new, slot) = (&mut self.shards[to.shard()], to.slot());
-        (new.locals[slot], new.worlds[slot], new.parents[slot], new.nodes[slot]) =
-            (local, world, parent, node);
+        (new.locals[slot], new.worlds[slot], new.nodes[slot]) = (local, world, node);
+        new.set_parent(slot, parent);
         if moved {
             new.mark(slot);
         }

@@ -101,7 +101,9 @@ fn time(
 ) -> Vec<(String, f64)> {
     let mut levels = Vec::new();
     for (name, run) in &mut field {
-        let samples = run.record(blocks);
+        // Some fade from full volume to their first gains.
+        run.play(25, |_| {});
+        let samples = run.record(10);
         levels.push((energy(samples.iter().copied()) / samples.len() as f32).sqrt());
         assert!((1e-3..1.0).contains(&levels[levels.len() - 1]), "{name} is silent or too loud");
     }

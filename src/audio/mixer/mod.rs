@@ -12,6 +12,7 @@ pub(crate) mod protocol;
 pub(crate) mod rack;
 pub(crate) mod ramp;
 pub(crate) mod speakers;
+mod upcoming;
 mod voice;
 pub(crate) mod voices;
 

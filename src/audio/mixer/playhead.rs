@@ -51,6 +51,11 @@ impl Playhead {
         self.target
     }
 
+    /// The frame from which the step is the target.
+    pub fn glide_end(&self) -> i64 {
+        self.anchor + i64::from(self.glide_frames)
+    }
+
     #[inline]
     pub fn motion(&self, frame: i64) -> Motion {
         let elapsed = frame - self.anchor;
@@ -83,7 +88,7 @@ impl Playhead {
     /// The fastest step from `frame` on.
     #[inline]
     pub fn peak_step(&self, frame: i64) -> i64 {
-        match frame >= self.anchor + i64::from(self.glide_frames) {
+        match frame >= self.glide_end() {
             true => self.target,
             false => self.step.max(self.target),
         }
@@ -93,7 +98,7 @@ impl Playhead {
     #[inline]
     pub fn is_unit_from(&self, frame: i64) -> bool {
         self.target == UNIT_STEP
-            && (self.glide_frames == 0 || frame >= self.anchor + i64::from(self.glide_frames))
+            && (self.glide_frames == 0 || frame >= self.glide_end())
             && self.motion(frame).position as u32 == 0
     }
 
@@ -111,7 +116,7 @@ impl Playhead {
     /// The first output frame at which the playhead has reached an unrolled frame.
     pub fn reaches(&self, unrolled: i64) -> i64 {
         let goal = i128::from(unrolled) << FRACTION_BITS;
-        let (mut before, mut after) = (self.anchor, self.anchor + i64::from(self.glide_frames));
+        let (mut before, mut after) = (self.anchor, self.glide_end());
         let steady_from = |frame: i64| {
             let Motion { position, step, .. } = self.motion(frame);
             let frames = (goal - position + i128::from(step - 1)).div_euclid(step.into());

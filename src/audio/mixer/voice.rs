@@ -2,14 +2,17 @@
 
 use super::binaural::{Aim, Binaural};
 use super::format::{BLOCK, Channel, Format, LANES, MAX_CHANNELS, Window};
-use super::kernels::{Cursor, Gain, Kernel, Resampler, add_scaled, apply_ramp, padded, widen};
+use super::kernels::{
+    Cursor, Gain, Kernel, Resampler, add_panned, add_scaled, apply_ramp, padded, widen,
+};
 use super::playhead::{FRACTION_BITS, Motion};
 use super::protocol::{Slot, Start, Timing, VoiceEdit};
 use super::ramp::{GainRamps, Ramp};
 use super::speakers::is_lfe;
+use super::upcoming::Upcoming;
 use crate::Easing;
 use crate::audio::sound::{Samples, Tape};
-use crate::simd::{Level, dispatch, prefetch};
+use crate::simd::{Level, dispatch};
 
 /// The most frames of a sound that are read at once.
 const READ_FRAMES: usize = 4_096;
@@ -22,6 +25,8 @@ pub(crate) struct Workbench {
     pub declick_frames: u32,
     pub stream_stalls: u64,
     pub binaural: Binaural,
+    /// Where the voice that was just rendered will read next.
+    pub upcoming: Upcoming,
     /// Frames of a sound that cannot be read where they lie.
     read: Box<[f32]>,
     resampled: Box<[Channel]>,
@@ -32,33 +37,56 @@ impl Workbench {
         let (declick_frames, binaural) = (format.declick_frames(), Binaural::new(format.rate_hz()));
         let read = vec![0.0; READ_STRIDE * MAX_CHANNELS].into();
         let resampled = vec![Channel::SILENT; MAX_CHANNELS].into();
-        Self { level, resampler, declick_frames, stream_stalls: 0, binaural, read, resampled }
+        let upcoming = Upcoming::default();
+        Self {
+            level,
+            resampler,
+            declick_frames,
+            stream_stalls: 0,
+            binaural,
+            upcoming,
+            read,
+            resampled,
+        }
     }
 }
 
+/// A stretch in which nothing about a voice changes but its gains.
+struct Calm {
+    frames: std::ops::Range<i64>,
+    /// The product of its envelopes.
+    scale: f32,
+    /// `None` where samples are copied.
+    kernel: Option<Kernel>,
+}
+
+/// What a calm block reads comes first.
+#[repr(C, align(64))]
 pub(crate) struct Voice {
-    pub tape: Tape,
-    pub bus: usize,
     pub timing: Timing,
-    channels: usize,
+    calm: Calm,
+    pub bus: usize,
+    /// The frame from which the voice is silent for good.
+    pub end: i64,
+    /// For how long its binaural filters ring past its end. 0 if it has never had any.
+    ring_frames: u16,
     downmix: bool,
     streamed: bool,
     stalled: bool,
     released: bool,
-    /// For how long its binaural filters ring past its end. 0 if it has never had any.
-    ring_frames: u16,
+    pub tape: Tape,
+    gains: [GainRamps; MAX_CHANNELS],
+    channels: usize,
     length: i64,
-    /// The frame from which the voice is silent for good.
-    pub end: i64,
-    /// Where the next read will start, and about how long it will be.
-    upcoming: (i64, usize),
     volume: Ramp,
     fade_in: Ramp,
     fade_out: Ramp,
     muffle: Ramp,
-    gains: [GainRamps; MAX_CHANNELS],
     muffle_states: [[f32; 2]; MAX_CHANNELS],
 }
+
+/// How much of a [`Voice`] a calm block reads.
+pub(crate) const CALM_BYTES: usize = std::mem::offset_of!(Voice, gains) + size_of::<GainRamps>();
 
 impl Voice {
     pub fn new(start: Start, now: i64, declick_frames: u32) -> Self {
@@ -86,7 +114,7 @@ impl Voice {
             ring_frames: 0,
             length,
             end: 0,
-            upcoming: (0, 0),
+            calm: Calm { frames: 0..0, scale: 0.0, kernel: None },
             volume,
             fade_in,
             fade_out: Ramp::steady(1.0),
@@ -104,6 +132,9 @@ impl Voice {
         // Until a voice has been heard there is nothing to glide from.
         let begun = now > self.timing.begin;
         let glide = |frames: u32| if begun { frames } else { 0 };
+        if !matches!(edit, VoiceEdit::Gains { .. }) {
+            self.calm.frames = 0..0;
+        }
         match edit {
             VoiceEdit::Gains { channel, gains, frames } => {
                 self.gains[usize::from(channel)].retarget(now, gains, glide(frames));
@@ -177,20 +208,69 @@ impl Voice {
             if self.fade_out.to == 0.0 { rung_out.min(self.fade_out.end()) } else { rung_out };
     }
 
-    /// Starts fetching what the next render will read. Clips rarely stay in cache between blocks.
-    #[inline]
-    pub fn prefetch(&self) {
-        let (from, len) = self.upcoming;
-        for channel in 0..self.channels {
-            match self.tape.direct(channel, from, len) {
-                Some(Samples::F32(samples)) => prefetch(samples),
-                Some(Samples::I16(samples)) => prefetch(samples),
-                None => {}
+    /// Works out when the voice will next need nothing but its resampler and its gains.
+    fn find_calm(&mut self, now: i64, resampler: &Resampler) {
+        let playhead = &self.timing.playhead;
+        let mut frames =
+            self.timing.begin.max(playhead.glide_end()).max(self.muffle.end())..self.end;
+        for ramp in [&self.volume, &self.fade_in, &self.fade_out]
+            .into_iter()
+            .filter(|ramp| ramp.from != ramp.to)
+        {
+            match ramp.start > now {
+                true => frames.end = frames.end.min(ramp.start),
+                false => frames.start = frames.start.max(ramp.end()),
             }
         }
+        frames.start = frames.start.max(now);
+        let scale = self.volume.at(frames.start)
+            * self.fade_in.at(frames.start)
+            * self.fade_out.at(frames.start);
+        let kernel =
+            (!playhead.is_unit_from(frames.start)).then(|| resampler.kernel(playhead.target()));
+        let plain = self.channels == 1 && !self.streamed && self.muffle.to == 1.0;
+        self.calm = Calm { frames: if plain { frames } else { 0..0 }, scale, kernel };
+    }
+
+    /// The common case of [`play`](Self::play), with the same result. Returns false, having done
+    /// nothing, where the sound's frames do not lie side by side.
+    #[inline(always)]
+    fn play_calmly(&self, window: &Window, bench: &mut Workbench, output: &mut [Channel]) -> bool {
+        let Calm { scale, kernel, .. } = self.calm;
+        let Motion { position, step, .. } = self.timing.playhead.motion(window.start);
+        let (cursor, len) =
+            (Cursor { position: (position as u32).into(), step, slope: 0 }, padded(window.len));
+        let taps = kernel.map_or(1, Kernel::taps);
+        let (from, span) = (
+            (position >> FRACTION_BITS) as i64 - (taps as i64 - 1) / 2,
+            cursor.last_index(len) + taps,
+        );
+        let Workbench { level, read, resampled, upcoming, .. } = bench;
+        let mut samples = match self.tape.direct(0, from, span) {
+            Some(Samples::F32(input)) => {
+                *upcoming = Upcoming::after(input);
+                input
+            }
+            Some(Samples::I16(input)) if span <= READ_FRAMES => {
+                *upcoming = Upcoming::after(input);
+                dispatch!(*level, simd => widen(simd, input, read));
+                &read[..span]
+            }
+            _ => return false,
+        };
+        if let Some(kernel) = kernel {
+            kernel.run(*level, samples, cursor, &mut resampled[0][..len]);
+            samples = &resampled[0][..len];
+        }
+        mix(*level, samples, &self.gains[0], scale, window.start, output, 0);
+        if self.is_binaural() {
+            bench.binaural.add(*level, samples, scale);
+        }
+        true
     }
 
     /// Adds the window's frames to `output`.
+    #[inline(always)]
     pub fn render(
         &mut self,
         slot: Slot,
@@ -206,8 +286,11 @@ impl Voice {
         if self.is_binaural() {
             bench.binaural.begin(len);
         }
-        if start < self.end {
+        let calm = self.calm.frames.start <= window.block.start
+            && window.block.end <= self.calm.frames.end;
+        if !(calm && self.play_calmly(window, bench, output)) && start < self.end {
             self.play(start, window, bench, output);
+            self.find_calm(window.end(), &bench.resampler);
         }
         if self.is_binaural() {
             bench.binaural.finish(bench.level, slot, start..window.end(), output, offset);
@@ -220,7 +303,7 @@ impl Voice {
     }
 
     /// Sends the window's frames from `start` on to the speakers, and to the ears if it has any.
-    #[inline]
+    #[inline(never)]
     fn play(&mut self, start: i64, window: &Window, bench: &mut Workbench, output: &mut [Channel]) {
         let (offset, len) = ((start - window.start) as usize, (window.end() - start) as usize);
         if self.streamed {
@@ -233,18 +316,6 @@ impl Voice {
         let muffled = self.muffle.moves_in(&window.block) || self.muffle.at(start) < 1.0;
         let unit = self.timing.playhead.is_unit_from(window.block.start);
         let level = bench.level;
-
-        if unit && !muffled && moving == [false; 3] && self.channels == 1 {
-            let from = self.timing.playhead.frame_at(start);
-            if let Some(Samples::F32(samples)) = self.tape.direct(0, from, padded(len)) {
-                mix(level, samples, &self.gains[0], scale, start, output, offset);
-                if self.is_binaural() {
-                    bench.binaural.add(level, samples, scale);
-                }
-                self.upcoming = (from + len as i64, len);
-                return;
-            }
-        }
 
         let kernel = (!unit)
             .then(|| bench.resampler.kernel(self.timing.playhead.peak_step(window.block.start)));
@@ -261,8 +332,6 @@ impl Voice {
                     start,
                     &mut samples[..len],
                 );
-            } else {
-                self.muffle_states[channel] = [samples[len - 1]; 2];
             }
             if heard < len {
                 samples[heard..].fill(0.0);
@@ -316,8 +385,12 @@ impl Voice {
             }
             let span = span_of(count);
             let from = (position >> FRACTION_BITS) as i64 - (taps as i64 - 1) / 2;
-            self.upcoming = (from + (cursor.after(count).position >> FRACTION_BITS) as i64, span);
 
+            bench.upcoming = match self.tape.direct(0, from, span) {
+                Some(Samples::F32(input)) => Upcoming::after(input),
+                Some(Samples::I16(input)) => Upcoming::after(input),
+                None => Upcoming::default(),
+            };
             let Workbench { level, read, resampled, .. } = bench;
             let mut write = |channel: usize, input: &[f32]| {
                 let output = &mut resampled[channel][done..done + padded(count)];
@@ -366,7 +439,7 @@ impl Voice {
 }
 
 /// Adds samples, the first of which is at `frame`, to each speaker from `offset` on.
-#[inline]
+#[inline(always)]
 fn mix(
     level: Level,
     samples: &[f32],
@@ -377,11 +450,22 @@ fn mix(
     offset: usize,
 ) {
     let frames_left = gains.end - frame;
-    for ((output, target), slope) in output.iter_mut().zip(gains.target).zip(gains.slope) {
-        let gain = Gain { target: target * scale, slope: slope * scale, frames_left };
-        if gain.target != 0.0 || frames_left > 0 && gain.slope != 0.0 {
-            dispatch!(level, simd => add_scaled(simd, samples, gain, &mut output[offset..]));
+    let gain = |speaker: usize| Gain {
+        target: gains.target[speaker] * scale,
+        slope: gains.slope[speaker] * scale,
+        frames_left,
+    };
+    let is_heard = |gain: Gain| gain.target != 0.0 || frames_left > 0 && gain.slope != 0.0;
+    if let [left, right] = output {
+        if is_heard(gain(0)) || is_heard(gain(1)) {
+            dispatch!(level, simd => add_panned(simd, samples, [gain(0), gain(1)], [&mut left[offset..], &mut right[offset..]]));
         }
+        return;
+    }
+    for (speaker, output) in
+        output.iter_mut().enumerate().filter(|(speaker, _)| is_heard(gain(*speaker)))
+    {
+        dispatch!(level, simd => add_scaled(simd, samples, gain(speaker), &mut output[offset..]));
     }
 }
 

@@ -5,25 +5,32 @@ use rtrb::Producer;
 use super::format::Window;
 use super::graph::Graph;
 use super::protocol::{Report, Slot};
-use super::voice::{Voice, Workbench};
+use super::upcoming::Upcoming;
+use super::voice::{CALM_BYTES, Voice, Workbench};
 
 /// Room for voices. It is made on the game thread.
 pub(crate) struct VoiceSlots {
     slots: Box<[Option<Voice>]>,
     /// In the order in which they started, so that sums do not depend on which slots were free.
-    playing: Vec<Slot>,
+    playing: Vec<(Slot, Upcoming)>,
+    /// Whether there may be voices to retire.
+    any_gone: bool,
 }
 
 impl VoiceSlots {
     pub fn new(count: usize) -> Self {
-        Self { slots: (0..count).map(|_| None).collect(), playing: Vec::with_capacity(count) }
+        Self {
+            slots: (0..count).map(|_| None).collect(),
+            playing: Vec::with_capacity(count),
+            any_gone: false,
+        }
     }
 
     /// Moves the voices into more room, and gives back the old.
     pub fn grow(&mut self, mut larger: Self) -> Self {
-        for &slot in &self.playing {
+        for &(slot, upcoming) in &self.playing {
             larger.slots[slot as usize] = self.slots[slot as usize].take();
-            larger.playing.push(slot);
+            larger.playing.push((slot, upcoming));
         }
         std::mem::replace(self, larger)
     }
@@ -32,7 +39,7 @@ impl VoiceSlots {
     pub fn insert(&mut self, slot: Slot, voice: Voice) {
         debug_assert!(self.slots[slot as usize].is_none());
         self.slots[slot as usize] = Some(voice);
-        self.playing.push(slot);
+        self.playing.push((slot, Upcoming::default()));
     }
 
     /// A voice that has not ended by `now`.
@@ -42,25 +49,31 @@ impl VoiceSlots {
     }
 
     pub fn render(&mut self, window: &Window, bench: &mut Workbench, graph: &mut Graph) {
-        for (place, &slot) in self.playing.iter().enumerate() {
-            if let Some(Some(later)) =
-                self.playing.get(place + 1).map(|&slot| &self.slots[slot as usize])
-            {
-                later.prefetch();
+        for place in 0..self.playing.len() {
+            if let Some(&(later, samples)) = self.playing.get(place + 2) {
+                Upcoming::start_of(&self.slots[later as usize], CALM_BYTES).fetch();
+                samples.fetch();
             }
+            let slot = self.playing[place].0;
             let Some(voice) = &mut self.slots[slot as usize] else { continue };
+            self.any_gone |= voice.gone() <= window.end();
             if voice.timing.begin < window.block.end.min(voice.end)
                 && voice.gone() > window.start
                 && let Some(output) = graph.input(voice.bus, window)
             {
                 voice.render(slot, window, bench, output);
+                self.playing[place].1 = std::mem::take(&mut bench.upcoming);
             }
         }
     }
 
     /// Hands back the voices that have ended by `now`, as far as the ring has room.
     pub fn retire(&mut self, now: i64, reports: &mut Producer<Report>) {
-        self.playing.retain(|&slot| {
+        // Those that find no room are met again by the next render.
+        if !std::mem::take(&mut self.any_gone) {
+            return;
+        }
+        self.playing.retain(|&(slot, _)| {
             let ended = self.slots[slot as usize]
                 .take_if(|voice| voice.gone() <= now && !reports.is_full());
             ended.map(|voice| reports.push(Report::Ended(slot, voice.tape))).is_none()

@@ -3,9 +3,12 @@
 use glam::Vec3;
 
 use super::Sources;
-use super::index::{Bar, SCAN_BLOCKS, scan};
+use super::index::Cell;
 use super::listeners::Listener;
+use super::scan::{Bar, LANES, SCAN_BLOCKS, scan};
+use super::source::Emitter;
 use crate::audio::EndReason;
+use crate::simd::prefetch;
 
 /// A source fainter than this, -100 dB, is not heard.
 pub(super) const FLOOR: f32 = 1e-5;
@@ -13,6 +16,8 @@ pub(super) const FLOOR: f32 = 1e-5;
 const HYSTERESIS: f32 = 1.26;
 /// Scheduled sources that start within this time compete for a voice by rank, and not by turn.
 const SOON_MILLIS: u32 = 150;
+/// Sources are ranked in batches of this many, so that waits for their memory overlap.
+const FOUND_BATCH: usize = 128;
 
 /// A source's priority, audibility and index, packed so that the greater is the more important.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +46,13 @@ impl Rank {
         !(self.0 as u32) as usize
     }
 
+    /// What a cell's sources must beat, before their bus's gain.
+    fn as_bar(self, bus_gain: f32, cell: &Cell) -> Bar {
+        let [level, floor] = [self.audibility(), FLOOR].map(|level| (level / bus_gain).min(1e30));
+        let is_narrow = level > floor && cell.top_priority <= self.priority();
+        Bar { priority: self.priority(), level, floor, is_narrow }
+    }
+
     fn of(self, index: usize) -> Self {
         Self::new(self.priority(), self.audibility(), index)
     }
@@ -57,6 +69,8 @@ pub(super) struct Ranking {
     seed: Rank,
     /// The last virtual voice, if the cap was reached.
     pub cutoff: Rank,
+    /// Sources that passed the scan, and wait to be ranked.
+    found: Vec<u32>,
     gathered: Vec<Rank>,
     /// The one-shots in earshot, above the bar or not.
     one_shots: Vec<Rank>,
@@ -79,12 +93,20 @@ impl Ranking {
     /// With room enough that an ordinary scene never allocates.
     pub fn new() -> Self {
         Self {
+            found: Vec::with_capacity(FOUND_BATCH + SCAN_BLOCKS * LANES),
             gathered: Vec::with_capacity(4_096),
             one_shots: Vec::with_capacity(1_024),
             waiting: Vec::with_capacity(512),
             chosen: Vec::with_capacity(512),
             ..Self::default()
         }
+    }
+
+    /// Drops the found sources that this pass has seen, as real voices or from another listener.
+    fn claim_found(&mut self, emitters: &mut [Emitter]) {
+        self.found.retain(|&index| {
+            std::mem::replace(&mut emitters[index as usize].ranked_in, self.pass) != self.pass
+        });
     }
 
     #[inline]
@@ -108,19 +130,15 @@ fn keep_best(ranks: &mut Vec<Rank>, count: usize) -> Rank {
 
 impl Sources {
     /// The listener that hears a placed source best, with the gain of distance and cone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hear(&self, index: usize) -> Option<(&Listener, f32)> {
         let emitter = &self.emitters[index];
         let mut best = None;
         for listener in self.listeners.iter().flatten() {
             let offset = listener.position - emitter.position;
-            let distance = offset.length();
-            let mut gain = emitter.falloff.gain_at(distance);
-            if emitter.intricate
-                && let shaping = &self.all[index].shaping
-                && let Some(cone) = shaping.cone.filter(|_| distance > 0.0)
-            {
-                gain *= cone.gain(shaping.facing.dot(offset) / distance);
+            let mut gain = emitter.falloff.gain_at(offset.length());
+            if emitter.intricate {
+                gain *= self.all[index].shaping.cone_gain(offset);
             }
             if best.is_none_or(|(_, loudest)| gain > loudest) {
                 best = Some((listener, gain));
@@ -130,7 +148,7 @@ impl Sources {
     }
 
     /// About how loud a source is at the output, as a share of full scale.
-    #[inline]
+    #[inline(always)]
     pub fn audibility(&self, index: usize, now: i64) -> f32 {
         let emitter = &self.emitters[index];
         let mut level = emitter.loudness * self.buses[usize::from(emitter.bus)].gain;
@@ -147,7 +165,7 @@ impl Sources {
     }
 
     /// `None` if the source is too faint to hear.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rank(&self, index: usize, now: i64, real: bool) -> Option<Rank> {
         let audibility = self.audibility(index, now) * if real { HYSTERESIS } else { 1.0 };
         (audibility >= FLOOR).then(|| Rank::new(self.emitters[index].priority, audibility, index))
@@ -247,47 +265,61 @@ impl Sources {
         for class in self.index.classes.iter().filter(|class| class.len > 0) {
             let bus_gain = self.buses[usize::from(class.key.bus)].gain;
             let listeners = if class.key.size.is_some() { &self.listeners[..] } else { &unplaced };
-            let positions = listeners
-                .iter()
-                .flatten()
-                .map(|listener| listener.position)
-                .filter(|_| bus_gain > 0.0);
-            let cells = |position: Vec3| {
-                self.index.cells_near(class, position).map(move |cell| (cell, position))
-            };
-            for (cell, position) in positions.flat_map(cells) {
-                for (blocks, members) in
-                    cell.blocks.chunks(SCAN_BLOCKS).zip(cell.members.chunks(8 * SCAN_BLOCKS))
-                {
-                    // Every one-shot in earshot is ranked, since those past the cap must end.
-                    let rank = if class.key.one_shots { Rank::LOWEST } else { ranking.bar };
-                    let [level, floor] =
-                        [rank.audibility(), FLOOR].map(|level| (level / bus_gain).min(1e30));
-                    let passed = scan(
-                        self.level,
-                        blocks,
-                        position,
-                        Bar { priority: rank.priority(), level, floor },
-                    );
-                    for (word, members) in passed.as_chunks().0.iter().zip(members.chunks(64)) {
-                        let mut bits = u64::from_le_bytes(*word);
-                        while let Some(&index) = members.get(bits.trailing_zeros() as usize) {
-                            bits &= bits - 1;
-                            if std::mem::replace(
-                                &mut self.emitters[index as usize].ranked_in,
-                                ranking.pass,
-                            ) != ranking.pass
-                            {
-                                self.offer(ranking, index as usize, false, keep, now);
-                            }
+            for listener in listeners.iter().flatten().filter(|_| bus_gain > 0.0) {
+                for cell in self.index.cells_near(class, listener.position) {
+                    for first in (0..cell.blocks.len()).step_by(SCAN_BLOCKS) {
+                        // Every one-shot in earshot is ranked, since those past the cap must end.
+                        let bar = if class.key.one_shots { Rank::LOWEST } else { ranking.bar };
+                        self.scan_cell(
+                            ranking,
+                            cell,
+                            first,
+                            listener.position,
+                            bar.as_bar(bus_gain, cell),
+                        );
+                        if ranking.found.len() >= FOUND_BATCH {
+                            ranking.claim_found(&mut self.emitters);
+                            self.offer_found(ranking, keep, now);
                         }
                     }
                 }
             }
         }
+        ranking.claim_found(&mut self.emitters);
+        self.offer_found(ranking, keep, now);
     }
 
+    /// Scans a cell's blocks from `first` on, and starts fetching the sources that may rank.
     #[inline]
+    fn scan_cell(
+        &self,
+        ranking: &mut Ranking,
+        cell: &Cell,
+        first: usize,
+        listener: Vec3,
+        bar: Bar,
+    ) {
+        let passed = scan(self.level, &cell.blocks[first..], &cell.reaches[first..], listener, bar);
+        for (word, members) in
+            passed.as_chunks().0.iter().zip(cell.members[first * LANES..].chunks(64))
+        {
+            let mut bits = u64::from_le_bytes(*word);
+            while let Some(&index) = members.get(bits.trailing_zeros() as usize) {
+                bits &= bits - 1;
+                prefetch(self.emitters.as_ptr().wrapping_add(index as usize).addr());
+                ranking.found.push(index);
+            }
+        }
+    }
+
+    fn offer_found(&self, ranking: &mut Ranking, keep: usize, now: i64) {
+        for place in 0..ranking.found.len() {
+            self.offer(ranking, ranking.found[place] as usize, false, keep, now);
+        }
+        ranking.found.clear();
+    }
+
+    #[inline(always)]
     fn offer(&self, ranking: &mut Ranking, index: usize, real: bool, keep: usize, now: i64) {
         if let Some(rank) = self.rank(index, now, real) {
             ranking.gather(rank, keep);

@@ -67,7 +67,7 @@ impl Falloff {
     }
 
     /// The gain at a distance.
-    #[inline]
+    #[inline(always)]
     pub fn gain_at(&self, metres: f32) -> f32 {
         if metres >= self.far {
             return 0.0;
@@ -81,12 +81,7 @@ impl Falloff {
             Shape::Inverse => edge(self.near / metres),
             Shape::Linear => (self.far - metres) / span,
             Shape::Exponential(rolloff) => edge((self.near / metres).powf(*rolloff)),
-            Shape::Custom(points) => {
-                points.windows(2).find(|pair| metres < pair[1][0]).map_or(0.0, |pair| {
-                    let ([from, gain], [to, next]) = (pair[0], pair[1]);
-                    gain + (next - gain) * (metres - from) / (to - from)
-                })
-            }
+            Shape::Custom(points) => between(points, metres),
         }
     }
 
@@ -126,6 +121,14 @@ impl Falloff {
             }
         }
     }
+}
+
+#[inline(never)]
+fn between(points: &[[f32; 2]], metres: f32) -> f32 {
+    points.windows(2).find(|pair| metres < pair[1][0]).map_or(0.0, |pair| {
+        let ([from, gain], [to, next]) = (pair[0], pair[1]);
+        gain + (next - gain) * (metres - from) / (to - from)
+    })
 }
 
 /// Makes a source louder in the direction that it faces.

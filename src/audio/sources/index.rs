@@ -7,16 +7,13 @@
 
 use std::collections::HashMap;
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
-use fearless_simd_macros::simd;
 use glam::{DVec3, Vec3};
 
 use super::falloff::{Bounds, Falloff};
+use super::scan::{Block, LANES, Reach};
 use super::source::Emitter;
-use crate::simd::{Level, dispatch};
 
-const LANES: usize = 8;
-/// A source that has changed cell this often is taken to be one that moves.
+/// A source that has been moved this often is taken to be one that moves.
 const MOVES_TO_ROAM: u8 = 3;
 /// A class this small is quicker to scan than to look up.
 const SMALL_CLASS: usize = 128;
@@ -34,24 +31,24 @@ impl Place {
     pub const NOWHERE: Self = Self { cell: u32::MAX, lane: 0 };
 }
 
-/// Eight sources. An empty lane is all zeros, and so reaches nowhere.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(64))]
-pub(crate) struct Block {
-    position: [[f32; LANES]; 3],
-    /// The bits of the far distance, rounded up, with the priority in the low eight.
-    reach: [i32; LANES],
-    /// The falloff's [`Bounds`] times the loudness, with the slope inverted.
-    over_distance: [f32; LANES],
-    inverse_slope: [f32; LANES],
+/// One lane of a [`Block`] and its [`Reach`].
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    position: Vec3,
+    over_distance: f32,
+    far: i32,
+    inverse_slope: f32,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Cell {
+pub(super) struct Cell {
     class: usize,
     /// `None` for the cell of those that roam.
     key: Option<[i32; 3]>,
     pub blocks: Vec<Block>,
+    pub reaches: Vec<Reach>,
+    /// No member's priority is above this.
+    pub top_priority: u8,
     pub members: Vec<u32>,
 }
 
@@ -123,12 +120,15 @@ impl Index {
         };
         let (Bounds { over_distance, slope }, loudness) =
             (falloff.bounds(), emitter.loudness * SLACK);
-        let (block, lane) = self.lane(emitter.place);
-        block.set_position(lane, position);
-        block.reach[lane] =
-            (falloff.far.to_bits() as i32 + 0x100) & !0xFF | i32::from(emitter.priority);
-        block.over_distance[lane] = over_distance * loudness;
-        block.inverse_slope[lane] = (1.0 / (slope * loudness)).min(1e30);
+        let entry = Entry {
+            position,
+            over_distance: over_distance * loudness,
+            far: (falloff.far.to_bits() as i32 + 0x100) & !0xFF | i32::from(emitter.priority),
+            inverse_slope: (1.0 / (slope * loudness)).min(1e30),
+        };
+        let cell = &mut self.cells[emitter.place.cell as usize];
+        cell.set_entry(emitter.place.lane as usize, entry);
+        cell.top_priority = cell.top_priority.max(emitter.priority);
     }
 
     fn insert(&mut self, key: ClassKey, emitter: &Emitter, source: usize) -> Place {
@@ -153,7 +153,9 @@ impl Index {
         if cell.members.len() == cell.blocks.len() * LANES {
             // Most cells of a sparse world never need a second block.
             cell.blocks.reserve_exact(usize::from(cell.blocks.is_empty()));
+            cell.reaches.reserve_exact(usize::from(cell.reaches.is_empty()));
             cell.blocks.push(Block::default());
+            cell.reaches.push(Reach::default());
         }
         cell.members.push(source as u32);
         Place { cell: number, lane: cell.members.len() as u32 - 1 }
@@ -165,6 +167,7 @@ impl Index {
         let cell = &mut self.cells[roaming as usize];
         cell.members.reserve(4 * SMALL_CLASS);
         cell.blocks.reserve(4 * SMALL_CLASS / LANES);
+        cell.reaches.reserve(4 * SMALL_CLASS / LANES);
         self.classes.push(Class { key, len: 0, roaming, grid: HashMap::new() });
         self.class_numbers.insert(key, class);
         class
@@ -181,20 +184,16 @@ impl Index {
         number
     }
 
-    #[inline]
-    fn lane(&mut self, Place { cell, lane }: Place) -> (&mut Block, usize) {
-        (&mut self.cells[cell as usize].blocks[lane as usize / LANES], lane as usize % LANES)
-    }
-
     /// Takes a source out, if it is in.
     pub fn remove(&mut self, emitters: &mut [Emitter], source: usize) {
         let place = std::mem::replace(&mut emitters[source].place, Place::NOWHERE);
         let Some(cell) = self.cells.get_mut(place.cell as usize) else { return };
         let (hole, last) = (place.lane as usize, cell.members.len() - 1);
-        let from = cell.blocks[last / LANES];
-        cell.blocks[hole / LANES].copy_lane(hole % LANES, &from, last % LANES);
-        cell.blocks[last / LANES].copy_lane(last % LANES, &Block::default(), 0);
+        cell.set_entry(hole, cell.entry(last));
+        cell.set_entry(last, Entry::default());
         cell.blocks.truncate(last.div_ceil(LANES));
+        cell.reaches.truncate(last.div_ceil(LANES));
+        cell.top_priority *= u8::from(last > 0);
         cell.members.swap_remove(hole);
         if let Some(&moved) = cell.members.get(hole) {
             emitters[moved as usize].place = place;
@@ -212,22 +211,17 @@ impl Index {
     pub fn follow(&mut self, emitters: &mut [Emitter], source: usize) {
         let Emitter { place, position, .. } = emitters[source];
         let Some(cell) = self.cells.get_mut(place.cell as usize) else { return };
-        cell.blocks[place.lane as usize / LANES]
-            .set_position(place.lane as usize % LANES, position);
+        cell.set_position(place.lane as usize, position);
         if cell.key.is_some() {
             self.refile(emitters, source);
         }
     }
 
+    #[cold]
     fn refile(&mut self, emitters: &mut [Emitter], source: usize) {
-        let emitter = &mut emitters[source];
-        let cell = &self.cells[emitter.place.cell as usize];
-        let key = self.classes[cell.class].key.size.map(|size| self.key_of(emitter.position, size));
-        if key != cell.key {
-            emitter.moves += 1;
-            self.remove(emitters, source);
-            self.put(emitters, source);
-        }
+        emitters[source].moves += 1;
+        self.remove(emitters, source);
+        self.put(emitters, source);
     }
 
     /// Takes `offset` from every position.
@@ -246,7 +240,7 @@ impl Index {
     }
 
     /// The cells of a class that hold everything within earshot of a position.
-    pub fn cells_near<'a>(
+    pub(super) fn cells_near<'a>(
         &'a self,
         class: &'a Class,
         position: Vec3,
@@ -263,95 +257,30 @@ impl Index {
     }
 }
 
-impl Block {
+impl Cell {
     #[inline]
     fn set_position(&mut self, lane: usize, position: Vec3) {
-        for (lanes, at) in self.position.iter_mut().zip(position.to_array()) {
-            lanes[lane] = at;
+        for (lanes, at) in self.blocks[lane / LANES].position.iter_mut().zip(position.to_array()) {
+            lanes[lane % LANES] = at;
         }
     }
 
-    fn copy_lane(&mut self, lane: usize, from: &Self, from_lane: usize) {
-        self.set_position(lane, from.position.map(|lanes| lanes[from_lane]).into());
-        self.reach[lane] = from.reach[from_lane];
-        self.over_distance[lane] = from.over_distance[from_lane];
-        self.inverse_slope[lane] = from.inverse_slope[from_lane];
-    }
-}
-
-/// What a source must beat.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Bar {
-    pub priority: u8,
-    /// The audibility to beat at that priority.
-    pub level: f32,
-    /// The audibility to beat at a higher one.
-    pub floor: f32,
-}
-
-/// How many blocks [`scan`] takes at once.
-pub(crate) const SCAN_BLOCKS: usize = 64;
-
-/// Sets a bit for each source that may clear the bar at `listener`, a byte for each block.
-pub(crate) fn scan(level: Level, blocks: &[Block], listener: Vec3, bar: Bar) -> [u8; SCAN_BLOCKS] {
-    dispatch!(level, simd => scan_with(simd, blocks, listener, bar))
-}
-
-#[simd]
-fn scan_with<S: Simd>(simd: S, blocks: &[Block], listener: Vec3, bar: Bar) -> [u8; SCAN_BLOCKS] {
-    let mut passed = [0; SCAN_BLOCKS];
-    let splat = |value: f32| f32x8::splat(simd, value);
-    let (level, floor) = (splat(-bar.level), splat(-bar.floor));
-    let (per_level, per_floor) = (splat(1.0 / bar.level), splat(1.0 / bar.floor));
-    for (block, passed) in blocks.iter().zip(&mut passed) {
-        let load = |lanes| f32x8::load_array_ref(simd, lanes);
-        let [x, y, z] = &block.position;
-        let (x, y, z) = (load(x) - listener.x, load(y) - listener.y, load(z) - listener.z);
-        let distance_squared = x.mul_add(x, y.mul_add(y, z * z));
-        let reach = i32x8::load_array_ref(simd, &block.reach);
-        let priority = reach & 0xFF;
-        let higher = priority.simd_gt(i32::from(bar.priority));
-        let by_slope = higher
-            .select(floor, level)
-            .mul_add(load(&block.inverse_slope), reach.bitcast::<f32x8<S>>());
-        let radius = by_slope.min(higher.select(per_floor, per_level) * load(&block.over_distance));
-        let near = distance_squared.simd_lt(radius * radius.abs());
-        *passed = (near & priority.simd_gt(i32::from(bar.priority) - 1)).to_bitmask() as u8;
-    }
-    passed
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_scan_matches_the_scalar_reference() {
-        let mut random = fastrand::Rng::with_seed(9);
-        let mut lanes = |scale: f32| [(); LANES].map(|()| random.f32() * scale);
-        let blocks = [(); SCAN_BLOCKS].map(|()| Block {
-            position: [lanes(40.0), lanes(4.0), lanes(40.0)],
-            reach: lanes(60.0).map(|far| far.to_bits() as i32 & !0xFC),
-            over_distance: lanes(3.0),
-            inverse_slope: lanes(100.0),
-        });
-        let (listener, bar) =
-            (Vec3::new(20.0, 1.0, 15.0), Bar { priority: 1, level: 0.1, floor: 0.01 });
-        let expected = blocks.map(|block| {
-            let passes = |lane: &usize| {
-                let distance = listener.distance(block.position.map(|lanes| lanes[*lane]).into());
-                let far = f32::from_bits(block.reach[*lane] as u32);
-                let bound = (block.over_distance[*lane] / distance)
-                    .min((far - distance) / block.inverse_slope[*lane]);
-                bound
-                    > [f32::INFINITY, bar.level, bar.floor, bar.floor]
-                        [block.reach[*lane] as usize & 3]
-            };
-            (0..LANES).filter(passes).map(|lane| 1 << lane).sum::<u8>()
-        });
-        assert!((50..400).contains(&expected.iter().map(|bits| bits.count_ones()).sum::<u32>()));
-        for level in Level::all() {
-            assert_eq!(scan(level, &blocks, listener, bar), expected, "{level:?}");
+    fn entry(&self, lane: usize) -> Entry {
+        let (block, reach, lane) =
+            (&self.blocks[lane / LANES], &self.reaches[lane / LANES], lane % LANES);
+        Entry {
+            position: block.position.map(|lanes| lanes[lane]).into(),
+            over_distance: block.over_distance[lane],
+            far: reach.far[lane],
+            inverse_slope: reach.inverse_slope[lane],
         }
+    }
+
+    fn set_entry(&mut self, lane: usize, entry: Entry) {
+        self.set_position(lane, entry.position);
+        let (block, reach, lane) =
+            (&mut self.blocks[lane / LANES], &mut self.reaches[lane / LANES], lane % LANES);
+        block.over_distance[lane] = entry.over_distance;
+        (reach.far[lane], reach.inverse_slope[lane]) = (entry.far, entry.inverse_slope);
     }
 }

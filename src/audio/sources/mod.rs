@@ -17,6 +17,7 @@ mod play;
 mod publish;
 mod queue;
 mod records;
+mod scan;
 pub(crate) mod source;
 mod state;
 mod timers;
@@ -199,10 +200,10 @@ impl Sources {
     #[inline]
     pub fn move_to(&mut self, index: usize, position: Vec3) {
         let emitter = &mut self.emitters[index];
-        emitter.position = position;
-        if emitter.placed {
+        let moved = std::mem::replace(&mut emitter.position, position) != position;
+        if emitter.placed && moved {
             self.index.follow(&mut self.emitters, index);
-        } else {
+        } else if !emitter.placed {
             emitter.placed = true;
             self.reindex(index);
         }

@@ -34,7 +34,7 @@ pub(crate) struct Emitter {
     pub chosen_in: u32,
     pub bus: u16,
     pub priority: u8,
-    /// How often it has changed cell.
+    /// How often it has been moved while in the grid.
     pub moves: u8,
     pub placed: bool,
     /// It has a cone or a fade, so its audibility needs the [`Source`] too.
@@ -81,6 +81,14 @@ impl Shaping {
             && self.cone.is_none_or(|cone| cone.is_valid())
             && self.facing.is_normalized()
             && self.velocity.is_none_or(is_position)
+    }
+
+    /// The cone's gain toward a listener at this offset.
+    #[inline(never)]
+    pub fn cone_gain(&self, offset: Vec3) -> f32 {
+        self.cone
+            .zip(offset.try_normalize())
+            .map_or(1.0, |(cone, toward)| cone.gain(self.facing.dot(toward)))
     }
 
     #[inline]

@@ -43,6 +43,41 @@ pub(crate) fn add_scaled<S: Simd>(simd: S, input: &[f32], gain: Gain, output: &m
     }
 }
 
+/// What [`add_scaled`] does for each of two outputs, in one pass. The gains end together.
+#[simd]
+pub(crate) fn add_panned<S: Simd>(
+    simd: S,
+    input: &[f32],
+    gains: [Gain; 2],
+    outputs: [&mut [f32]; 2],
+) {
+    let [left, right] = outputs;
+    let outputs = left.as_chunks_mut::<LANES>().0.iter_mut().zip(right.as_chunks_mut::<LANES>().0);
+    let frames = input.as_chunks::<LANES>().0.iter().zip(outputs);
+    let targets = [f32x8::splat(simd, gains[0].target), f32x8::splat(simd, gains[1].target)];
+    if gains[0].frames_left <= 0 {
+        for (input, (left, right)) in frames {
+            let input = f32x8::load_array_ref(simd, input);
+            input.mul_add(targets[0], f32x8::load_array_ref(simd, left)).store_array(left);
+            input.mul_add(targets[1], f32x8::load_array_ref(simd, right)).store_array(right);
+        }
+        return;
+    }
+    let mut offset = f32x8::from_fn(simd, |lane| lane as f32) - gains[0].frames_left as f32;
+    // Two vectors apart, so that one sum need not wait for the last.
+    let mut next_offset = offset + LANES as f32;
+    for (input, (left, right)) in frames {
+        let (input, early) = (f32x8::load_array_ref(simd, input), offset.min(0.0));
+        input
+            .mul_add(early.mul_add(gains[0].slope, targets[0]), f32x8::load_array_ref(simd, left))
+            .store_array(left);
+        input
+            .mul_add(early.mul_add(gains[1].slope, targets[1]), f32x8::load_array_ref(simd, right))
+            .store_array(right);
+        (offset, next_offset) = (next_offset, offset + 2.0 * LANES as f32);
+    }
+}
+
 /// Multiplies samples, the first of which is at `frame`, by a ramp.
 #[simd]
 pub(crate) fn apply_ramp<S: Simd>(simd: S, ramp: &Ramp, frame: i64, samples: &mut [f32]) {

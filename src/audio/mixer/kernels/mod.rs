@@ -6,12 +6,13 @@
 mod fir;
 mod mix;
 mod resample;
+mod shuffle;
 mod sinc;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use fir::{FIR_STRIDE, Fir, add_filtered};
-pub(crate) use mix::{Gain, add_scaled, apply_ramp, measure, widen};
+pub(crate) use mix::{Gain, add_panned, add_scaled, apply_ramp, measure, widen};
 pub use resample::Quality;
 pub(crate) use resample::{Cursor, Kernel, Resampler};
 

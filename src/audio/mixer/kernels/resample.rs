@@ -4,6 +4,7 @@
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
+use super::shuffle::{join_pairs, sum_each, unzip_halves};
 use super::sinc::{self, Bank, Table, Taps};
 use crate::audio::mixer::format::{Format, LANES};
 use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
@@ -202,11 +203,11 @@ impl<'a, S: Simd, const GLIDES: bool> Walk<'a, S, GLIDES> {
     /// # Safety
     /// As for eight calls of `window`.
     #[inline(always)]
-    unsafe fn eight<const N: usize>(&mut self) -> [[f32; N]; LANES] {
-        let mut windows = [[0.0; N]; LANES];
+    unsafe fn eight<const N: usize>(&mut self) -> [&'a [f32; N]; LANES] {
+        let mut windows = [&[0.0; N]; LANES];
         for window in &mut windows {
             // SAFETY: the caller's promise.
-            window.copy_from_slice(&unsafe { self.window() }[..N]);
+            *window = unsafe { self.window() }.first_chunk().unwrap_or(window);
         }
         windows
     }
@@ -215,14 +216,6 @@ impl<'a, S: Simd, const GLIDES: bool> Walk<'a, S, GLIDES> {
 #[inline(always)]
 fn to_unit<S: Simd>(fractions: u32x8<S>) -> f32x8<S> {
     (fractions >> 8).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32)
-}
-
-/// The even and the odd lanes of `a` then `b`, within each half: one cheap shuffle each.
-#[inline(always)]
-fn unzip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
-    let (low, high) = (a_low.deinterleave(b_low), a_high.deinterleave(b_high));
-    (low.0.combine(high.0), low.1.combine(high.1))
 }
 
 #[simd]
@@ -235,12 +228,9 @@ fn linear<S: Simd, const GLIDES: bool>(
     let mut walk = Walk::<S, GLIDES>::new(simd, input, 2, cursor, output.len() * LANES);
     for output in output {
         // SAFETY: eight windows for each vector of output, as `new` was told.
-        let pairs = unsafe { walk.eight::<2>() }.map(bytemuck::cast::<_, f64>);
-        let gather = |[a, b, c, d]: [usize; 4]| {
-            fearless_simd::f64x4::load_array(simd, [pairs[a], pairs[b], pairs[c], pairs[d]])
-                .bitcast()
-        };
-        let (before, after) = unzip_halves(gather([0, 1, 4, 5]), gather([2, 3, 6, 7]));
+        let [a, b, c, d, e, f, g, h] = unsafe { walk.eight::<2>() };
+        let (before, after) =
+            unzip_halves(simd, join_pairs(simd, [a, b, e, f]), join_pairs(simd, [c, d, g, h]));
         (after - before).mul_add(to_unit(walk.fractions()), before).store_array(output);
     }
 }
@@ -258,13 +248,13 @@ fn cubic<S: Simd, const GLIDES: bool>(
         // SAFETY: eight windows for each vector of output, as `new` was told.
         let windows = unsafe { walk.eight::<4>() };
         let row = |index: usize| {
-            f32x4::load_array(simd, windows[index])
-                .combine(f32x4::load_array(simd, windows[index + 4]))
+            f32x4::load_array_ref(simd, windows[index])
+                .combine(f32x4::load_array_ref(simd, windows[index + 4]))
         };
-        let (even_low, odd_low) = unzip_halves(row(0), row(1));
-        let (even_high, odd_high) = unzip_halves(row(2), row(3));
-        let (a, c) = unzip_halves(even_low, even_high);
-        let (b, d) = unzip_halves(odd_low, odd_high);
+        let (even_low, odd_low) = unzip_halves(simd, row(0), row(1));
+        let (even_high, odd_high) = unzip_halves(simd, row(2), row(3));
+        let (a, c) = unzip_halves(simd, even_low, even_high);
+        let (b, d) = unzip_halves(simd, odd_low, odd_high);
         let t = to_unit(walk.fractions());
         let cube = (b - c).mul_add(3.0, d - a);
         let square = (a + c) - (b + b) - cube;
@@ -301,7 +291,7 @@ fn windowed_sinc<S: Simd, const GLIDES: bool, const VECTORS: usize>(
                 unsafe { (table.rows.get_unchecked(row..row + vectors), walk.window()) };
             *sum = dot(simd, row, blend, window.as_chunks().0);
         }
-        sum_each(sums).store_array(output);
+        sum_each(simd, sums).store_array(output);
     }
 }
 
@@ -316,17 +306,4 @@ fn dot<S: Simd>(simd: S, row: &[Taps], blend: f32, window: &[[f32; LANES]]) -> f
         sum = if index == 0 { taps * frames } else { taps.mul_add(frames, sum) };
     }
     sum
-}
-
-/// Lane `n` of the result is the sum of vector `n`'s lanes.
-#[inline(always)]
-fn sum_each<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; LANES]) -> f32x8<S> {
-    #[inline(always)]
-    fn pairs<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
-        let (even, odd) = unzip_halves(a, b);
-        even + odd
-    }
-    let first = pairs(pairs(a, b), pairs(c, d)).split();
-    let second = pairs(pairs(e, f), pairs(g, h)).split();
-    first.0.combine(second.0) + first.1.combine(second.1)
 }

@@ -85,6 +85,13 @@ fn mixing_matches_the_scalar_reference() {
                 .zip(0..)
                 .map(|(x, frame)| 0.25 + x * (0.7 - 0.001 * (frames_left - frame).max(0) as f32));
             assert_close(&output, expected, (level, frames_left));
+
+            let ([mut left, mut right], still) =
+                ([[0.25; 64]; 2], Gain { target: 0.0, slope: 0.0, frames_left });
+            dispatch!(level, simd => add_panned(simd, &input, [still, gain], [&mut left, &mut right]));
+            assert_eq!((left, right), ([0.25; 64], output));
+            dispatch!(level, simd => add_panned(simd, &input, [gain, still], [&mut left, &mut right]));
+            assert_eq!((left, right), (output, output));
         }
         for easing in [Easing::Linear, Easing::In, Easing::Out, Easing::InOut] {
             let ramp = Ramp::new(0.2, 0.9, 1_005, 41, easing);
