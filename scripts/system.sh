@@ -2,6 +2,7 @@
 # Sourced by the other scripts: finds the project, and gets the system packages that they need.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+project=$PWD
 
 # Installs whichever of the named Debian packages are missing. Fails, and says so, if it cannot.
 need_packages() {
@@ -34,4 +35,21 @@ can_build_device() {
         echo "Going on without the sound device." >&2
         return 1
     }
+}
+
+# Puts the oldest Rust that we support first on the path, with every target that the rigs need.
+use_oldest_rust() {
+    local version=1.94.0 toolchain=$project/target/cross/rust target packages
+    if [[ ! -x $toolchain/bin/cargo ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "micromamba is not installed, so Rust $version cannot be fetched." >&2
+            return 1
+        fi
+        packages=("rust=$version")
+        for target in x86_64-pc-windows-msvc aarch64-apple-darwin wasm32-unknown-unknown aarch64-unknown-linux-gnu; do
+            packages+=("rust-std-$target=$version")
+        done
+        micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge "${packages[@]}" >&2
+    fi
+    export PATH=$toolchain/bin:$PATH
 }

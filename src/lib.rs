@@ -1,4 +1,18 @@
 //! Sound and motion for game engines.
+//!
+//! Keep as many sound sources and characters as you like. foley mixes only the voices that matter,
+//! poses only what is seen or heard, and runs both on one clock.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Have sound follow motion, with the frame ordered for you | [`Engine`] |
+//! | Play sounds | [`audio::Audio`] |
+//! | Animate characters and props | [`animation::Animation`] |
+//! | Keep a hierarchy | [`transform::Transforms`] |
+//!
+//! Axes are right-handed with +Y up, quaternions are x, y, z, w, and matrices are column-major.
+//! Vectors go in as anything that converts to an array, and times as anything that converts to
+//! [`Seconds`]. Setters return nothing: see [`Rejections`].
 
 #[cfg(all(feature = "audio", feature = "animation"))]
 mod engine;
@@ -29,3 +43,25 @@ pub use error::{Error, ErrorKind, Result};
 pub use math::{Easing, Transform};
 pub use rejection::{Reason, Rejection, Rejections};
 pub use time::{AudioTime, GameTime, Seconds};
+
+/// Has the tests compile the manual's samples.
+#[cfg(all(doctest, feature = "audio", feature = "animation"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme: "../README.md",
+        animation: "../docs/animation.md",
+        audio: "../docs/audio.md",
+        controllers: "../docs/controllers.md",
+        formats: "../docs/formats.md",
+        frame: "../docs/frame.md",
+        mixing: "../docs/mixing.md",
+        sounds: "../docs/sounds.md",
+    }
+}

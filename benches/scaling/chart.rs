@@ -5,7 +5,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-const COLOURS: [RGBColor; 8] = [
+pub const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),

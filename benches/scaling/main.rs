@@ -15,6 +15,7 @@ mod culling;
 mod frame;
 #[path = "../figures/harness.rs"]
 mod harness;
+mod headline;
 #[path = "../figures/hierarchy.rs"]
 mod hierarchy;
 #[path = "../figures/mixing.rs"]
@@ -36,11 +37,13 @@ const GROUPS: [Group; 8] = [
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/charts");
+    if let Some(figures) = std::env::var_os("FOLEY_FIGURES") {
+        headline::draw(figures.as_ref(), &folder)?;
+    }
     for chart in GROUPS.iter().filter(|group| harness::wanted(group.0)).flat_map(|group| group.1())
     {
         chart.print();
         if std::env::args().any(|word| word == "--draw") {
-            std::fs::create_dir_all(&folder)?;
             chart.draw(&folder)?;
         }
     }

@@ -154,6 +154,8 @@ impl Sounds {
     }
 }
 
+pub const HUMANOID: &[u8] = include_bytes!("../../assets/humanoid.glb");
+
 pub fn built_in_model() -> Result<Model> {
-    Model::from_bytes(include_bytes!("../../assets/humanoid.glb"))
+    Model::from_bytes(HUMANOID)
 }

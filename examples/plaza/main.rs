@@ -3,6 +3,7 @@
 //! `cargo run --release --example plaza -- --help`
 
 mod cast;
+mod options;
 #[allow(dead_code, reason = "the scene has more to show than a terminal can")]
 mod scene;
 
@@ -12,12 +13,10 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use foley::animation::Model;
-use foley::audio::{AudioConfig, AudioEvent, WavWriter};
+use foley::audio::{AudioEvent, WavWriter};
 use foley::stats::Trace;
 use foley::{Config, Engine, Error, Event, Result, Seconds};
 
-use cast::{Rig, Sounds};
 use scene::Plaza;
 
 const FRAME: f32 = 1.0 / 60.0;
@@ -25,40 +24,14 @@ const FRAME: f32 = 1.0 / 60.0;
 /// Plays the plaza on the sound device, or writes plaza.wav where there is none.
 #[derive(Parser)]
 struct Options {
-    /// How long to run.
-    #[arg(long, default_value_t = 20.0, value_parser = seconds)]
-    seconds: f64,
-    /// How many people walk and run.
-    #[arg(long, default_value_t = 1_000)]
-    characters: usize,
-    /// How many looping sounds stand about.
-    #[arg(long, default_value_t = 10_000)]
-    sources: usize,
-    /// How many threads may be busy [default: the cores].
-    #[arg(long)]
-    threads: Option<usize>,
-    /// Seeds everything that is random.
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    scene: options::Options,
     /// Render to this file, as fast as possible, instead of playing.
     #[arg(long, value_name = "WAV")]
     out: Option<PathBuf>,
-    /// Any rigged glTF, in place of our own humanoid.
-    #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
-    /// A folder of sounds, in place of our own. Other files in it are skipped.
-    #[arg(long, value_name = "DIR")]
-    sounds: Option<PathBuf>,
     /// Write a trace of every thread, to open in Perfetto.
     #[arg(long, value_name = "JSON")]
     trace: Option<PathBuf>,
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e6).contains(seconds))
-        .ok_or("expected 0 to 1,000,000")
 }
 
 fn main() -> ExitCode {
@@ -72,32 +45,16 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let rig = match &options.model {
-        Some(path) => {
-            Rig::new(Model::load(path)?).map_err(|error| error.in_file(path.display()))?
-        }
-        None => Rig::new(cast::built_in_model()?)?,
-    };
-    let sounds = options.sounds.as_deref().map_or_else(Sounds::built_in, Sounds::load)?;
-    let build = |engine: &mut Engine| {
-        let mut plaza = Plaza::new(engine, rig, &sounds, options.sources, options.seed)?;
-        plaza.set_crowd(engine, options.characters);
-        Ok(plaza)
-    };
-    let mut config =
-        Config::default().audio(AudioConfig::default().real_voices(64).seed(options.seed));
-    if let Some(threads) = options.threads {
-        config = config.threads(threads);
-    }
-
+    let (build, config) = (options.scene.load()?, options.scene.config());
+    let seconds = options.scene.seconds.unwrap_or(20.0);
     let trace = options.trace.as_ref().map(|_| Trace::start()).transpose()?;
     let live = options.out.is_none().then(|| Engine::new(config.clone())).transpose()?;
     match live.and_then(with_device) {
-        Some(engine) => play(engine, build, options.seconds)?,
+        Some(engine) => play(engine, build, seconds)?,
         None => render(
             config,
             build,
-            options.seconds,
+            seconds,
             options.out.as_deref().unwrap_or(Path::new("plaza.wav")),
         )?,
     }

@@ -5,7 +5,7 @@ use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
 use super::shuffle::{join_pairs, sum_each, unzip_halves};
-use super::sinc::{self, Bank, Table, Taps};
+use super::sinc::{self, Bank, FINE_PHASE_BITS, FineRow, FineTable, Table, Taps};
 use crate::audio::mixer::format::{Format, LANES};
 use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
 use crate::simd::{Level, dispatch};
@@ -52,7 +52,9 @@ impl Resampler {
     pub fn kernel(&self, step: i64) -> Kernel {
         match self.bank {
             Some(bank) if step < self.steep_below => Kernel::Sinc(&bank.steep),
-            Some(bank) => Kernel::Sinc(bank.for_step(step)),
+            Some(bank) => bank
+                .fine_for_step(step)
+                .map_or_else(|| Kernel::Sinc(bank.for_step(step)), Kernel::FineSinc),
             None if self.quality == Quality::Linear => Kernel::Linear,
             None => Kernel::Cubic,
         }
@@ -100,6 +102,7 @@ pub(crate) enum Kernel {
     Linear,
     Cubic,
     Sinc(&'static Table),
+    FineSinc(&'static FineTable),
 }
 
 impl Kernel {
@@ -110,6 +113,7 @@ impl Kernel {
             Self::Linear => 2,
             Self::Cubic => 4,
             Self::Sinc(table) => table.taps,
+            Self::FineSinc(_) => 2 * LANES,
         }
     }
 
@@ -135,8 +139,9 @@ impl Kernel {
         match self {
             Self::Linear => linear::<S, GLIDES>(simd, input, cursor, output),
             Self::Cubic => cubic::<S, GLIDES>(simd, input, cursor, output),
-            Self::Sinc(table) if table.taps == 2 * LANES => {
-                windowed_sinc::<S, GLIDES, 2>(simd, table, input, cursor, output);
+            Self::FineSinc(table) => fine_sinc::<S, GLIDES>(simd, table, input, cursor, output),
+            Self::Sinc(table) if table.taps == 4 * LANES => {
+                windowed_sinc::<S, GLIDES, 4>(simd, table, input, cursor, output);
             }
             Self::Sinc(table) => windowed_sinc::<S, GLIDES, 0>(simd, table, input, cursor, output),
         }
@@ -259,6 +264,30 @@ fn cubic<S: Simd, const GLIDES: bool>(
         let cube = (b - c).mul_add(3.0, d - a);
         let square = (a + c) - (b + b) - cube;
         cube.mul_add(t, square).mul_add(t, c - a).mul_add(t * 0.5, b).store_array(output);
+    }
+}
+
+#[simd]
+fn fine_sinc<S: Simd, const GLIDES: bool>(
+    simd: S,
+    table: &FineTable,
+    input: &[f32],
+    cursor: Cursor,
+    output: &mut [[f32; LANES]],
+) {
+    let mut walk = Walk::<S, GLIDES>::new(simd, input, 2 * LANES, cursor, output.len() * LANES);
+    for output in output {
+        let mut sums = [f32x8::splat(simd, 0.0); LANES];
+        for sum in &mut sums {
+            let FineRow([early, late]) =
+                &table[(walk.cursor.position as u32 >> (FRACTION_BITS - FINE_PHASE_BITS)) as usize];
+            // SAFETY: one window for each lane of output, as `new` was told.
+            let (first, second) = unsafe { walk.window() }.split_at(LANES);
+            let product = f32x8::load_array_ref(simd, early) * f32x8::from_slice(simd, first);
+            *sum =
+                f32x8::load_array_ref(simd, late).mul_add(f32x8::from_slice(simd, second), product);
+        }
+        sum_each(simd, sums).store_array(output);
     }
 }
 

@@ -35,11 +35,24 @@ pub(crate) struct Table {
     pub rows: Box<[Taps]>,
 }
 
+/// The commonest filter has so many rows that the nearest will do, which halves the work. Each
+/// doubling of them gains 6 dB, and these give 74 dB at 10 kHz.
+pub(crate) const FINE_PHASE_BITS: u32 = 11;
+
+/// The 16 taps for the middle of one span of fractional positions.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct FineRow(pub [[f32; LANES]; 2]);
+
+pub(crate) type FineTable = [FineRow; 1 << FINE_PHASE_BITS];
+
 /// The filters of one quality.
 #[derive(Debug)]
 pub(crate) struct Bank {
     /// For sounds of a low rate, whose images would fall where they can be heard.
     pub steep: Table,
+    /// Stands in for the narrowest band, where the quality allows.
+    fine: Option<Box<FineTable>>,
     bands: Vec<Table>,
 }
 
@@ -69,7 +82,27 @@ impl Bank {
             let taps = ((design.taps_per_step * step).round() as usize).next_multiple_of(LANES);
             Table::new(design, step, 0.45 / step, taps.min(MAX_TAPS))
         }));
-        Self { steep: Table::new(design, 1.0, 0.5, 2 * design.taps), bands }
+        let fine_row = |phase: u32| {
+            let row = weights(
+                design,
+                0.5,
+                2 * LANES,
+                (f64::from(phase) + 0.5) / f64::from(1 << FINE_PHASE_BITS),
+            );
+            FineRow([0, 1].map(|half| row.as_chunks().0[half]))
+        };
+        let fine = (design.taps == 2 * LANES)
+            .then(|| (0..1 << FINE_PHASE_BITS).map(fine_row).collect::<Vec<_>>());
+        Self {
+            steep: Table::new(design, 1.0, 0.5, 2 * design.taps),
+            fine: fine.and_then(|rows| rows.try_into().ok()),
+            bands,
+        }
+    }
+
+    #[inline]
+    pub fn fine_for_step(&self, step: i64) -> Option<&FineTable> {
+        self.fine.as_deref().filter(|_| step <= self.bands[0].max_step)
     }
 
     #[inline]
@@ -84,19 +117,8 @@ impl Table {
     fn new(design: &Design, max_step: f64, cutoff: f64, taps: usize) -> Self {
         // A wider filter is smoother, and needs fewer rows.
         let phase_bits = design.phase_bits - max_step.log2().floor() as u32;
-        let half = taps as f64 / 2.0;
-        let row = |phase: usize| {
-            let fraction = phase as f64 / f64::from(1 << phase_bits);
-            let weights = (0..taps).map(|tap| {
-                let x = tap as f64 + 1.0 - half - fraction;
-                let angle = 2.0 * PI * cutoff * x;
-                let sinc = if x == 0.0 { 1.0 } else { angle.sin() / angle };
-                // The window is lowered to end at zero, so that no tap jumps in as rows wrap.
-                sinc * (bessel_i0(design.beta * (1.0 - (x / half).powi(2)).max(0.0).sqrt()) - 1.0)
-            });
-            let weights: Vec<f64> = weights.collect();
-            let sum: f64 = weights.iter().sum();
-            weights.iter().map(|weight| (weight / sum) as f32).collect::<Vec<f32>>()
+        let row = |phase: u32| {
+            weights(design, cutoff, taps, f64::from(phase) / f64::from(1 << phase_bits))
         };
         let rows: Vec<_> = (0..=1 << phase_bits).map(row).collect();
         let vectors = rows.windows(2).flat_map(|pair| {
@@ -108,6 +130,21 @@ impl Table {
         });
         Self { max_step: step_from_ratio(max_step), taps, phase_bits, rows: vectors.collect() }
     }
+}
+
+/// The filter for a position `fraction` past its middle frame. It sums to 1.
+fn weights(design: &Design, cutoff: f64, taps: usize, fraction: f64) -> Vec<f32> {
+    let half = taps as f64 / 2.0;
+    let weights = (0..taps).map(|tap| {
+        let x = tap as f64 + 1.0 - half - fraction;
+        let angle = 2.0 * PI * cutoff * x;
+        let sinc = if x == 0.0 { 1.0 } else { angle.sin() / angle };
+        // The window is lowered to end at zero, so that no tap jumps in as rows wrap.
+        sinc * (bessel_i0(design.beta * (1.0 - (x / half).powi(2)).max(0.0).sqrt()) - 1.0)
+    });
+    let weights: Vec<f64> = weights.collect();
+    let sum: f64 = weights.iter().sum();
+    weights.iter().map(|weight| (weight / sum) as f32).collect()
 }
 
 fn bessel_i0(x: f64) -> f64 {

@@ -33,6 +33,14 @@ fn interpolate(kernel: Kernel, frames: &[f32], t: f64) -> f32 {
                 + (2.0 * x(0) - 5.0 * x(1) + 4.0 * x(2) - x(3)) * t * t
                 + (3.0 * x(1) - x(0) - 3.0 * x(2) + x(3)) * t * t * t)
         }
+        Kernel::FineSinc(table) => {
+            let row = table[(t * table.len() as f64) as usize].0;
+            row.as_flattened()
+                .iter()
+                .zip(0..)
+                .map(|(&weight, tap)| x(tap) * f64::from(weight))
+                .sum()
+        }
         Kernel::Sinc(table) => {
             let phase = t * f64::from(1 << table.phase_bits);
             let weight = |tap: usize| {
