@@ -14,6 +14,12 @@
 //! Vectors go in as anything that converts to an array, and times as anything that converts to
 //! [`Seconds`]. Setters return nothing: see [`Rejections`].
 
+// The floor serves both halves, so a build without one leaves some of it unused.
+#![cfg_attr(
+    not(all(feature = "audio", feature = "animation")),
+    allow(dead_code, unused_imports, unused_macros, rustdoc::broken_intra_doc_links)
+)]
+
 #[cfg(all(feature = "audio", feature = "animation"))]
 mod engine;
 mod error;

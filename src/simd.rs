@@ -2,9 +2,7 @@
 //!
 //! Only levels that the tests can run are offered, which leaves AVX-512 off.
 
-#[cfg(feature = "audio")]
-pub(crate) use target::prefetch;
-pub(crate) use target::{Level, dispatch};
+pub(crate) use target::{Level, dispatch, prefetch};
 
 impl Level {
     /// The fastest level that this CPU runs.
@@ -30,7 +28,6 @@ mod target {
     }
 
     /// Asks for the line of memory at an address, which need not be valid, to be brought into cache.
-    #[cfg(feature = "audio")]
     #[inline(always)]
     #[allow(unsafe_code)]
     pub(crate) fn prefetch(address: usize) {
@@ -64,7 +61,6 @@ mod target {
     }
 
     /// Stable Rust offers no prefetch here.
-    #[cfg(feature = "audio")]
     pub(crate) fn prefetch(_: usize) {}
 
     macro_rules! dispatch {

@@ -156,7 +156,7 @@ pub fn bytes(model: &Model) -> usize {
 
 /// Objects with three curves each.
 pub struct Props {
-    animators: Vec<CurveAnimator>,
+    pub animators: Vec<CurveAnimator>,
     pub transforms: Vec<Transform>,
     events: Vec<CurveEvent>,
 }

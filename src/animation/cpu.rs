@@ -4,17 +4,8 @@ use fearless_simd::{f32x8, prelude::*};
 
 /// Asks for the first `lines` cache lines of a value, which may be shorter.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub(super) fn warm<T>(value: *const T, lines: usize) {
-    for address in (0..lines).map(|line| value.cast::<i8>().wrapping_add(64 * line)) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: SSE is part of x86-64, and a prefetch of any address has no effect on memory.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = address;
-    }
+    (0..lines).for_each(|line| crate::simd::prefetch(value.addr().wrapping_add(64 * line)));
 }
 
 /// In each half: two lanes of `a` and then two of `b`, chosen by two bits each, lowest first.

@@ -14,7 +14,6 @@ macro_rules! stages {
     ($($stage:ident: $name:literal on $thread:literal,)*) => {
         /// A part of the work that is timed.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[allow(dead_code, reason = "a build with one half has no use for the other's")]
         pub(crate) enum Stage {
             $($stage,)*
         }
