@@ -105,7 +105,7 @@ async fn run(options: Options) -> Outcome {
         engine.animation_mut().set_time_scale(hero, speed);
         turn += 3.0 * panel.drag().x;
         let rotation = Quat::from_euler(EulerRot::YXZ, turn, -0.2, 0.0);
-        let view = View { eye: rotation * vec3(-0.4, 0.0, 3.4) + Vec3::Y * 0.95, rotation };
+        let view = View { eye: rotation * vec3(-0.4, 0.0, 4.4) + Vec3::Y * 0.95, rotation };
         engine
             .audio_mut()
             .set_listener(0, Transform::at(view.eye.to_array()).with_rotation(rotation.to_array()));

@@ -1,6 +1,6 @@
 //! The little maths that the public API speaks. Inside, glam does the work.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// A translation, a rotation and a scale, applied scale first.
 ///
@@ -50,9 +50,17 @@ impl Transform {
 
     #[inline]
     pub(crate) fn to_affine(self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(
-            self.scale.into(),
-            Quat::from_array(self.rotation),
+        // glam works the rotation out a number at a time, which takes twice as long.
+        let (q, [sx, sy, sz]) = (Vec4::from(self.rotation), self.scale);
+        let twice = q + q;
+        let (x, y, z) = (twice.xxxx(), twice.yyyy(), twice.zzzz());
+        let a = q.yxww() * Vec4::new(-1.0, 1.0, -1.0, 0.0);
+        let b = q.zwxx() * Vec4::new(-1.0, 1.0, 1.0, 0.0);
+        let c = q.wzyy() * Vec4::new(-1.0, -1.0, 1.0, 0.0);
+        Affine3A::from_cols(
+            Vec3A::from_vec4((Vec4::X + y * a + z * b) * sx),
+            Vec3A::from_vec4((Vec4::Y - x * a + z * c) * sy),
+            Vec3A::from_vec4((Vec4::Z - x * b - y * c) * sz),
             self.translation.into(),
         )
     }
@@ -91,7 +99,7 @@ pub(crate) fn unit_rotation(rotation: [f32; 4]) -> Option<Quat> {
     if (rotation.length_squared() - 1.0).abs() < 1e-6 {
         return Some(rotation);
     }
-    glam::Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
+    Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
 }
 
 /// The shape of a change over time: of a fade, a glide or a clip's playback.

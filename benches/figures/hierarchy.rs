@@ -89,12 +89,13 @@ pub fn figures() {
     };
     let (nodes, leaves) = (all.nodes.clone(), some.leaves());
     let leaves = sample(&leaves, leaves.len() / 100);
+    // Each run is repeated so as to take about as long as the others.
     let [plain, every, few, idle] = race(
         40,
         [
             &mut times(4, plain),
             &mut times(4, || all.frame(&nodes)),
-            &mut times(4, || some.frame(&leaves)),
+            &mut times(100, || some.frame(&leaves)),
             &mut times(4_000, || none.frame(&[])),
         ],
     );
@@ -110,7 +111,7 @@ pub fn figures() {
         plain * 1e6 / 4.0
     );
     figure("transform.all", every / plain);
-    figure("transform.some", few / plain);
+    figure("transform.some", few / 25.0 / plain);
     figure("transform.none", idle / 1_000.0 / plain);
 
     let mut wide = Forest::new(100_100, |node| (node % 1_001 > 0).then_some(node / 1_001 * 1_001));

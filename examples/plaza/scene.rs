@@ -24,6 +24,7 @@ pub struct Walker {
     angle: f32,
     speed: f32,
     wave_phase: f32,
+    waving: f32,
 }
 
 pub struct Plaza {
@@ -102,6 +103,7 @@ impl Plaza {
                 angle: TAU * random.f32(),
                 speed: tempo * (WALK_M_PER_S + (RUN_M_PER_S - WALK_M_PER_S) * pace),
                 wave_phase: TAU * random.f32(),
+                waving: 0.0,
             }));
         }
     }
@@ -121,7 +123,9 @@ impl Plaza {
             // Each waves now and then. The layer is never quite off, so that all three clips are mixed.
             walker.wave_phase = (walker.wave_phase + 0.5 * dt) % TAU;
             let waving = (8.0 * walker.wave_phase.sin() - 6.5).clamp(0.02, 1.0);
-            parts.animation.set_layer_weight(walker.character, self.rig.wave, waving);
+            if std::mem::replace(&mut walker.waving, waving) != waving {
+                parts.animation.set_layer_weight(walker.character, self.rig.wave, waving);
+            }
         }
     }
 }

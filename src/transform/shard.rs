@@ -9,7 +9,7 @@ use glam::Affine3A;
 use super::bits::Bits;
 use super::links::{Links, NONE, Place};
 use crate::Transform;
-use crate::simd::{Level, dispatch};
+use crate::simd::{Level, dispatch, prefetch};
 
 /// What one watcher wants from a shard, and has yet to drain.
 #[derive(Clone, Debug, Default)]
@@ -140,6 +140,9 @@ impl Shard {
                     for child in Links::children(links, self.nodes[slot]) {
                         self.moved.insert(places[child as usize].slot());
                     }
+                }
+                for slot in [slot, self.parents[slot] as usize] {
+                    prefetch(self.worlds.as_ptr().wrapping_add(slot).addr());
                 }
                 (batch[count], count) = (slot, (count + 1) % batch.len());
                 if count == 0 {

@@ -29,6 +29,10 @@ use crate::{GameTime, Reason, Rejections, Result, Seconds, Transform};
 /// The most events that wait for one character. Later ones are dropped until they are drained.
 const MAX_EVENTS: usize = 1 << 16;
 
+/// The highest rate of a clip or of a character's time. Far past it, every step would cross as many
+/// markers as it is allowed to.
+const MAX_SPEED: f64 = 1_024.0;
+
 /// One character, owned by the game. It knows nothing of threads, so any job system can drive it.
 ///
 /// [`Self::advance`] moves time and raises events, and costs a few nanoseconds on a frame in which
@@ -238,9 +242,11 @@ impl Animator {
         self.state.scale as f32
     }
 
-    /// Sets how fast all of the character's time runs, fades and damping too. 0 pauses it.
+    /// Sets how fast all of the character's time runs, fades and damping too: from 0, which pauses
+    /// it, to 1,024.
     pub fn set_time_scale(&mut self, scale: f32) {
-        let valid = self.rejections.valid("set_time_scale", scale >= 0.0 && scale.is_finite());
+        let valid =
+            self.rejections.valid("set_time_scale", (0.0..=MAX_SPEED).contains(&scale.into()));
         if valid && f64::from(scale) != self.state.scale {
             (self.state.scale, self.state.anchor) =
                 (scale.into(), (self.state.now, self.state.clock));
@@ -303,7 +309,9 @@ impl Animator {
 
     /// Sets the rate of what a layer is playing, until it plays something else.
     pub fn set_speed(&mut self, layer: LayerId, speed: f32) {
-        if let Some(layer) = self.layer_to_set("set_speed", layer, speed.is_finite()) {
+        if let Some(layer) =
+            self.layer_to_set("set_speed", layer, f64::from(speed.abs()) <= MAX_SPEED)
+        {
             (self.state.layers[layer].slots[0].speed, self.state.due) =
                 (speed.into(), self.state.clock);
         }
@@ -488,7 +496,7 @@ impl Animator {
         if let Some(layer) = self.layer_to_set("land", layer, ratio > 0.0 && ratio.is_finite()) {
             let entries = self.state.layers[layer].entries_mut().iter_mut().enumerate();
             for (_, entry) in entries.filter(|(index, entry)| *index == 0 || entry.locked) {
-                entry.speed = (entry.speed * ratio).clamp(-1e9, 1e9);
+                entry.speed = (entry.speed * ratio).clamp(-MAX_SPEED, MAX_SPEED);
             }
             self.state.due = self.state.clock;
         }

@@ -1,5 +1,6 @@
 //! The direct way: the game says what to play, and when it should get there.
 
+use super::MAX_SPEED;
 use super::event::Cause;
 use super::state::{Entry, Params, State};
 use super::step::{Stepper, plot};
@@ -148,7 +149,9 @@ impl Stepper<'_> {
                 (state.key, false, state.layer, state.wrap)
             }
         };
-        if !play.speed.is_finite() || play.handover.ticks < 0 || chosen.is_some_and(|l| l != layer)
+        if !(0.0..=MAX_SPEED).contains(&play.speed.abs().into())
+            || play.handover.ticks < 0
+            || chosen.is_some_and(|l| l != layer)
         {
             return Err(Reason::BadValue);
         }
@@ -182,7 +185,7 @@ impl Stepper<'_> {
                 } else if by_start && (lead <= marker || entry.playhead.looping()) {
                     marker - lead
                 } else {
-                    entry.speed *= marker / lead;
+                    entry.speed = (entry.speed * marker / lead).clamp(-MAX_SPEED, MAX_SPEED);
                     0.0
                 }
             }

@@ -1,5 +1,6 @@
 //! Saving a character's state, and fitting a state to a controller that may have changed.
 
+use super::MAX_SPEED;
 use super::event::Cause;
 use super::play::NO_CLIP;
 use super::state::{LayerState, MAX_ENTRIES, ParamState, State};
@@ -53,7 +54,7 @@ fn is_sound(state: &State) -> bool {
             && is_share(layer.weight)
             && layer.entries().iter().all(|entry| {
                 is_share(entry.share)
-                    && entry.speed.is_finite()
+                    && entry.speed.abs() <= MAX_SPEED
                     && entry.playhead.is_sound(state.clock)
             })
     };
@@ -63,7 +64,7 @@ fn is_sound(state: &State) -> bool {
         && (0..=state.clock).contains(&state.anchor.1)
         && (0..=state.now).contains(&state.anchor.0)
         && state.due >= state.clock
-        && (0.0..f64::INFINITY).contains(&state.scale)
+        && (0.0..=MAX_SPEED).contains(&state.scale)
         && state.travel.is_finite()
         && state.layers.len() <= 64
         && state.layers.iter().all(layer_is_sound)

@@ -295,6 +295,7 @@ impl Entry {
         let Some(state) = self.state().map(|state| &params.graph.states[state]) else {
             return self.speed;
         };
-        self.speed * f64::from(state.speed) * state.speed_by.map_or(1.0, |param| params.get(param))
+        let by_param = state.speed_by.map_or(1.0, |param| params.get(param));
+        (self.speed * f64::from(state.speed) * by_param).clamp(-super::MAX_SPEED, super::MAX_SPEED)
     }
 }

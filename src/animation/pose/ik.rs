@@ -153,7 +153,7 @@ impl Pose {
     /// moves no matrix. By default the world is model space.
     pub fn set_placement(&mut self, placement: Transform) {
         let placement = placement.checked().map(Transform::to_affine);
-        let placement = placement.filter(|placement| placement.inverse().is_finite());
+        let placement = placement.filter(|placement| placement.matrix3.determinant().is_normal());
         if self.cold.rejections.valid("set_placement", placement.is_some()) {
             self.cold.placement = placement.unwrap_or_default();
         }

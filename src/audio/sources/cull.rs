@@ -266,7 +266,9 @@ impl Sources {
             let bus_gain = self.buses[usize::from(class.key.bus)].gain;
             let listeners = if class.key.size.is_some() { &self.listeners[..] } else { &unplaced };
             for listener in listeners.iter().flatten().filter(|_| bus_gain > 0.0) {
-                for cell in self.index.cells_near(class, listener.position) {
+                let (priority, level) =
+                    (ranking.bar.priority(), ranking.bar.audibility() / bus_gain);
+                for cell in self.index.cells_near(class, listener.position, priority, level) {
                     for first in (0..cell.blocks.len()).step_by(SCAN_BLOCKS) {
                         // Every one-shot in earshot is ranked, since those past the cap must end.
                         let bar = if class.key.one_shots { Rank::LOWEST } else { ranking.bar };

@@ -1,9 +1,9 @@
 //! Finds the sources that may be loud enough to matter, without looking at the rest.
 //!
 //! Sources are sorted into classes by bus and by the size of their earshot. In each class, loops
-//! that keep still lie in a hashed grid whose cells are at least twice that size, so a listener
-//! looks into eight cells at most. One-shots and sources that keep moving share one more cell,
-//! which is always looked into. A cell is flat arrays, scanned eight sources at a time.
+//! that keep still lie in a hashed grid whose cells are about a quarter of that size, and a listener
+//! looks only into those from which a source could be loud enough. One-shots and sources that keep
+//! moving share one more cell, which is always looked into.
 
 use std::collections::HashMap;
 
@@ -17,6 +17,8 @@ use super::source::Emitter;
 const MOVES_TO_ROAM: u8 = 3;
 /// A class this small is quicker to scan than to look up.
 const SMALL_CLASS: usize = 128;
+/// A class's earshot spans two to this power cells.
+const FINENESS: i8 = 2;
 /// Keeps rounding from hiding a source that the exact ranking would take.
 const SLACK: f32 = 1.002;
 
@@ -66,6 +68,13 @@ pub(crate) struct Class {
     pub len: usize,
     roaming: u32,
     grid: HashMap<[i32; 3], u32>,
+    /// No key of the grid has been outside these, which spares a flat world the empty layers.
+    lowest_key: DVec3,
+    highest_key: DVec3,
+    /// No member has had more than these.
+    top_priority: u8,
+    top_over_distance: f32,
+    top_far: f32,
 }
 
 #[derive(Debug, Default)]
@@ -92,7 +101,7 @@ impl Index {
         let size = if emitter.one_shot {
             0
         } else {
-            (emitter.falloff.far * SLACK).log2().ceil() as i8 + 1
+            (emitter.falloff.far * SLACK).log2().ceil() as i8 - FINENESS
         };
         ClassKey {
             bus: emitter.bus,
@@ -129,6 +138,10 @@ impl Index {
         let cell = &mut self.cells[emitter.place.cell as usize];
         cell.set_entry(emitter.place.lane as usize, entry);
         cell.top_priority = cell.top_priority.max(emitter.priority);
+        let class = &mut self.classes[cell.class];
+        class.top_priority = class.top_priority.max(emitter.priority);
+        class.top_over_distance = class.top_over_distance.max(entry.over_distance);
+        class.top_far = class.top_far.max(falloff.far * SLACK);
     }
 
     fn insert(&mut self, key: ClassKey, emitter: &Emitter, source: usize) -> Place {
@@ -144,7 +157,10 @@ impl Index {
                 None => self.classes[class].roaming,
                 Some(key) => self.classes[class].grid.get(&key).copied().unwrap_or_else(|| {
                     let number = self.add_cell(class, Some(key));
-                    self.classes[class].grid.insert(key, number);
+                    let class = &mut self.classes[class];
+                    class.grid.insert(key, number);
+                    class.lowest_key = class.lowest_key.min(key.map(f64::from).into());
+                    class.highest_key = class.highest_key.max(key.map(f64::from).into());
                     number
                 }),
             };
@@ -168,7 +184,17 @@ impl Index {
         cell.members.reserve(4 * SMALL_CLASS);
         cell.blocks.reserve(4 * SMALL_CLASS / LANES);
         cell.reaches.reserve(4 * SMALL_CLASS / LANES);
-        self.classes.push(Class { key, len: 0, roaming, grid: HashMap::new() });
+        self.classes.push(Class {
+            key,
+            len: 0,
+            roaming,
+            grid: HashMap::new(),
+            lowest_key: DVec3::MAX,
+            highest_key: DVec3::MIN,
+            top_priority: 0,
+            top_over_distance: 0.0,
+            top_far: 0.0,
+        });
         self.class_numbers.insert(key, class);
         class
     }
@@ -239,20 +265,28 @@ impl Index {
         }
     }
 
-    /// The cells of a class that hold everything within earshot of a position.
+    /// The cells of a class that hold all that could, at a position, outrank a source of this
+    /// priority and audibility.
     pub(super) fn cells_near<'a>(
         &'a self,
         class: &'a Class,
         position: Vec3,
+        priority: u8,
+        level: f32,
     ) -> impl Iterator<Item = &'a Cell> {
-        let corners = class.key.size.filter(|_| !class.grid.is_empty()).map(|size| {
-            let low = self.key_of(position - 2_f32.powi(i32::from(size) - 1), size);
-            (0..8).map(move |corner| {
-                std::array::from_fn(|axis| low[axis].wrapping_add(corner >> axis & 1))
-            })
+        let loud_within =
+            if class.top_priority <= priority { class.top_over_distance / level } else { f32::MAX };
+        let radius = class.top_far.min(loud_within);
+        let keys = class.key.size.filter(|_| !class.grid.is_empty()).map(|size| {
+            let key_of = |position| DVec3::from(self.key_of(position, size).map(f64::from));
+            let low = key_of(position - radius).max(class.lowest_key);
+            let high = key_of(position + radius).min(class.highest_key);
+            // Far from the origin, rounding can widen the span without bound.
+            let high = high.min(low + f64::from(4 << FINENESS));
+            let span = move |axis: usize| low[axis] as i32..=high[axis] as i32;
+            span(0).flat_map(move |x| span(1).flat_map(move |y| span(2).map(move |z| [x, y, z])))
         });
-        let gridded =
-            corners.into_iter().flatten().filter_map(|key: [i32; 3]| class.grid.get(&key));
+        let gridded = keys.into_iter().flatten().filter_map(|key| class.grid.get(&key));
         gridded.chain([&class.roaming]).map(|&number| &self.cells[number as usize])
     }
 }

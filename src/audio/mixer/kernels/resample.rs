@@ -4,7 +4,7 @@
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
-use super::shuffle::{join_pairs, sum_each, unzip_halves};
+use super::shuffle::{has_byte_shuffle, join_pairs, sum_each, unzip_halves};
 use super::sinc::{self, Bank, FINE_PHASE_BITS, FineRow, FineTable, Table, Taps};
 use crate::audio::mixer::format::{Format, LANES};
 use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
@@ -137,7 +137,17 @@ impl Kernel {
         output: &mut [[f32; LANES]],
     ) {
         match self {
-            Self::Linear => linear::<S, GLIDES>(simd, input, cursor, output),
+            Self::Linear => {
+                let done = if GLIDES { 0 } else { linear_in_fours(simd, input, cursor, output) };
+                if done < output.len() {
+                    linear::<S, GLIDES>(
+                        simd,
+                        input,
+                        cursor.after(done * LANES),
+                        &mut output[done..],
+                    );
+                }
+            }
             Self::Cubic => cubic::<S, GLIDES>(simd, input, cursor, output),
             Self::FineSinc(table) => fine_sinc::<S, GLIDES>(simd, table, input, cursor, output),
             Self::Sinc(table) if table.taps == 4 * LANES => {
@@ -238,6 +248,58 @@ fn linear<S: Simd, const GLIDES: bool>(
             unzip_halves(simd, join_pairs(simd, [a, b, e, f]), join_pairs(simd, [c, d, g, h]));
         (after - before).mul_add(to_unit(walk.fractions()), before).store_array(output);
     }
+}
+
+/// What [`linear`] gives, for steps so small that four outputs come from a few frames in a row,
+/// which are loaded together and shuffled. Returns how many vectors it could do.
+#[simd]
+fn linear_in_fours<S: Simd>(
+    simd: S,
+    input: &[f32],
+    cursor: Cursor,
+    output: &mut [[f32; LANES]],
+) -> usize {
+    let step = cursor.step as u64;
+    if 3 * step >= 4 << FRACTION_BITS || !has_byte_shuffle(simd) {
+        return 0;
+    }
+    // An output lies its lane's own distance past the first of its four, or a frame more if the
+    // two fractions carry.
+    let distance = |lane: usize| lane as u64 % 4 * step;
+    let own_fractions = u32x8::from_fn(simd, |lane| distance(lane) as u32);
+    let own_bytes = u32x8::from_fn(simd, |lane| {
+        0x0302_0100 + 0x0404_0404 * (distance(lane) >> FRACTION_BITS) as u32
+    });
+    let next_bytes = own_bytes + 0x0404_0404;
+    let mut walk = Walk::<S, false>::new(simd, input, 2, cursor, output.len() * LANES);
+    let mut position = cursor.position;
+    for (done, output) in output.iter_mut().enumerate() {
+        let (low, high) = (
+            (position >> FRACTION_BITS) as usize,
+            ((position + 4 * step) >> FRACTION_BITS) as usize,
+        );
+        let (Some(low), Some(high)) = (input.get(low..low + 6), input.get(high..high + 6)) else {
+            return done;
+        };
+        position += 8 * step;
+        macro_rules! frames_from {
+            ($first:literal) => {
+                f32x4::from_slice(simd, &low[$first..$first + 4])
+                    .combine(f32x4::from_slice(simd, &high[$first..$first + 4]))
+            };
+        }
+        let fractions = walk.fractions();
+        let carried = fractions.simd_lt(own_fractions);
+        let (first, second) = (frames_from!(0), frames_from!(1));
+        let (before, after) = if cursor.step <= UNIT_STEP {
+            let bytes = carried.select(next_bytes, own_bytes).to_bytes();
+            (first.swizzle_dyn_within_blocks(bytes), second.swizzle_dyn_within_blocks(bytes))
+        } else {
+            (carried.select(second, first), carried.select(frames_from!(2), second))
+        };
+        (after - before).mul_add(to_unit(fractions), before).store_array(output);
+    }
+    output.len()
 }
 
 /// Catmull-Rom.

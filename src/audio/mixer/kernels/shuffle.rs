@@ -47,6 +47,17 @@ mod avx2 {
     );
 }
 
+/// Whether lanes can be cheaply picked by a vector of indices. Of our levels, only SSE2's cannot.
+#[inline(always)]
+pub(super) fn has_byte_shuffle<S: Simd>(simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if simd.level().as_avx2().is_none() {
+        return false;
+    }
+    let _ = simd;
+    true
+}
+
 /// The even and the odd lanes of `a` then `b`, within each half.
 #[inline(always)]
 pub(super) fn unzip_halves<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {

@@ -58,7 +58,7 @@ fn interpolate(kernel: Kernel, frames: &[f32], t: f64) -> f32 {
 fn resamplers_match_the_scalar_reference() {
     let input = noise(4_096);
     for quality in [Quality::Linear, Quality::Cubic, Quality::Sinc, Quality::Best] {
-        for ratio in [0.01, 0.5, 0.918_75, 1.0, 1.37, 2.0, 15.9, 40.0] {
+        for ratio in [0.01, 0.5, 0.918_75, 1.0, 1.1, 1.333, 1.37, 2.0, 15.9, 40.0] {
             for slope in [0, 1_234_567, -100_001] {
                 let cursor = Cursor { position: 0x9234_5678, step: step_from_ratio(ratio), slope };
                 let kernel = Resampler::new(quality, Format::STEREO).kernel(cursor.step);
