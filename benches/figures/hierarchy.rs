@@ -91,7 +91,7 @@ pub fn figures() {
     let leaves = sample(&leaves, leaves.len() / 100);
     // Each run is repeated so as to take about as long as the others.
     let [plain, every, few, idle] = race(
-        40,
+        200,
         [
             &mut times(4, plain),
             &mut times(4, || all.frame(&nodes)),

@@ -19,7 +19,7 @@ pub fn figures() -> foley::Result<()> {
 
     let [mut bare, mut laden] = [rig(&model, 1_000, 1, 0)?, rig(&model, 1_000, 1, 8)?];
     let [without, with] =
-        race(100, [&mut times(6, || bare.frame()), &mut times(6, || laden.frame())]);
+        race(300, [&mut times(6, || bare.frame()), &mut times(6, || laden.frame())]);
     figure("pose.idle_layers", with / without);
     [one, two, bare, laden].iter().for_each(|crowd| crowd.check());
 

@@ -117,9 +117,12 @@ pub fn formats() -> Vec<Chart> {
     charts.into()
 }
 
+/// Does something to a world, given the round's number and the real cap.
+type Disturb = fn(&mut World, u8, usize);
+
 /// The slowest frame and the slowest callback when much happens at once.
 pub fn worst() -> Vec<Chart> {
-    let measure = |voices: usize, disturb: fn(&mut World, u8, usize)| {
+    let measure = |voices: usize, disturb: Disturb| {
         let sound = Sound::from_samples(44_100, 1, &[0.1; 8_820]).unwrap();
         let mut world = World::new(AudioConfig::default().real_voices(voices), &sound).near(1_000);
         let round = |round| {
@@ -140,7 +143,7 @@ pub fn worst() -> Vec<Chart> {
             _ = world.audio.play(shot.clone().at([index as f32 * 0.05, 0.0, 3.0]))
         });
     }
-    let cases: [(&str, fn(&mut World, u8, usize)); 3] = [
+    let cases: [(&str, Disturb); 3] = [
         ("steady", |_, _, _| {}),
         ("1,000 starts", |world, _, _| fire(world, 1_000, 128)),
         ("every voice stolen", |world, round, voices| fire(world, voices, 200 + round)),
@@ -154,7 +157,7 @@ pub fn worst() -> Vec<Chart> {
     vec![cases.into_iter().fold(chart, |chart, (label, disturb)| {
         let frame =
             chart.line(format!("frame: {label}"), |voices| measure(voices, disturb)[0] * 1e6);
-        frame.line(format!("256 frames mixed: {label}"), |voices| measure(voices, disturb)[1] * 1e6)
+        frame.line(format!("callback: {label}"), |voices| measure(voices, disturb)[1] * 1e6)
     })]
 }
 
