@@ -95,7 +95,7 @@ fn main() -> Result<()> {
             audio.teleport_listener(1);
         }
         // The game's rays say what stands in the way.
-        audio.set_occlusion(fires[frame], 0.7);
+        audio.set_occlusion(fires[frame % fires.len()], 0.7);
 
         // Detail follows the camera. Those out of sight are posed only if they can be heard.
         for &(soldier, node) in &soldiers {

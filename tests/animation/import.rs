@@ -262,3 +262,33 @@ fn root_motion_under_a_matrix_parent_is_in_world_units() {
     animator.advance(0.5);
     assert!(Vec3::from(animator.take_root_motion().translation).abs_diff_eq(Vec3::Z * 0.5, 1e-3));
 }
+
+#[test]
+fn ik_and_skins_under_a_matrix_parent_are_in_world_units() {
+    let parent =
+        Mat4::from_scale(Vec3::splat(0.01)) * Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2);
+    let nodes = json!([
+        {"translation": [0, 100, 0]},
+        {"translation": [0, 100, 0], "children": [0]},
+        {"children": [1]},
+        {"matrix": parent.to_cols_array(), "children": [2]},
+    ]);
+    let mut file = sliding(nodes, &[0.0, 0.0, 0.0]);
+    file["skins"] = json!([{"joints": [1, 0]}]);
+    let model = Model::from_bytes(file.to_string().as_bytes()).unwrap();
+    let (mut pose, mut skin) = (Pose::new(model.skeleton()), [[0.0; 16]; 2]);
+    pose.write_skin(0, &mut skin);
+    for (skin, centimetres) in skin.iter().zip([100.0, 200.0]) {
+        assert!(
+            Mat4::from_cols_array(skin)
+                .abs_diff_eq(parent * Mat4::from_translation(Vec3::Y * centimetres), 1e-5)
+        );
+    }
+
+    let limb = Limb::new(model.skeleton(), joint(2), joint(1), joint(0)).unwrap();
+    pose.reach(limb, Reach::to([1.2, 0.0, 0.0]).pole([0.0, 5.0, 0.0]));
+    let [end, middle] = [0, 1].map(|index| Vec3::from(pose.position(joint(index)).unwrap()));
+    assert!(
+        end.abs_diff_eq(Vec3::X * 1.2, 1e-4) && middle.abs_diff_eq(Vec3::new(0.6, 0.8, 0.0), 1e-4)
+    );
+}

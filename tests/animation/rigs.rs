@@ -188,11 +188,26 @@ fn a_swept_target_and_pole_move_the_knee_smoothly() {
 }
 
 #[test]
-fn a_half_sized_rig_with_other_axes_travels_half_as_far() {
+fn a_half_sized_rig_in_an_a_pose_with_other_axes_travels_half_as_far() {
     let source = humanoid();
     let (rest, twist) =
         (Pose::new(source.skeleton()), |index: usize| Quat::from_rotation_z(index as f32));
-    let place = |index: usize| Vec3::from(rest.position(joint(index)).unwrap()) * 0.5;
+    let (map, roll) = (Humanoid::guess(source.skeleton()), source.clip("roll").unwrap());
+    let at = |joint| Vec3::from(rest.position(joint).unwrap()) * 0.5;
+    // The small rig's arms rest 45 degrees from where the source's do.
+    let place = |index: usize| {
+        let lineage = || {
+            std::iter::successors(Some(joint(index)), |it| {
+                source.skeleton().nodes()[it.index()].parent()
+            })
+        };
+        let arms = [Side::Left, Side::Right].map(|side| map.joint(Bone::UpperArm(side)).unwrap());
+        let shoulder = lineage().find(|it| arms.contains(it)).map(at);
+        shoulder.map_or(at(joint(index)), |shoulder| {
+            let swing = Quat::from_rotation_z(std::f32::consts::FRAC_PI_4.copysign(shoulder.x));
+            shoulder + swing * (at(joint(index)) - shoulder)
+        })
+    };
     let nodes = source.skeleton().nodes().iter().enumerate().map(|(index, node)| {
         let above = node
             .parent()
@@ -202,7 +217,6 @@ fn a_half_sized_rig_with_other_axes_travels_half_as_far() {
         node.parent().into_iter().fold(new, Node::under)
     });
     let mut small = Model::new(&Skeleton::new(nodes, []).unwrap());
-    let (map, roll) = (Humanoid::guess(source.skeleton()), source.clip("roll").unwrap());
     let clip = small.retarget_clip("roll", &map, &source, &map, roll).unwrap().clip();
     for time in [0.0, 0.3, 0.6, 5.0] {
         let (a, b) = (pose_at(&source, roll, time), pose_at(&small, clip, time));

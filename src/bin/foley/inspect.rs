@@ -61,14 +61,14 @@ fn any(path: &Path) -> Result<Report> {
     if start.lines().any(|line| line.trim_start().starts_with("version") && line.contains('=')) {
         crate::bad_usage("that looks like a controller: name its model with --model");
     }
-    sound(path).or_else(|error| match Model::load(path) {
+    sound(path).map_err(|error| match Model::load(path) {
         // The model loader can name the foreign formats that artists send, and say what to export.
         Err(foreign)
             if error.kind() == ErrorKind::Unsupported && foreign.to_string().contains("; ") =>
         {
-            Err(foreign)
+            foreign
         }
-        _ => Err(error),
+        _ => error,
     })
 }
 
