@@ -273,7 +273,7 @@ fn ik_and_skins_under_a_matrix_parent_are_in_world_units() {
         {"children": [1]},
         {"matrix": parent.to_cols_array(), "children": [2]},
     ]);
-    let mut file = sliding(nodes, &[0.0, 0.0, 0.0]);
+    let mut file = sliding(nodes, &[0.0, 1.0, 2.0]);
     file["skins"] = json!([{"joints": [1, 0]}]);
     let model = Model::from_bytes(file.to_string().as_bytes()).unwrap();
     let (mut pose, mut skin) = (Pose::new(model.skeleton()), [[0.0; 16]; 2]);

@@ -182,7 +182,8 @@ fn a_bad_reader_stalls_only_its_own_streams_which_recover_in_time() {
             );
         }
         assert_eq!(loaders.stats().stalls, 1);
-        assert_eq!(sounds[0].error().is_some(), trouble != BLOCKS);
+        // The healthy stream can finish before a loader has come back from the bad reader.
+        eventually(|| sounds[0].error().is_some() == (trouble != BLOCKS));
         state.store(WORKS, SeqCst);
         eventually(|| stuck[0].buffered(100_000) >= 4000);
         assert!(reads_right(&stuck[0], 100_000, 4000, Some));
