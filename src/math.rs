@@ -79,15 +79,10 @@ impl Transform {
     /// The same transform with a unit rotation, unless a part is not finite or the rotation is zero.
     #[inline]
     pub(crate) fn checked(self) -> Option<Self> {
-        let ([tx, ty, tz], [x, y, z, w], [sx, sy, sz]) =
-            (self.translation, self.rotation, self.scale);
-        // Zero times anything finite is zero, so one comparison passes nearly every transform.
-        let zero = ((tx + sx) + (ty + sy) + (tz + sz)) * 0.0;
-        if ((x * x + y * y) + (z * z + w * w) + (zero - 1.0)).abs() < 1e-6 {
-            return Some(self);
-        }
-        let finite = Vec3::from(self.translation).is_finite() && Vec3::from(self.scale).is_finite();
-        unit_rotation(self.rotation).filter(|_| finite).map(|unit| self.with_rotation(unit))
+        let rotation = unit_rotation(self.rotation)?.to_array();
+        // Zero times anything finite is zero.
+        let zeros = Vec3A::from(self.translation) * 0.0 + Vec3A::from(self.scale) * 0.0;
+        (zeros == Vec3A::ZERO).then_some(Self { rotation, ..self })
     }
 }
 
@@ -98,7 +93,7 @@ impl Default for Transform {
 }
 
 /// The rotation at unit length, unless it is zero or not finite.
-#[inline(never)]
+#[inline]
 pub(crate) fn unit_rotation(rotation: [f32; 4]) -> Option<Quat> {
     let rotation = Quat::from_array(rotation);
     if (rotation.length_squared() - 1.0).abs() < 1e-6 {
