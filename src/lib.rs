@@ -25,7 +25,6 @@ mod engine;
 mod error;
 #[cfg(feature = "audio")]
 mod events;
-#[cfg(feature = "audio")]
 mod exclusive;
 mod id;
 mod math;

@@ -1,5 +1,7 @@
 //! How much a file may ask for.
 
+use std::io::Read;
+
 use crate::Result;
 use crate::error::error;
 
@@ -63,4 +65,11 @@ impl Allowance {
             false => Err(error!(TooLarge, "past the limit of {} {}", self.limit, self.what)),
         }
     }
+}
+
+pub(crate) fn read_limited(reader: impl Read, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    Allowance::new("bytes", limit).spend(bytes.len())?;
+    Ok(bytes)
 }

@@ -1,7 +1,5 @@
 //! Characters in the hierarchy: their sockets, their sounds, and one budget for eyes and ears.
 
-use glam::{Affine3A, Mat4};
-
 use super::Engine;
 use crate::Transform;
 use crate::animation::{CharacterId, Controller, Detail, Joint, MarkerId};
@@ -59,11 +57,11 @@ impl Engine {
         if let Some(node) = known.filter(|&node| self.transforms.contains(node)) {
             return node;
         }
-        let matrix = self.animation.pose(character).and_then(|pose| pose.matrix(joint));
+        let matrix = self.animation.pose(character).and_then(|pose| pose.affine(joint));
         let Some(matrix) = self.rejections.found("socket", matrix) else {
             return NodeId::default();
         };
-        let node = self.transforms.add(parent, to_transform(matrix));
+        let node = self.transforms.add(parent, Transform::from_affine(&matrix));
         let sockets = &mut self.cast.entry(character.0).sockets;
         sockets.retain(|socket| socket.0 != joint);
         sockets.push((joint, node));
@@ -206,15 +204,11 @@ impl Engine {
                 continue;
             };
             for &(joint, node) in &member.sockets {
-                if let Some(matrix) = pose.matrix(joint).filter(|_| self.transforms.contains(node))
+                if let Some(matrix) = pose.affine(joint).filter(|_| self.transforms.contains(node))
                 {
-                    self.transforms.set(node, to_transform(matrix));
+                    self.transforms.set(node, Transform::from_affine(&matrix));
                 }
             }
         }
     }
-}
-
-fn to_transform(matrix: [f32; 16]) -> Transform {
-    Transform::from_affine(&Affine3A::from_mat4(Mat4::from_cols_array(&matrix)))
 }

@@ -21,7 +21,7 @@ pub use rollback::EngineSnapshot;
 pub use time_groups::TimeGroupId;
 
 use crate::animation::{self, Animation, CurveEvent};
-use crate::audio::{Audio, AudioConfig, AudioEvent, Mixer, SourceId};
+use crate::audio::{Audio, AudioConfig, AudioEvent, MAX_LISTENERS, Mixer, SourceId};
 use crate::events::EventQueue;
 use crate::id::Arena;
 use crate::tasks::{CoroutineEnd, CoroutineId, Coroutines, Jobs, Workers};
@@ -64,7 +64,7 @@ pub struct Engine {
     watcher: WatcherId,
     attachments: ById<nodes::Attachments>,
     source_nodes: HashMap<SourceId, NodeId>,
-    listener_nodes: [Option<NodeId>; 4],
+    listener_nodes: [Option<NodeId>; MAX_LISTENERS],
     props: ById<Option<nodes::Prop>>,
     cast: ById<characters::Member>,
     marker_sounds: MarkerSounds,
@@ -145,7 +145,7 @@ impl Engine {
             posted,
             attachments: ById::default(),
             source_nodes: HashMap::new(),
-            listener_nodes: [None; 4],
+            listener_nodes: [None; MAX_LISTENERS],
             props: ById::default(),
             cast: ById::default(),
             marker_sounds: MarkerSounds::new(),

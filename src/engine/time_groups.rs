@@ -1,7 +1,7 @@
 //! Pause and slow motion for sound and motion together.
 
 use super::Engine;
-use crate::audio::BusId;
+use crate::audio::{BusId, is_speed};
 use crate::id::define_id;
 use crate::transform::NodeId;
 
@@ -51,7 +51,7 @@ impl Engine {
 
     /// Sets how fast a group's time runs: 1/1,024 to 1,024. Its sounds change pitch with it.
     pub fn set_time_scale(&mut self, group: TimeGroupId, scale: f32) {
-        if self.rejections.valid("set_time_scale", (1.0 / 1_024.0..=1_024.0).contains(&scale)) {
+        if self.rejections.valid("set_time_scale", is_speed(scale)) {
             self.change_time_group("set_time_scale", group, |it| it.scale = scale);
         }
     }

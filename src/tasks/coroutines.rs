@@ -3,12 +3,13 @@
 use std::fmt;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::clock::Unit;
 use super::{Clock, catch_panic, lock};
 use crate::error::error;
+use crate::exclusive::Exclusive;
 use crate::id::{Arena, RawId, define_id};
 use crate::{Error, Seconds};
 
@@ -62,8 +63,7 @@ pub struct Coroutines {
 type Place = (u64, RawId);
 
 struct Coroutine {
-    /// Never locked: the mutex only makes the runner `Sync`.
-    future: Mutex<Pin<Box<dyn Future<Output = ()> + Send>>>,
+    future: Exclusive<Pin<Box<dyn Future<Output = ()> + Send>>>,
     bell: Option<Arc<Bell>>,
 }
 
@@ -102,7 +102,7 @@ impl Coroutines {
     /// Adds a coroutine, which first runs at the next step or end of a frame.
     pub fn spawn(&mut self, future: impl Future<Output = ()> + Send + 'static) -> CoroutineId {
         let id =
-            self.running.insert(Coroutine { future: Mutex::new(Box::pin(future)), bell: None });
+            self.running.insert(Coroutine { future: Exclusive::new(Box::pin(future)), bell: None });
         self.spawned += 1;
         lock(&self.woken).push((self.spawned, id));
         CoroutineId(id)
@@ -152,7 +152,7 @@ impl Coroutines {
             });
             bell.rung.swap(false, Ordering::AcqRel);
             let waker = Waker::from(bell.clone());
-            let future = coroutine.future.get_mut().unwrap_or_else(PoisonError::into_inner);
+            let future = coroutine.future.get();
             let poll = || future.as_mut().poll(&mut Context::from_waker(&waker));
             match catch_panic("a coroutine", poll) {
                 Ok(Poll::Pending) => {}

@@ -1,6 +1,7 @@
 //! The controller file: TOML that says what the builders say.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
@@ -8,7 +9,7 @@ use toml::Spanned;
 use super::define::{self, ControllerBuilder, MotionKind, ParamDefinition, Reference, Text};
 use super::graph::ParamKind;
 use crate::animation::curve::Wrap;
-use crate::animation::limits::Allowance;
+use crate::animation::limits::{Allowance, read_limited};
 use crate::error::error;
 use crate::{Easing, Error, Result};
 
@@ -133,11 +134,11 @@ pub(super) fn on_line(source: &[u8], at: Option<usize>, cause: Error) -> Error {
     Error::new(cause.kind(), format_args!("line {line}: {cause}"))
 }
 
-/// Reads enough to tell whether a file is past the limit.
-pub(super) fn read(reader: impl std::io::Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::io::Read::read_to_end(&mut reader.take(MAX_BYTES as u64 + 1), &mut bytes)?;
-    Ok(bytes)
+/// Hands a file's bytes to `make`, and names the file in any error.
+pub(super) fn load<T>(path: &Path, make: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
+    let file = std::fs::File::open(path).map_err(Error::from);
+    file.and_then(|file| make(read_limited(file, MAX_BYTES)?))
+        .map_err(|error| error.in_file(path.display()))
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<ControllerBuilder> {

@@ -18,10 +18,11 @@ pub use ids::{LayerId, Param, ParamValue, StateId, Trigger};
 pub use outline::Outline;
 pub(crate) use tree::{Part, Source};
 
+use super::limits::read_limited;
 use super::model::Model;
 use super::names::find_unique;
+use crate::Result;
 use crate::error::error;
-use crate::{Error, Result};
 
 /// The rules that choose and blend a model's clips. Immutable, and cheap to clone and share.
 ///
@@ -57,11 +58,7 @@ impl Controller {
     /// If the file cannot be read, has an unknown key or a bad value, or names something that the
     /// model lacks. The error gives the file, the line and the name.
     pub fn load(path: impl AsRef<Path>, model: &Model) -> Result<Self> {
-        let path = path.as_ref();
-        std::fs::File::open(path)
-            .map_err(Error::from)
-            .and_then(|file| Self::from_reader(file, model))
-            .map_err(|error| error.in_file(path.display()))
+        file::load(path.as_ref(), |text| Self::from_bytes(text, model))
     }
 
     /// Reads a controller file to its end.
@@ -69,7 +66,7 @@ impl Controller {
     /// # Errors
     /// As [`Self::load`].
     pub fn from_reader(reader: impl std::io::Read, model: &Model) -> Result<Self> {
-        Self::from_bytes(file::read(reader)?, model)
+        Self::from_bytes(read_limited(reader, file::MAX_BYTES)?, model)
     }
 
     /// Reads the text of a controller file: TOML, in UTF-8.

@@ -23,11 +23,7 @@ impl Outline {
     /// # Errors
     /// If the file cannot be read or parsed. Anything else is among the [problems](Self::problems).
     pub fn load(path: impl AsRef<Path>, model: &Model) -> Result<Self> {
-        let path = path.as_ref();
-        std::fs::File::open(path)
-            .map_err(Error::from)
-            .and_then(|file| Self::from_bytes(file::read(file)?, model))
-            .map_err(|error| error.in_file(path.display()))
+        file::load(path.as_ref(), |text| Self::from_bytes(text, model))
     }
 
     /// Reads the text of a controller file and checks it against a model.

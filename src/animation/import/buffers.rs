@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use percent_encoding::percent_decode_str;
 use super::meshopt;
 use super::schema::{Document, Whole};
 use crate::Result;
-use crate::animation::limits::Allowance;
+use crate::animation::limits::{Allowance, read_limited};
 use crate::error::error;
 
 type Fetch = dyn Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync;
@@ -70,13 +69,6 @@ pub(super) fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
     Allowance::new("bytes", limit)
         .spend(file.metadata()?.len().try_into().unwrap_or(usize::MAX))?;
     read_limited(file, limit)
-}
-
-pub(super) fn read_limited(reader: impl Read, limit: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-    Allowance::new("bytes", limit).spend(bytes.len())?;
-    Ok(bytes)
 }
 
 fn decode_data_uri(data: &str) -> Result<Vec<u8>> {

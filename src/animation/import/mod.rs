@@ -11,10 +11,10 @@ mod schema;
 use std::io::Read;
 use std::path::Path;
 
-use buffers::{Outside, read_limited};
+use buffers::Outside;
 
 use super::curve::CurveClip;
-use super::limits::Limits;
+use super::limits::{Limits, read_limited};
 use super::model::Model;
 use super::names::find_unique;
 use super::pose::Skeleton;

@@ -34,7 +34,7 @@ impl Model {
             feet.iter().map(|foot| parts(foot).map(|_| Vec::new()).collect()).collect();
         clip.packed.each_pose(skeleton, &times, |pose| {
             for (joint, path) in feet.iter().flat_map(parts).zip(paths.iter_mut().flatten()) {
-                path.push(pose.position(*joint).unwrap_or_default().into());
+                path.push(pose.origin(*joint));
             }
         });
 

@@ -28,7 +28,7 @@ impl<'a> Rig<'a> {
     fn new(model: &Model, map: &'a Humanoid) -> Result<Self> {
         model.check_joints(map.bones().map(|(_, joint)| joint))?;
         let rest = Pose::new(model.skeleton());
-        let at = |bone| map.require(bone).map(|joint| origin(&rest, joint));
+        let at = |bone| map.require(bone).map(|joint| rest.origin(joint));
         let (hip, other_hip) = (at(Bone::UpperLeg(Side::Left))?, at(Bone::UpperLeg(Side::Right))?);
         let (knee, ankle) = (at(Bone::LowerLeg(Side::Left))?, at(Bone::Foot(Side::Left))?);
         map.require(Bone::Hips)?;
@@ -43,13 +43,9 @@ impl<'a> Rig<'a> {
     }
 
     fn direction(&self, from: Bone, to: Bone) -> Option<Vec3> {
-        let at = |bone| Some(origin(&self.rest, self.map.joint(bone)?));
+        let at = |bone| Some(self.rest.origin(self.map.joint(bone)?));
         (at(to)? - at(from)?).try_normalize()
     }
-}
-
-fn origin(pose: &Pose, joint: Joint) -> Vec3 {
-    pose.position(joint).unwrap_or_default().into()
 }
 
 /// For a bone of a limb: the bone before it, and the one that it points at.
@@ -92,9 +88,9 @@ fn slide(
     let stray = |side| {
         let [hip, foot] = [Bone::UpperLeg(side), Bone::Foot(side)];
         let (their_foot, their_hip) =
-            (origin(pose, source.map.joint(foot)?), origin(&source.rest, source.map.joint(hip)?));
+            (pose.origin(source.map.joint(foot)?), source.rest.origin(source.map.joint(hip)?));
         let our_foot = Vec3::from(matrices[target.map.joint(foot)?.index()].translation);
-        let wanted = origin(&target.rest, target.map.joint(hip)?) + convert(their_foot - their_hip);
+        let wanted = target.rest.origin(target.map.joint(hip)?) + convert(their_foot - their_hip);
         Some((our_foot - wanted, their_foot.dot(source.facing * Vec3::Y) / source.leg_length))
     };
     let (Some(left), Some(right)) = (stray(Side::Left), stray(Side::Right)) else {
@@ -173,8 +169,8 @@ impl Model {
                         .into();
                     link.rotations.extend(local.rotation);
                     if link.travels {
-                        let travel = origin(pose, link.source) - origin(&theirs.rest, link.source);
-                        let place = origin(&ours.rest, joint) + across * travel * scale;
+                        let travel = pose.origin(link.source) - theirs.rest.origin(link.source);
+                        let place = ours.rest.origin(joint) + across * travel * scale;
                         local.translation = parent.inverse().transform_point3(place).into();
                         link.translations.extend(local.translation);
                     }

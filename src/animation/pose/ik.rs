@@ -195,7 +195,7 @@ impl Pose {
         }
     }
 
-    fn origin(&self, joint: Joint) -> Vec3 {
+    pub(crate) fn origin(&self, joint: Joint) -> Vec3 {
         self.position(joint).unwrap_or_default().into()
     }
 

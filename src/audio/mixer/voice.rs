@@ -11,12 +11,10 @@ use super::ramp::{GainRamps, Ramp};
 use super::speakers::is_lfe;
 use super::upcoming::Upcoming;
 use crate::Easing;
-use crate::audio::sound::{Samples, Tape};
+use crate::audio::sound::{MAX_READ, Samples, Tape};
 use crate::simd::{Level, dispatch};
 
-/// The most frames of a sound that are read at once.
-const READ_FRAMES: usize = 4_096;
-const READ_STRIDE: usize = READ_FRAMES + 2 * LANES;
+const READ_STRIDE: usize = MAX_READ + 2 * LANES;
 
 /// What all voices share.
 pub(crate) struct Workbench {
@@ -251,7 +249,7 @@ impl Voice {
                 *upcoming = Upcoming::after(input);
                 input
             }
-            Some(Samples::I16(input)) if span <= READ_FRAMES => {
+            Some(Samples::I16(input)) if span <= MAX_READ => {
                 *upcoming = Upcoming::after(input);
                 dispatch!(*level, simd => widen(simd, input, read));
                 &read[..span]
@@ -358,7 +356,7 @@ impl Voice {
             (BLOCK as i64 + i64::from(bench.declick_frames)) * if self.stalled { 3 } else { 1 };
         let needed = playhead.frame_at(now + margin) + Resampler::reach(playhead.target());
         let stalled =
-            self.tape.buffered(from) < (needed.min(self.length) - from).min(READ_FRAMES as i64);
+            self.tape.buffered(from) < (needed.min(self.length) - from).min(MAX_READ as i64);
         if stalled != self.stalled {
             self.stalled = stalled;
             bench.stream_stalls += u64::from(stalled);
@@ -380,7 +378,7 @@ impl Voice {
                 0 => cursor.last_index(padded(count)) + taps,
                 _ => cursor.last_index(count) + taps,
             };
-            while span_of(count) > READ_FRAMES {
+            while span_of(count) > MAX_READ {
                 count /= 2;
             }
             let span = span_of(count);

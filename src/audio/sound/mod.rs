@@ -33,7 +33,7 @@ pub(crate) const MAX_CHANNELS: usize = 8;
 const HISTORY: i64 = 512;
 
 /// The most frames in one read.
-const MAX_READ: usize = 4096;
+pub(crate) const MAX_READ: usize = 4096;
 
 /// What `foley::audio` exports from here.
 pub(crate) mod api {

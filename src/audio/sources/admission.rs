@@ -82,9 +82,7 @@ impl Sources {
     }
 
     pub(super) fn group_is_loading(&self, number: Option<u32>) -> bool {
-        let group =
-            number.and_then(|number| self.groups.iter().find(|group| group.number == number));
-        group.is_some_and(|group| {
+        self.group(number).is_some_and(|group| {
             group.members.iter().any(|&member| self.all[member as usize].loading)
         })
     }

@@ -174,8 +174,7 @@ impl Sources {
     /// Every member of a group ranks as its best one does.
     fn rank_in_group(&self, index: usize, now: i64) -> Option<Rank> {
         let source = &self.all[index];
-        let Some(group) = self.groups.iter().find(|group| Some(group.number) == source.group)
-        else {
+        let Some(group) = self.group(source.group) else {
             return self.rank(index, now, source.voice.is_some());
         };
         let members = group

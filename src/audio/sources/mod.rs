@@ -171,6 +171,11 @@ impl Sources {
         }
     }
 
+    fn group(&self, number: Option<u32>) -> Option<&Group> {
+        let number = number?;
+        self.groups.iter().find(|group| group.number == number)
+    }
+
     fn raw_id(&self, index: usize) -> RawId {
         self.ids.id_at(index).unwrap_or(RawId::DEAD)
     }

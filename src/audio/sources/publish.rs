@@ -113,9 +113,7 @@ impl Sources {
                 source.voice.and_then(|slot| self.voices.slots[slot as usize].fetching.as_ref());
             tape.is_none_or(|tape| tape.is_ready(source.unrolled(now)))
         };
-        let Some(group) =
-            self.groups.iter().find(|group| Some(group.number) == self.all[index].group)
-        else {
+        let Some(group) = self.group(self.all[index].group) else {
             return is_ready(index);
         };
         group.members.iter().all(|&member| is_ready(member as usize))

@@ -5,6 +5,7 @@ use symphonia::core::packet::Packet;
 
 use super::codec::{Codec, vorbis_order};
 use crate::Result;
+use crate::audio::fade::gain_from_db;
 use crate::error::error;
 
 /// The longest packet lasts 120 ms.
@@ -39,7 +40,7 @@ pub(super) fn open(head: &[u8]) -> Result<Box<dyn Codec>> {
     Ok(Box::new(Opus {
         decoder,
         sources,
-        gain: 10f32.powf(decibels / 20.0),
+        gain: gain_from_db(decibels),
         interleaved: vec![0.0; MAX_PACKET_FRAMES * channels],
     }))
 }
