@@ -102,9 +102,10 @@ pub(super) fn read(bytes: &[u8], limits: Limits) -> Result<Model> {
         let (duration, mut markers) = (Seconds::from_ticks(baked.ticks), Vec::new());
         let root_fits =
             |root: &RootTrack| root.is_sound() && skeleton.slot(Joint(root.joint)).is_some();
-        if baked.ticks < 0 || !baked.packed.fits(&skeleton) || !baked.root.iter().all(root_fits) {
+        let is_sound = baked.ticks >= 0 && baked.root.iter().all(root_fits);
+        let Some(packed) = baked.packed.ready_for(&skeleton).filter(|_| is_sound) else {
             return Err(damaged(&format_args!("clip {:?} does not fit it", baked.name)));
-        }
+        };
         for (name, ticks, joint, sync) in baked.markers {
             let marker = Marker::new(&name, Seconds::from_ticks(ticks));
             let marker = Marker { joint: joint.map(Joint), sync, ..marker };
@@ -113,7 +114,7 @@ pub(super) fn read(bytes: &[u8], limits: Limits) -> Result<Model> {
                 .and_then(|()| insert_marker(&mut markers, marker, duration))
                 .map_err(|cause| damaged(&cause))?;
         }
-        let clip = Clip::new(&baked.name, duration, baked.packed, markers);
+        let clip = Clip::new(&baked.name, duration, packed, markers);
         Ok(Clip { root: baked.root.map(Arc::new), worst_error: baked.worst_error, ..clip })
     });
     let clips = clips.collect::<Result<Vec<_>>>()?;

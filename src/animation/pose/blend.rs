@@ -1,43 +1,17 @@
 //! Samples clips and blends them, a layer at a time, into one local pose.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::lanes::{Quats, Row, where_set};
-use super::local::{Known, LocalPose, ROWS_PER_GROUP, bit_of};
-use super::packed::{Group, Later, Line, Packed};
+use super::lanes::{Quats, Row, signed_as, where_set};
+use super::linear::make_way;
+use super::local::{Known, LocalPose};
+use super::mask::Mask;
+use super::packed::Packed;
 use super::skeleton::Skeleton;
-use crate::animation::Joint;
 use crate::simd::{Level, dispatch};
-
-/// A layer's weight for each slot, and then for each float.
-#[derive(Clone, Debug)]
-pub(crate) struct Mask(Vec<Row>);
-
-impl Mask {
-    /// Gives each subtree its weight, in order, and everything else 0. Custom floats belong to no
-    /// joint, so they pass whole.
-    pub fn new(skeleton: &Skeleton, subtrees: &[(Joint, f32)]) -> Self {
-        let (groups, floats) = (skeleton.groups(), skeleton.rest().floats().len());
-        let mut rows = vec![Row::default(); groups];
-        rows.resize(groups + floats / 8, Row([1.0; 8]));
-        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut rows);
-        let everything = [(skeleton.parents_first(), 0.0)].into_iter();
-        let subtrees = subtrees.iter().map(|&(root, weight)| (skeleton.subtree(root), weight));
-        for (joints, weight) in everything.chain(subtrees) {
-            for &joint in joints {
-                numbers[skeleton.0.slots[joint.index()] as usize] = weight;
-                numbers[groups * 8..][skeleton.weight_range(joint)].fill(weight);
-            }
-        }
-        Self(rows)
-    }
-
-    #[inline]
-    pub fn at(&self, slot: usize) -> f32 {
-        self.0[slot / 8].0[slot % 8]
-    }
-}
 
 /// One clip's part in a layer.
 #[derive(Clone, Copy, Debug)]
@@ -57,10 +31,13 @@ pub(crate) enum Mode<'a> {
     Additive(Option<&'a LocalPose>),
 }
 
-/// A group's weighted sum of rotations, so far.
+/// What a layer has gathered of one group's rotations.
 #[derive(Clone, Copy, Debug, Default)]
-struct Sum {
-    rotations: [Row; 4],
+struct Gathered {
+    /// An override's first sample, whose side of the sphere the others take. Unlike the sum, it
+    /// does not move with the weights, so a sweep of them flips no sign.
+    first: [Row; 4],
+    sum: [Row; 4],
     weight: Row,
 }
 
@@ -69,12 +46,9 @@ struct Sum {
 pub(crate) struct Blender {
     pub level: Level,
     pub pose: LocalPose,
-    sums: Vec<Sum>,
-    /// A layer's first sample, whose side of the sphere the others take. Unlike the sum, it does
-    /// not move with the weights, so a sweep of them flips no sign.
-    first: Vec<[Row; 4]>,
-    sample: Vec<[Row; 4]>,
-    later: Vec<Later>,
+    gathered: Vec<Gathered>,
+    /// The mask of a layer that has none.
+    ones: Vec<Row>,
     groups: usize,
     /// Whether no layer has been applied, so that the rotations are not yet written.
     empty: bool,
@@ -82,8 +56,8 @@ pub(crate) struct Blender {
 
 impl Default for Blender {
     fn default() -> Self {
-        let (pose, sums, first, sample, later) = Default::default();
-        Self { level: Level::best(), pose, sums, first, sample, later, groups: 0, empty: true }
+        let (pose, gathered, ones) = Default::default();
+        Self { level: Level::best(), pose, gathered, ones, groups: 0, empty: true }
     }
 }
 
@@ -95,10 +69,10 @@ impl Blender {
         self.pose.return_to(rest);
         if self.pose.rotations.len() != rest.rotations.len() || groups < rest.rotations.len() {
             self.pose.rotations.clone_from(&rest.rotations);
-            self.sums.resize(rest.rotations.len(), Sum::default());
-            self.first.resize(rest.rotations.len(), Default::default());
-            self.sample.resize(rest.rotations.len(), Default::default());
-            self.later.resize(rest.rotations.len(), Later::default());
+            self.gathered.resize(rest.rotations.len(), Gathered::default());
+        }
+        if self.ones.len() < rest.linear.len() {
+            self.ones.resize(rest.linear.len(), Row([1.0; 8]));
         }
         (self.groups, self.empty) = (groups.min(rest.rotations.len()), true);
     }
@@ -110,8 +84,8 @@ impl Blender {
         }
     }
 
-    /// Applies a layer. `samples` come back in another order. The rotations are left of `unit`
-    /// length only if asked, as an override layer needs of those below it.
+    /// Applies a layer. `samples` come back in another order. The rotations that it changes are left
+    /// of `unit` length only if asked, as an override layer needs of those below it.
     #[inline]
     pub fn layer<'a>(
         &mut self,
@@ -137,32 +111,37 @@ impl Blender {
         let over_rest = nothing_below && mask.is_none() && matches!(mode, Mode::Override);
         self.empty &= !over_rest;
         self.finish(skeleton);
-        let (mask, level, rest) = (mask.map(|mask| &*mask.0), self.level, skeleton.rest());
+
+        let Self { level, pose, gathered, ones, groups, .. } = self;
+        let (level, groups, rest) = (*level, *groups, skeleton.rest());
+        let (mask, reached) = match mask {
+            Some(mask) => (&*mask.rows, mask.groups.start.min(groups)..mask.groups.end.min(groups)),
+            None => (&**ones, 0..groups),
+        };
         if let (Mode::Override, false) = (mode, nothing_below) {
             let parts = samples.iter().map(|sample| (clip(sample), sample.weight));
-            dispatch!(level, simd => make_way(simd, self, &rest.linear, None, parts, mask));
+            dispatch!(level, simd => make_way(simd, pose, groups, &rest.linear, None, parts, mask));
         }
-        let leading = (clip(&samples[0]), samples[0].weight);
+        let mut pass =
+            Pass { gathered, groups, reached, mask, rest, reference: rest, over_rest, unit };
         for (index, sample) in samples.iter().enumerate() {
-            let (clip, first, last) = (clip(sample), index == 0, index + 1 == samples.len());
-            let unsummed = (index == 1).then_some(leading);
-            let mut pass =
-                Pass { clip, sample, mask, reference: rest, rest: None, unit, over_rest, unsummed };
+            let clip = clip(sample);
             match mode {
                 Mode::Override => {}
-                Mode::Additive(None) => {
-                    (pass.reference, pass.rest) = (clip.first_frame(skeleton), Some(rest))
-                }
-                Mode::Additive(Some(pose)) => {
-                    (pass.reference, self.pose.known) = (pose, Known::default());
-                    let (from, part) = (Some(&*pose.linear), [(clip, sample.weight)].into_iter());
-                    dispatch!(level, simd => make_way(simd, self, &rest.linear, from, part, mask));
+                Mode::Additive(None) => pass.reference = clip.first_frame(skeleton),
+                Mode::Additive(Some(reference)) => {
+                    (pass.reference, pose.known) = (reference, Known::default());
+                    let (from, part) = (&*reference.linear, [(clip, sample.weight)].into_iter());
+                    dispatch!(level, simd => make_way(simd, pose, groups, &rest.linear, Some(from), part, mask));
                 }
             }
+            let own_start = matches!(mode, Mode::Additive(None));
             macro_rules! run {
                 ($($adds:literal $first:literal $last:literal,)*) => {
-                    match (matches!(mode, Mode::Additive(_)), first, last) {
-                        $(($adds, $first, $last) => dispatch!(level, simd => accumulate::<_, $adds, $first, $last>(simd, self, &pass)),)*
+                    match (matches!(mode, Mode::Additive(_)), index == 0, index + 1 == samples.len()) {
+                        $(($adds, $first, $last) => dispatch!(level, simd => {
+                            accumulate::<_, $adds, $first, $last>(simd, pose, &mut pass, clip, sample, own_start)
+                        }),)*
                     }
                 };
             }
@@ -177,7 +156,7 @@ impl Blender {
     #[inline]
     pub fn set(&mut self, clip: &Packed, seconds: f32) {
         self.empty = false;
-        dispatch!(self.level, simd => sample_whole(simd, clip, seconds, self));
+        dispatch!(self.level, simd => sample_whole(simd, clip, seconds, &mut self.pose, self.groups));
     }
 }
 
@@ -198,198 +177,105 @@ impl Packed {
 }
 
 #[simd]
-fn sample_whole<S: Simd>(simd: S, clip: &Packed, seconds: f32, blender: &mut Blender) {
+fn sample_whole<S: Simd>(
+    simd: S,
+    clip: &Packed,
+    seconds: f32,
+    pose: &mut LocalPose,
+    groups: usize,
+) {
     let cursor = clip.cursor(seconds);
     // These go first, so that their narrow stores have landed before anything loads whole rows.
-    blender.add_lines(clip, |line| cursor.line(line));
-    let out = &mut blender.pose.rotations[..blender.groups];
-    cursor.rotations(simd, |_, _| true, out, &mut blender.later);
-}
-
-impl Blender {
-    #[inline(always)]
-    fn add_lines(&mut self, clip: &Packed, value: impl Fn(&Line) -> f32) {
-        let skipped = self.groups * 8..clip.groups.len() * 8;
-        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut self.pose.linear);
-        let mut known = self.pose.known;
-        for line in clip.lines.iter().filter(|line| !skipped.contains(&(line.masked_by as usize))) {
-            numbers[line.number as usize] += value(line);
-            let triple = line.number / 24;
-            let bit = bit_of(triple as usize / 2);
-            known.at_rest &= !bit;
-            known.unscaled &= !(bit * u64::from(triple % 2));
-        }
-        self.pose.known = known;
+    pose.add_lines(&cursor, groups, |_, value| value);
+    let sampler = cursor.sampler(simd);
+    for (group, out) in clip.groups.iter().zip(&mut pose.rotations[..groups]) {
+        sampler.rotations(group).store(out);
     }
 }
 
-/// Clips hold linear numbers as differences from rest. This makes way for them: where they are
-/// keyed, it moves the pose by their weight of `rest - from`. By default `from` is the pose.
-#[simd]
-fn make_way<'a, S: Simd>(
-    simd: S,
-    blender: &mut Blender,
-    rest: &[Row],
-    from: Option<&[Row]>,
-    parts: impl Iterator<Item = (&'a Packed, f32)> + Clone,
-    mask: Option<&[Row]>,
-) {
-    let (pose, groups, at_rest) =
-        (&mut blender.pose.linear, blender.groups, blender.pose.known.at_rest);
-    let Some((first, _)) = parts.clone().next() else { return };
-    let (all_groups, zero) = (first.groups.len(), f32x8::splat(simd, 0.0));
-    let (pose_groups, pose_floats) = pose.split_at_mut(all_groups * ROWS_PER_GROUP);
-    let (rest_groups, rest_floats) = rest.split_at(pose_groups.len());
-    let from = from.map(|from| from.split_at(pose_groups.len()));
-    let pose_groups = &mut pose_groups.as_chunks_mut::<ROWS_PER_GROUP>().0[..groups];
-    let rest_groups = rest_groups.as_chunks::<ROWS_PER_GROUP>().0;
-    for (group, (pose, rest)) in pose_groups.iter_mut().zip(rest_groups).enumerate() {
-        if at_rest & bit_of(group) != 0 {
-            continue;
-        }
-        let mut weights = [zero; 2];
-        for (clip, weight) in parts.clone() {
-            let ([_, moved, scaled], weight) =
-                (clip.groups[group].keyed, f32x8::splat(simd, weight));
-            weights =
-                [weights[0] + where_set(moved, weight), weights[1] + where_set(scaled, weight)];
-        }
-        if let Some(mask) = mask {
-            weights = [weights[0] * mask[group].load(simd), weights[1] * mask[group].load(simd)];
-        }
-        let from = from.map(|(from, _)| &from.as_chunks::<ROWS_PER_GROUP>().0[group]);
-        for row in 0..ROWS_PER_GROUP {
-            let gap = rest[row].load(simd) - from.unwrap_or(pose)[row].load(simd);
-            pose[row].store(gap.mul_add(weights[row / 3], pose[row].load(simd)));
-        }
-    }
-    for (row, (pose, rest)) in pose_floats.iter_mut().zip(rest_floats).enumerate() {
-        let mut total = zero;
-        for (clip, weight) in parts.clone() {
-            let keyed = clip.keyed_floats.get(row).copied().unwrap_or(0);
-            total += where_set(keyed, f32x8::splat(simd, weight));
-        }
-        if let Some(mask) = mask {
-            total *= mask[all_groups + row].load(simd);
-        }
-        let from = from.map_or(&*pose, |(_, from)| from.get(row).unwrap_or(rest));
-        pose.store((rest.load(simd) - from.load(simd)).mul_add(total, pose.load(simd)));
-    }
-}
-
-#[inline(always)]
-fn is_zero(row: &Row) -> bool {
-    let [a, b, c, d]: [u64; 4] = bytemuck::cast(*row);
-    a | b | c | d == 0
-}
-
-/// One sample's turn in a layer.
+/// What the samples of a layer share.
 struct Pass<'a> {
-    clip: &'a Packed,
-    sample: &'a Sample,
-    mask: Option<&'a [Row]>,
+    gathered: &'a mut [Gathered],
+    /// How many groups are posed, and which of those the mask reaches.
+    groups: usize,
+    reached: Range<usize>,
+    mask: &'a [Row],
+    rest: &'a LocalPose,
     /// What an additive sample is measured from.
     reference: &'a LocalPose,
-    /// The rest pose, if the reference is the clip's own first frame.
-    rest: Option<&'a LocalPose>,
-    unit: bool,
-    /// Whether what lies below is `reference`, since the pose's rotations are not yet written.
+    /// Whether what lies below is the rest pose, since the pose's rotations are not yet written.
     over_rest: bool,
-    /// For a second sample, the first's clip and weight. An override's first makes no sum.
-    unsummed: Option<(&'a Packed, f32)>,
+    unit: bool,
 }
 
 /// Adds a sample to its layer, which `ADDS` or overrides. The `LAST` applies the layer to the pose.
+/// `own_start` says that the reference is the clip's own first frame.
 #[simd]
 fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
     simd: S,
-    blender: &mut Blender,
-    pass: &Pass<'_>,
+    pose: &mut LocalPose,
+    pass: &mut Pass<'_>,
+    clip: &Packed,
+    sample: &Sample,
+    own_start: bool,
 ) {
-    let cursor = pass.clip.cursor(pass.sample.seconds);
-    let own_start =
-        pass.rest.filter(|_| ADDS).map(|rest| (pass.reference.numbers(), rest.numbers()));
-    let mask = pass.mask.map(bytemuck::cast_slice::<_, f32>);
-    blender.add_lines(
-        pass.clip,
+    let (cursor, own_start) = (clip.cursor(sample.seconds), ADDS && own_start);
+    let (shares, weight) = (bytemuck::cast_slice::<_, f32>(pass.mask), sample.weight);
+    let (start, rest) = (pass.reference.numbers(), pass.rest.numbers());
+    pose.add_lines(
+        &cursor,
+        pass.groups,
         #[inline(always)]
-        |line| {
+        |line, value| {
             let number = line.number as usize;
-            let start = own_start.map_or(0.0, |(start, rest)| start[number] - rest[number]);
-            let share = mask.map_or(1.0, |mask| mask[line.masked_by as usize]);
-            pass.sample.weight * share * (cursor.line(line) - start)
+            let value = if own_start { value - (start[number] - rest[number]) } else { value };
+            weight * shares[line.masked_by as usize] * value
         },
     );
-    let Blender { pose, sums, first, sample, later, groups, .. } = blender;
-    let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+
+    let (sampler, end) = (cursor.sampler(simd), pass.reached.end);
+    let (groups, gathered, mask) =
+        (&clip.groups[..end], &mut pass.gathered[..end], &pass.mask[..end]);
+    let (out, reference) = (&mut pose.rotations[..end], &pass.reference.rotations[..end]);
+    let (over_rest, unit) = (pass.over_rest, pass.unit);
     // What never leaves its first frame adds nothing.
-    let only_moving = FIRST && LAST && own_start.is_some();
-    let wanted = |index: usize, group: &Group| {
-        (!only_moving || (group.moving as usize) < pass.clip.moving.len())
-            && pass.mask.is_none_or(|mask| !is_zero(&mask[index]))
-    };
-    let (out, first) = (&mut pose.rotations[..*groups], &mut first[..*groups]);
-    let samples = &mut sample[..*groups];
-    cursor.rotations(simd, wanted, if FIRST { &mut *first } else { &mut *samples }, later);
-    if FIRST && !LAST && !ADDS {
-        return;
-    }
-    let (clip_groups, sums) = (&pass.clip.groups[..*groups], &mut sums[..*groups]);
-    let reference = &pass.reference.rotations[..*groups];
-    for index in 0..*groups {
-        let (group, sum) = (&clip_groups[index], &mut sums[index]);
-        if !wanted(index, group) {
+    let only_moving = FIRST && LAST && own_start;
+    for index in pass.reached.start..end {
+        let (group, gathered) = (&groups[index], &mut gathered[index]);
+        if only_moving && !sampler.moves(group) {
             continue;
         }
-        let mut weight = where_set(group.keyed[0], f32x8::splat(simd, pass.sample.weight));
-        if let Some(mask) = pass.mask {
-            weight *= mask[index].load(simd);
-        }
-        let mut sample = Quats::load(simd, if FIRST { &first[index] } else { &samples[index] });
+        let mut sample = sampler.rotations(group);
+        let mut weight = where_set(group.keyed[0], mask[index].load(simd) * weight);
         let mut signed = weight;
         if ADDS {
-            sample = Quats::load(simd, &reference[index]).inverse().times(sample);
-            signed = weight.copysign(sample.0[3]);
+            sample = Quats::load(simd, &reference[index]).undone_from(sample);
+            signed = signed_as(weight, sample.0[3]);
         } else if !FIRST {
-            signed = weight.copysign(sample.dot(Quats::load(simd, &first[index])));
+            signed = signed_as(weight, sample.dot(Quats::load(simd, &gathered.first)));
+        } else if !LAST {
+            sample.store(&mut gathered.first);
         }
-        let (mut total, weight) = match pass.unsummed {
-            _ if FIRST => (sample.scaled(signed), weight),
-            Some((clip, earlier)) if !ADDS => {
-                let mut earlier =
-                    where_set(clip.groups[index].keyed[0], f32x8::splat(simd, earlier));
-                if let Some(mask) = pass.mask {
-                    earlier *= mask[index].load(simd);
-                }
-                (
-                    Quats::load(simd, &first[index]).scaled(earlier).plus(sample, signed),
-                    weight + earlier,
-                )
-            }
-            _ => (
-                Quats::load(simd, &sum.rotations).plus(sample, signed),
-                weight + sum.weight.load(simd),
-            ),
+        let mut total = match FIRST {
+            true => sample.scaled(signed),
+            false => Quats::load(simd, &gathered.sum).plus(sample, signed),
         };
+        if !FIRST {
+            weight += gathered.weight.load(simd);
+        }
         if !LAST {
-            total.store(&mut sum.rotations);
-            sum.weight.store(weight);
+            total.store(&mut gathered.sum);
+            gathered.weight.store(weight);
             continue;
         }
-        let left = (one - weight).max(zero);
+        let left = (f32x8::splat(simd, 1.0) - weight).max(0.0);
         if ADDS {
             total.0[3] += left;
             total = Quats::load(simd, &out[index]).times(total);
         } else if left.simd_gt(1e-6).any_true() {
-            let below =
-                Quats::load(simd, if pass.over_rest { &reference[index] } else { &out[index] });
-            total = total.plus(below, left.copysign(total.dot(below)));
+            let below = Quats::load(simd, if over_rest { &reference[index] } else { &out[index] });
+            total = total.plus(below, signed_as(left, total.dot(below)));
         }
-        total.store(&mut out[index]);
-    }
-    if LAST && pass.unit {
-        for out in out {
-            Quats::load(simd, out).normalized().store(out);
-        }
+        if unit { total.normalized() } else { total }.store(&mut out[index]);
     }
 }

@@ -23,11 +23,22 @@ impl Row {
 /// `value` in the lanes whose bit is set, and 0 in the others.
 #[inline(always)]
 pub(super) fn where_set<S: Simd>(bits: u8, value: f32x8<S>) -> f32x8<S> {
-    if bits == u8::MAX {
-        return value;
-    }
-    let each = i32x8::load_array(value.simd, [1, 2, 4, 8, 16, 32, 64, 128]);
-    (each & i32::from(bits)).simd_eq(each).select(value, f32x8::splat(value.simd, 0.0))
+    // A look-up takes half the instructions of working it out, and a rig uses few of these rows.
+    static LANES: [Row; 256] = {
+        let (mut rows, mut at) = ([Row([0.0; 8]); 256], 0);
+        while at < 256 * 8 {
+            rows[at / 8].0[at % 8] = ((at / 8) >> (at % 8) & 1) as f32;
+            at += 1;
+        }
+        rows
+    };
+    value * LANES[usize::from(bits)].load(value.simd)
+}
+
+/// `size`, which is not negative, with the sign of `sign`.
+#[inline(always)]
+pub(super) fn signed_as<S: Simd>(size: f32x8<S>, sign: f32x8<S>) -> f32x8<S> {
+    (size.bitcast::<i32x8<S>>() | (sign.bitcast::<i32x8<S>>() & i32::MIN)).bitcast()
 }
 
 /// Eight quaternions, as x, y, z, w.
@@ -46,13 +57,6 @@ impl<S: Simd> Quats<S> {
         y.store(self.0[1]);
         z.store(self.0[2]);
         w.store(self.0[3]);
-    }
-
-    /// From the stereographic projection `(x, y, z) / (1 + w)`, which unfolds with no root.
-    #[inline(always)]
-    pub fn unproject(x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> Self {
-        let k = f32x8::splat(x.simd, 2.0) / x.mul_add(x, y.mul_add(y, z.mul_add(z, 1.0)));
-        Self([x * k, y * k, z * k, k - 1.0])
     }
 
     #[inline(always)]
@@ -83,6 +87,18 @@ impl<S: Simd> Quats<S> {
     pub fn inverse(self) -> Self {
         let [x, y, z, w] = self.0;
         Self([x, y, z, -w])
+    }
+
+    /// `self.inverse().times(other)`, with no negation.
+    #[inline(always)]
+    pub fn undone_from(self, other: Self) -> Self {
+        let ([x, y, z, w], [a, b, c, d]) = (self.0, other.0);
+        Self([
+            y.mul_add(c, x.mul_sub(d, z.mul_add(b, w * a))),
+            z.mul_add(a, y.mul_sub(d, x.mul_add(c, w * b))),
+            x.mul_add(b, z.mul_sub(d, y.mul_add(a, w * c))),
+            -w.mul_add(d, x.mul_add(a, y.mul_add(b, z * c))),
+        ])
     }
 
     #[inline(always)]

@@ -107,12 +107,9 @@ pub(crate) fn pack(
     hasher.update(&packed.keys);
     packed.groups.iter().for_each(|group| hasher.update(bytemuck::bytes_of(&group.centre)));
     packed.rank = hasher.finalize();
-    match packed.fits(skeleton) {
-        true => Ok(packed),
-        false => {
-            Err(error!(InvalidArgument, "clip \"{}\" has keys too large to play", clip.name()))
-        }
-    }
+    packed.ready_for(skeleton).ok_or_else(|| {
+        error!(InvalidArgument, "clip \"{}\" has keys too large to play", clip.name())
+    })
 }
 
 fn find_tracks<'a>(skeleton: &Skeleton, clip: &'a CurveClip) -> Result<Vec<Track<'a>>> {

@@ -9,13 +9,13 @@ use std::sync::OnceLock;
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u8x16, u8x32};
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{Quats, Row};
-use super::local::LocalPose;
+use super::lanes::{Quats, signed_as};
+use super::local::{LocalPose, bit_of};
 use super::skeleton::Skeleton;
 use super::timeline::Timeline;
 
 /// How far past its first key a group's loads may reach. The keys are padded by as much.
-pub(super) const WINDOW: usize = 96;
+pub(super) const WINDOW: usize = 80;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Packed {
@@ -29,6 +29,8 @@ pub(crate) struct Packed {
     pub(super) keyed_floats: Box<[u8]>,
     /// A hash of the contents, which gives blends an order that the caller's does not affect.
     pub rank: u32,
+    #[serde(skip)]
+    pub(super) disturbs: Disturbs,
     #[serde(skip)]
     pub(super) first_frame: OnceLock<Box<LocalPose>>,
 }
@@ -69,16 +71,16 @@ pub(super) struct Line {
     pub spare_bits: u8,
 }
 
-/// A moving group's rotations at the later of two frames.
+/// The [bits](bit_of) of the groups that a clip's lines take from rest, and of those that they scale.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Later {
-    rotations: [Row; 4],
-    group: usize,
+pub(super) struct Disturbs {
+    pub any: u64,
+    pub scales: u64,
 }
 
 /// A time in a clip, ready to sample.
 pub(super) struct Cursor<'a> {
-    clip: &'a Packed,
+    pub clip: &'a Packed,
     from: &'a [u8],
     to: &'a [u8],
     along: f32,
@@ -96,13 +98,9 @@ pub(super) fn slerp_series(t: f32) -> [f32; 5] {
 impl Packed {
     #[inline(always)]
     pub(super) fn cursor(&self, seconds: f32) -> Cursor<'_> {
-        let (from, to, along) = self.timeline.locate(seconds);
-        self.cursor_between(from, to, along)
-    }
-
-    #[inline(always)]
-    pub(super) fn cursor_between(&self, from: usize, to: usize, along: f32) -> Cursor<'_> {
-        let frame = |frame: usize| &self.keys[frame * self.frame_bytes as usize..];
+        let ((from, to, along), bytes) = (self.timeline.locate(seconds), self.frame_bytes as usize);
+        // Of one length, so that one check of bounds serves both.
+        let frame = |frame: usize| &self.keys[frame * bytes..frame * bytes + bytes + WINDOW];
         Cursor { clip: self, from: frame(from), to: frame(to), along }
     }
 
@@ -126,8 +124,18 @@ impl Packed {
         self.groups.iter().flat_map(|group| group.keyed).chain(self.keyed_floats.iter().copied())
     }
 
-    /// Whether sampling it for `skeleton` stays in bounds and finite. For clips read from a file.
-    pub fn fits(&self, skeleton: &Skeleton) -> bool {
+    /// Makes a clip that was just packed or read ready to play, if it fits `skeleton`.
+    pub fn ready_for(mut self, skeleton: &Skeleton) -> Option<Self> {
+        for line in &self.lines {
+            let triple = line.number as usize / 24;
+            self.disturbs.any |= bit_of(triple / 2);
+            self.disturbs.scales |= bit_of(triple / 2) * (triple % 2) as u64;
+        }
+        self.fits(skeleton).then_some(self)
+    }
+
+    /// Whether sampling it for `skeleton` stays in bounds and finite.
+    fn fits(&self, skeleton: &Skeleton) -> bool {
         let finite = |numbers: &[f32]| numbers.iter().all(|number| number.abs() < 1e15);
         let (rest, frame_bytes) = (skeleton.rest(), self.frame_bytes);
         let key_bytes = self.timeline.frames() as u64 * u64::from(frame_bytes) + WINDOW as u64;
@@ -152,70 +160,91 @@ impl Packed {
     }
 }
 
-impl Cursor<'_> {
-    /// Writes the rotations of the `wanted` groups, of unit length to within the clip's error.
-    ///
-    /// It takes two short loops, which the CPU overlaps far better than one long one.
-    #[inline(always)]
-    pub fn rotations<S: Simd>(
-        &self,
-        simd: S,
-        wanted: impl Fn(usize, &Group) -> bool,
-        out: &mut [[Row; 4]],
-        later: &mut [Later],
-    ) {
-        let (mut series, mut count) = (Row::default(), 0);
-        series.store(both_series(simd, self.along));
-        for (index, (group, out)) in self.clip.groups.iter().zip(&mut *out).enumerate() {
-            if !wanted(index, group) {
-                continue;
-            }
-            let [x, y, z] = &group.centre;
-            let centre = [
-                f32x8::load_array_ref(simd, x),
-                f32x8::load_array_ref(simd, y),
-                f32x8::load_array_ref(simd, z),
-            ];
-            let Some(moving) = self.clip.moving.get(group.moving as usize) else {
-                Quats::unproject(centre[0], centre[1], centre[2]).store(out);
-                continue;
-            };
-            let (from, to) =
-                (unfold(simd, moving, centre, self.from), unfold(simd, moving, centre, self.to));
-            from.store(out);
-            to.store(&mut later[count].rotations);
-            later[count].group = index;
-            count += 1;
-        }
-        let [from_series, to_series] = bytemuck::cast_ref::<_, [[f32; 4]; 2]>(&series.0);
-        for later in &later[..count] {
-            let out = &mut out[later.group];
-            let (from, to) = (Quats::load(simd, out), Quats::load(simd, &later.rotations));
-            let cosine = from.dot(to);
-            let gap = f32x8::splat(simd, 1.0) - cosine.abs();
-            let (from_weight, to_weight) =
-                (sum(gap, 1.0 - self.along, from_series), sum(gap, self.along, to_series));
-            from.scaled(from_weight).plus(to, to_weight.copysign(cosine)).store(out);
-        }
-    }
-
+impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn line(&self, line: &Line) -> f32 {
+        let offset = line.offset as usize;
         let key = |frame: &[u8]| {
-            let bytes = frame[line.offset as usize..].first_chunk().expect("the keys are padded");
-            (i32::from_le_bytes(*bytes) << line.spare_bits) as f32
+            let bytes = frame[offset..offset + 4].try_into().expect("there are four");
+            (i32::from_le_bytes(bytes) << line.spare_bits) as f32
         };
         let (from, to) = (key(self.from), key(self.to));
         line.centre + (from + (to - from) * self.along) * line.scale
     }
+
+    #[inline(always)]
+    pub fn sampler<S: Simd>(&self, simd: S) -> Sampler<'a, S> {
+        let [a, b, c, d, e, f, g, h] = both_series(simd, self.along).to_array();
+        Sampler {
+            simd,
+            moving: &self.clip.moving,
+            frames: [self.from, self.to],
+            series: [[1.0 - self.along, a, b, c, d], [self.along, e, f, g, h]],
+        }
+    }
 }
 
-/// [`slerp_series`] without its first term: of `1 - t` in the low half, and of `t` in the high.
+/// Samples rotations at one time.
+pub(super) struct Sampler<'a, S> {
+    simd: S,
+    moving: &'a [Moving],
+    frames: [&'a [u8]; 2],
+    /// Each frame's weight, as a series in the squared distance between the two rotations.
+    series: [[f32; 5]; 2],
+}
+
+impl<S: Simd> Sampler<'_, S> {
+    #[inline(always)]
+    pub fn moves(&self, group: &Group) -> bool {
+        (group.moving as usize) < self.moving.len()
+    }
+
+    /// A group's rotations, of unit length to within the clip's error.
+    #[inline(always)]
+    pub fn rotations(&self, group: &Group) -> Quats<S> {
+        let (simd, [x, y, z]) = (self.simd, &group.centre);
+        let centre = [
+            f32x8::load_array_ref(simd, x),
+            f32x8::load_array_ref(simd, y),
+            f32x8::load_array_ref(simd, z),
+        ];
+        let Some(moving) = self.moving.get(group.moving as usize) else {
+            let k = stretch(centre);
+            return Quats([centre[0] * k, centre[1] * k, centre[2] * k, k - 1.0]);
+        };
+        let from = unfold(simd, moving, centre, self.frames[0]);
+        let to = unfold(simd, moving, centre, self.frames[1]);
+        let (from_stretch, to_stretch) = (stretch(from), stretch(to));
+        // The projection scales a distance by both stretches, so neither rotation need be made.
+        let (x, y, z) = (to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+        let squared = x.mul_add(x, y.mul_add(y, z * z));
+        let twice_cosine = f32x8::splat(simd, 2.0) - squared * from_stretch * to_stretch;
+        let gap = f32x8::splat(simd, 2.0) - twice_cosine.abs();
+        let from_weight = sum(gap, &self.series[0]);
+        let to_weight = signed_as(sum(gap, &self.series[1]), twice_cosine);
+        let (a, b) = (from_weight * from_stretch, to_weight * to_stretch);
+        Quats([
+            from[0].mul_add(a, to[0] * b),
+            from[1].mul_add(a, to[1] * b),
+            from[2].mul_add(a, to[2] * b),
+            (a + b) - (from_weight + to_weight),
+        ])
+    }
+}
+
+/// A projection `p = (x, y, z) / (1 + w)` unfolds with no root, to `(kp, k - 1)`. This is `k`.
+#[inline(always)]
+fn stretch<S: Simd>([x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
+    f32x8::splat(x.simd, 2.0) / z.mul_add(z, y.mul_add(y, x.mul_add(x, 1.0)))
+}
+
+/// [`slerp_series`] without its first term, and in `2 - 2 cos θ`: of `1 - t` in the low half, and of
+/// `t` in the high.
 #[inline(always)]
 fn both_series<S: Simd>(simd: S, t: f32) -> f32x8<S> {
     let t = f32x4::splat(simd, 1.0 - t).combine(f32x4::splat(simd, t));
     let squared = t * t;
-    // Term n has the first n factors, each `(j² - t²) / j(2j + 1)`.
+    // Term n has the first n factors, each `(j² - t²) / 2j(2j + 1)`.
     macro_rules! factor {
         ($j:literal) => {{
             const fn lanes(used: f32, unused: f32) -> [f32; 8] {
@@ -226,7 +255,7 @@ fn both_series<S: Simd>(simd: S, t: f32) -> f32x8<S> {
                 }
                 lanes
             }
-            const SHARE: f32 = 1.0 / ($j * (2 * $j + 1)) as f32;
+            const SHARE: f32 = 0.5 / ($j * (2 * $j + 1)) as f32;
             let slope = f32x8::load_array(simd, const { lanes(-SHARE, 0.0) });
             squared.mul_add(
                 slope,
@@ -238,18 +267,18 @@ fn both_series<S: Simd>(simd: S, t: f32) -> f32x8<S> {
 }
 
 #[inline(always)]
-fn sum<S: Simd>(x: f32x8<S>, first: f32, rest: &[f32; 4]) -> f32x8<S> {
+fn sum<S: Simd>(x: f32x8<S>, series: &[f32; 5]) -> f32x8<S> {
     let squared = x * x;
-    let high = squared.mul_add(rest[3], x.mul_add(rest[2], rest[1]));
-    high.mul_add(squared, x.mul_add(rest[0], first))
+    let high = squared.mul_add(series[4], x.mul_add(series[3], series[2]));
+    high.mul_add(squared, x.mul_add(series[1], series[0]))
 }
 
 #[inline(always)]
-fn unfold<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]) -> Quats<S> {
+fn unfold<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]) -> [f32x8<S>; 3] {
     let offset = moving.offset as usize;
     let window = &frame[offset..offset + WINDOW];
-    // The masks change nothing, but show the compiler that every load is inside the window.
-    let (half, row) = (usize::from(moving.half_bytes & 15), usize::from(moving.row_bytes & 31));
+    // The limits change nothing, but show the compiler that every load is inside the window.
+    let (half, row) = (usize::from(moving.half_bytes & 15), usize::from(moving.row_bytes.min(24)));
     let shuffle = u8x32::load_array_ref(simd, &moving.shuffle);
     let scale = f32x8::load_array_ref(simd, &moving.scale);
     macro_rules! component {
@@ -260,5 +289,5 @@ fn unfold<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]
             keys.to_float::<f32x8<S>>().mul_add(scale, centre[$axis])
         }};
     }
-    Quats::unproject(component!(0), component!(1), component!(2))
+    [component!(0), component!(1), component!(2)]
 }
