@@ -89,7 +89,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
         hero.pose_mut().set_placement(Transform::IDENTITY);
         for footfall in walk.markers().iter().cycle().take(2) {
-            hero.play(Play::new(walk.id()).start_at(footfall.time()));
+            hero.play(Play::new(walk.id()).skip(footfall.time()));
             hero.evaluate(&mut scratch);
             sheet.draw(hero.pose(), Vec3::ZERO);
             sheet.ground(|_| 0.0);

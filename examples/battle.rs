@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use foley::animation::{Controller, Detail, Model};
 use foley::audio::effect::{Ducker, Reverb};
 use foley::audio::{AudioEvent, Cone, Cue, Falloff, LoadMode, Sound, SourceState, Steal};
-use foley::{Config, Engine, Event, Result, Transform};
+use foley::{Engine, EngineConfig, EngineEvent, Result, Transform};
 
 /// Stands in for the game's pack file.
 fn unpack(name: &str) -> Result<Vec<u8>> {
@@ -19,7 +19,7 @@ fn unpack(name: &str) -> Result<Vec<u8>> {
 
 fn main() -> Result<()> {
     // With no device this still succeeds: the clock runs, and an event says why it is silent.
-    let mut engine = Engine::new(Config::default())?;
+    let mut engine = Engine::new(EngineConfig::default())?;
 
     // Sounds load in the background and can be played at once. Music streams from any reader.
     let load = |name: &str| {
@@ -67,7 +67,7 @@ fn main() -> Result<()> {
     let mut soldiers = Vec::new();
     for _ in 0..1_000 {
         let soldier = engine.spawn(&controller, Transform::at(somewhere()));
-        engine.animation_mut().set(soldier, speed, 2.0);
+        engine.animation_mut().set_param(soldier, speed, 2.0);
         engine.on_marker(
             soldier,
             footfall,
@@ -111,7 +111,7 @@ fn main() -> Result<()> {
             engine.play_on(node, &rifle);
             engine.despawn(soldier);
         }
-        engine.set_paused(battle, paused);
+        engine.set_time_group_paused(battle, paused);
         if frame == 160 {
             engine.audio_mut().play(Cue::new(&click).bus(menu));
         }
@@ -124,8 +124,10 @@ fn main() -> Result<()> {
         engine.drain_events(&mut events);
         for event in events.drain(..) {
             match event {
-                Event::Audio(AudioEvent::DeviceLost { error, .. }) => println!("silent: {error}"),
-                Event::Audio(AudioEvent::DeviceOpened { name, .. }) => {
+                EngineEvent::Audio(AudioEvent::DeviceLost { error, .. }) => {
+                    println!("silent: {error}")
+                }
+                EngineEvent::Audio(AudioEvent::DeviceOpened { name, .. }) => {
                     println!("playing on {name}")
                 }
                 _ => {}

@@ -3,11 +3,15 @@
 //! `cargo run --example boss -- boss.wav`
 
 use foley::animation::{
-    self, Curve, CurveAnimator, CurveClip, Interpolation, Joint, Marker, Model, Play, Target, Wrap,
+    self, Curve, CurveAnimator, CurveClip, Interpolation, JointId, Marker, Model, Play, Target,
+    Wrap,
 };
 use foley::audio::effect::Filter;
 use foley::audio::{AudioConfig, Cue, Format, Sound, Tempo, WavWriter};
-use foley::{AudioTime, Config, Easing, Engine, EngineSnapshot, Event, Result, Seconds, Transform};
+use foley::{
+    AudioTime, Easing, Engine, EngineConfig, EngineEvent, EngineSnapshot, Result, Seconds,
+    Transform,
+};
 
 const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
 
@@ -22,7 +26,7 @@ struct Fight {
 }
 
 fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
-    let config = Config::default().threads(threads).audio(AudioConfig::default().seed(7));
+    let config = EngineConfig::default().threads(threads).audio(AudioConfig::default().seed(7));
     let (mut engine, mut mixer) = Engine::offline(config)?;
     let load = |name: &str| Sound::load(format!("{ASSETS}/sounds/{name}.wav"));
 
@@ -43,7 +47,8 @@ fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
     // The boss's blow. Its whoosh starts early, so as to be loudest at the strike.
     let mut model = Model::load(format!("{ASSETS}/humanoid.glb"))?;
     let (swing, idle) = (model.clip("wave")?, model.clip("idle")?);
-    let strike = model.add_marker(swing, Marker::new("strike", 0.9).at(model.joint("hand.R")?))?;
+    let strike =
+        model.add_marker(swing, Marker::new("strike", 0.9).with_joint(model.joint("hand.R")?))?;
     let boss = engine.spawn(&model, Transform::IDENTITY);
     engine.animation_mut().play(boss, idle);
     let whoosh = load("whoosh")?;
@@ -58,7 +63,7 @@ fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
 
     // A door, a light and the music's filter, on the curve animator.
     let slide = Curve::new(
-        Target::Translation(Joint::from_index(0)),
+        Target::Translation(JointId::from_index(0)),
         Interpolation::Linear,
         [0.0, 2.0],
         &[0.0, 0.0, 0.0, 0.0, 3.0, 0.0],
@@ -86,7 +91,7 @@ fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
 
     // The boss's script: land a blow on each of two bar lines, then slow down and freeze.
     let commands = engine.commands();
-    engine.start_coroutine(body, async move {
+    engine.spawn_coroutine(body, async move {
         for bar in [1.0, 2.0] {
             commands.heard(tempo.time_of_beat(bar * 4.0 - 2.5)).await;
             commands.post(move |engine| {
@@ -99,14 +104,14 @@ fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
             });
             commands.marker(boss, strike).await;
         }
-        commands.post(move |engine| engine.set_time_scale(slow_motion, 0.25));
+        commands.post(move |engine| engine.set_time_group_scale(slow_motion, 0.25));
         commands.clock().sleep(0.5).await;
-        commands.post(move |engine| engine.set_paused(slow_motion, true));
+        commands.post(move |engine| engine.set_time_group_paused(slow_motion, true));
     });
 
     let mut fight = Fight {
         samples: Vec::new(),
-        last_pose: vec![[0.0; 16]; model.skeleton().nodes().len()],
+        last_pose: vec![[0.0; 16]; model.skeleton().joints().len()],
         blows: Vec::new(),
         whooshes: 0,
     };
@@ -118,7 +123,7 @@ fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
         let mut values = [0.0; 2];
         each_bar.write_values(&mut values);
         let [_light, cutoff_hz] = values;
-        engine.audio_mut().set_param(filter, Filter::FREQUENCY, cutoff_hz);
+        engine.audio_mut().set_param(filter, Filter::FREQUENCY_HZ, cutoff_hz);
 
         // A late packet rolls eight frames back, across the first blow. It does not sound again.
         if frame == 122 {
@@ -133,10 +138,12 @@ fn fight(threads: usize, block_frames: usize) -> Result<Fight> {
         engine.drain_events(&mut events);
         for event in events.drain(..) {
             match event {
-                Event::Animation(animation::Event::Marker(blow)) => {
+                EngineEvent::Animation(animation::AnimationEvent::Marker(blow)) => {
                     fight.blows.push(tempo.bars_at(engine.audio().audio_time(blow.time)))
                 }
-                Event::Audio(foley::audio::AudioEvent::Ended { tag: 1, .. }) => fight.whooshes += 1,
+                EngineEvent::Audio(foley::audio::AudioEvent::Ended { tag: 1, .. }) => {
+                    fight.whooshes += 1
+                }
                 _ => {}
             }
         }

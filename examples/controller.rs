@@ -7,7 +7,7 @@ mod sheet;
 use std::path::PathBuf;
 
 use clap::Parser;
-use foley::animation::{Animation, Cause, Controller, Event, Model};
+use foley::animation::{Animation, AnimationEvent, Cause, Controller, Model};
 
 #[derive(Parser)]
 struct Arguments {
@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments = Arguments::parse();
     let controller = Controller::load(&arguments.controller, &Model::load(&arguments.model)?)?;
     let speed = controller.param::<f32>("speed")?;
-    let trigger = |name| controller.param(name);
+    let trigger = |name| controller.trigger(name);
     let presses = [
         (240, trigger("jump")?),
         (350, trigger("reload")?),
@@ -36,7 +36,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let hero = animation.spawn(&controller);
     let (mut events, mut sheet) = (Vec::new(), sheet::Sheet::new(10, 5));
     for frame in 0..600 {
-        animation.set(hero, speed, [0.0, 1.2, 3.3, 3.3, 0.0, 0.0, 1.2, 1.2, 0.0, 0.0][frame / 60]);
+        animation.set_param(
+            hero,
+            speed,
+            [0.0, 1.2, 3.3, 3.3, 0.0, 0.0, 1.2, 1.2, 0.0, 0.0][frame / 60],
+        );
         for (_, trigger) in presses.iter().filter(|(at, _)| *at == frame) {
             animation.trigger(hero, *trigger);
         }
@@ -44,15 +48,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         animation.drain_events(&mut events);
         for event in events.drain(..) {
-            if let Event::Marker(marker) = event {
-                let joint =
-                    marker.joint.map(|at| controller.model().skeleton().nodes()[at.index()].name());
+            if let AnimationEvent::Marker(marker) = event {
+                let joint = marker
+                    .joint
+                    .map(|at| controller.model().skeleton().joints()[at.index()].name());
                 println!(
                     "{:6.3} marker at {}",
                     marker.time.elapsed().as_f64(),
                     joint.unwrap_or("no joint")
                 );
-            } else if let Event::Entered(entered) = event
+            } else if let AnimationEvent::Entered(entered) = event
                 && let Cause::Transition(number) = entered.cause
             {
                 let state =

@@ -4,7 +4,7 @@
 
 use foley::animation::{self, Controller, Footing, Humanoid, LookAt, Model, Side};
 use foley::audio::{Cue, Sound, WavWriter};
-use foley::{Config, Engine, Event, Result, Transform};
+use foley::{Engine, EngineConfig, EngineEvent, Result, Transform};
 
 const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
 const DT: f32 = 1.0 / 60.0;
@@ -15,7 +15,7 @@ fn ground_under([x, _, z]: [f32; 3]) -> [f32; 3] {
 }
 
 fn run(out: &str) -> Result<()> {
-    let (mut engine, mut mixer) = Engine::offline(Config::default())?;
+    let (mut engine, mut mixer) = Engine::offline(EngineConfig::default())?;
 
     // The rig, and a clip from another file. Ours stands in for both.
     let mut model = Model::load(format!("{ASSETS}/humanoid.glb"))?;
@@ -27,7 +27,7 @@ fn run(out: &str) -> Result<()> {
     let controller = Controller::load(format!("{ASSETS}/humanoid.toml"), &model)?;
     let speed = controller.param::<f32>("speed")?;
     let [jump, reload, hit, roll] =
-        ["jump", "reload", "hit", "roll"].map(|name| controller.param(name));
+        ["jump", "reload", "hit", "roll"].map(|name| controller.trigger(name));
     let triggers = [(200, jump?), (280, reload?), (310, hit?), (380, roll?)];
     let (hips, head, step) =
         (model.joint("hips")?, model.joint("head")?, controller.model().marker("step")?);
@@ -56,7 +56,7 @@ fn run(out: &str) -> Result<()> {
     let (mut events, mut samples, mut footfalls, mut z) = (Vec::new(), [0.0; 2 * 800], 0, 0.0);
     for frame in 0..480 {
         let wanted = [0.0, 1.2, 3.3, 3.3, 1.2, 1.2, 0.0, 0.0][frame / 60];
-        engine.animation_mut().set(hero, speed, wanted);
+        engine.animation_mut().set_param(hero, speed, wanted);
         if let Some(&(_, trigger)) = triggers.iter().find(|(when, _)| *when == frame) {
             engine.animation_mut().trigger(hero, trigger);
         }
@@ -82,7 +82,7 @@ fn run(out: &str) -> Result<()> {
 
         engine.drain_events(&mut events);
         for event in events.drain(..) {
-            if let Event::Animation(animation::Event::Marker(marker)) = event {
+            if let EngineEvent::Animation(animation::AnimationEvent::Marker(marker)) = event {
                 footfalls += usize::from(marker.marker == step);
             }
         }

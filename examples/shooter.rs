@@ -1,5 +1,5 @@
 //! The mix of a shooter: music that ducks under speech, a reverb send, a pause that spares the
-//! menu, the player's volume settings, and a snapshot for being stunned.
+//! menu, the player's volume settings, and a preset for being stunned.
 //!
 //! `cargo run --example shooter` plays it. With `-- --out shooter.wav` it is rendered instead.
 
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use foley::audio::effect::{Compressor, Ducker, Filter, Reverb};
 use foley::audio::{
-    Audio, AudioConfig, AudioEvent, Cue, Falloff, Head, Mixer, Snapshot, Sound, Steal, WavWriter,
+    Audio, AudioConfig, AudioEvent, Cue, Falloff, Head, Mixer, Preset, Sound, Steal, WavWriter,
 };
 use foley::{Result, Seconds, Transform};
 
@@ -51,13 +51,13 @@ fn play(options: Options) -> Result<()> {
     audio.add_effect(hall, Reverb::new(1.8).pre_delay(0.02))?;
     audio.add_send(effects, hall, 0.35)?;
 
-    // A snapshot lies over the player's settings, and leaves them as they were.
+    // A preset lies over the player's settings, and leaves them as they were.
     let muffle = audio.add_effect(world, Filter::low_pass(20_000.0))?;
-    let stunned = Snapshot::new()
-        .param(muffle, Filter::FREQUENCY, 450.0)
+    let stunned = Preset::new()
+        .param(muffle, Filter::FREQUENCY_HZ, 450.0)
         .volume(music, 0.3)
         .send(effects, hall, 1.0);
-    let stunned = audio.add_snapshot(&stunned)?;
+    let stunned = audio.add_preset(&stunned)?;
 
     // The sounds, and how each is played.
     let shot = Cue::new(&load("shot")?)
@@ -111,9 +111,9 @@ fn play(options: Options) -> Result<()> {
 
     println!("A grenade stuns the player, who slowly recovers.");
     audio.play(blast);
-    audio.fade_snapshot(stunned, 1.0, 0.15);
+    audio.fade_preset(stunned, 1.0, 0.15);
     game.wait(&mut audio, 1.5)?;
-    audio.fade_snapshot(stunned, 0.0, 2.0);
+    audio.fade_preset(stunned, 0.0, 2.0);
     game.wait(&mut audio, 2.5)?;
 
     audio.fade_bus_volume(master, 0.0, 1.0);

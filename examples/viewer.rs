@@ -17,7 +17,7 @@ use foley::animation::{
     self, Blend, Clip, Controller, Humanoid, Layer, MarkerId, Model, Side, State,
 };
 use foley::audio::{Cue, Sound};
-use foley::{Config, Engine, Event, Transform};
+use foley::{Engine, EngineConfig, EngineEvent, Transform};
 use macroquad::prelude::*;
 
 use panel::{AMBER, Panel};
@@ -78,7 +78,7 @@ async fn run(options: Options) -> Outcome {
     );
     let mut meshes = meshes.inspect_err(|error| eprintln!("drawing bones only: {error}")).ok();
     let (stage, mut panel, mut engine) =
-        (Stage::new()?, Panel::new()?, Engine::new(Config::default())?);
+        (Stage::new()?, Panel::new()?, Engine::new(EngineConfig::default())?);
     let footstep =
         Cue::new(&Sound::from_bytes(include_bytes!("../assets/sounds/step_1.wav"))?).volume(2.0);
 
@@ -97,11 +97,11 @@ async fn run(options: Options) -> Outcome {
             engine.on_marker(hero, MarkerId::named("step"), footstep.clone());
         }
         let Some(controller) =
-            engine.animation().get(hero).map(|animator| animator.controller().clone())
+            engine.animation().animator(hero).map(|animator| animator.controller().clone())
         else {
             return Ok(());
         };
-        engine.animation_mut().set(hero, controller.param("mix")?, mix);
+        engine.animation_mut().set_param(hero, controller.param("mix")?, mix);
         engine.animation_mut().set_time_scale(hero, speed);
         turn += 3.0 * panel.drag().x;
         let rotation = Quat::from_euler(EulerRot::YXZ, turn, -0.2, 0.0);
@@ -113,9 +113,9 @@ async fn run(options: Options) -> Outcome {
 
         let (now, mut clips_playing) = (engine.time().elapsed().as_f64(), Vec::new());
         engine.drain_events(&mut events);
-        let Some(animator) = engine.animation().get(hero) else { return Ok(()) };
+        let Some(animator) = engine.animation().animator(hero) else { return Ok(()) };
         for event in events.drain(..) {
-            if let Event::Animation(animation::Event::Marker(marker)) = event {
+            if let EngineEvent::Animation(animation::AnimationEvent::Marker(marker)) = event {
                 flashes.extend(
                     marker
                         .joint
@@ -161,7 +161,7 @@ async fn run(options: Options) -> Outcome {
             let bar = panel.meter(
                 &format!("{:.20}", clip.name()),
                 &format!("{} markers", clip.markers().len()),
-                share(playing.time),
+                share(playing.playhead),
             );
             clip.markers().iter().for_each(|marker| {
                 draw_rectangle(

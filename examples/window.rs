@@ -66,7 +66,7 @@ async fn run(options: Options) -> Outcome {
         let turn = Quat::from_euler(EulerRot::YXZ, look.x, look.y, 0.0);
         engine
             .transforms_mut()
-            .set(camera, Transform::at([0.0, 1.3, 0.0]).with_rotation(turn.to_array()));
+            .set_local(camera, Transform::at([0.0, 1.3, 0.0]).with_rotation(turn.to_array()));
         plaza.advance(&mut engine, dt);
         engine.transforms_mut().sync();
         let head = engine.transforms().world(camera).unwrap_or_default();

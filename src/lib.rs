@@ -26,27 +26,31 @@ mod error;
 #[cfg(feature = "audio")]
 mod events;
 mod exclusive;
+mod fade;
 mod id;
 mod math;
 mod rejection;
 mod simd;
+mod stats;
 mod time;
 
 #[cfg(feature = "animation")]
 pub mod animation;
 #[cfg(feature = "audio")]
 pub mod audio;
-pub mod stats;
 pub mod tasks;
 pub mod transform;
 
 #[cfg(all(feature = "audio", feature = "animation"))]
 pub use engine::{
-    Commands, Config, Engine, EngineSnapshot, EngineStats, Event, MarkerSounds, Parts, TimeGroupId,
+    Commands, Engine, EngineConfig, EngineEvent, EngineSnapshot, EngineStats, MarkerSounds, Parts,
+    TimeGroupId,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use math::{Easing, Transform};
-pub use rejection::{Reason, Rejection, Rejections};
+pub use fade::{Easing, Fade};
+pub use math::Transform;
+pub use rejection::{RejectReason, Rejection, Rejections};
+pub use stats::Trace;
 pub use time::{AudioTime, GameTime, Seconds};
 
 /// Has the tests compile the manual's samples.

@@ -1,6 +1,6 @@
 //! The little maths that the public API speaks. Inside, glam does the work.
 
-use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Quat, Vec3A, Vec4, Vec4Swizzles};
 
 /// A translation, a rotation and a scale, applied scale first.
 ///
@@ -43,6 +43,11 @@ impl Transform {
         Self { scale: scale.into(), ..self }
     }
 
+    /// Where the transform takes a point.
+    pub fn transform_point(self, point: impl Into<[f32; 3]>) -> [f32; 3] {
+        self.to_affine().transform_point3a(point.into().into()).into()
+    }
+
     /// The transform as a column-major 4x4 matrix.
     pub fn to_matrix(self) -> [f32; 16] {
         glam::Mat4::from(self.to_affine()).to_cols_array()
@@ -65,15 +70,25 @@ impl Transform {
         )
     }
 
-    /// A matrix that has no rotation to speak of, as when a scale is zero, is given none.
+    /// A matrix as a transform, even if it flattens an axis. Any shear is lost.
     pub(crate) fn from_affine(affine: &Affine3A) -> Self {
-        let [x, y, z] = [affine.x_axis, affine.y_axis, affine.z_axis];
-        let scale =
-            Vec3::new(x.length().copysign(affine.matrix3.determinant()), y.length(), z.length());
-        let axes = [x / scale.x, y / scale.y, z / scale.z].map(Vec3::from);
-        let rotation = Quat::from_rotation_axes(axes[0], axes[1], axes[2]);
+        let mut axes = [affine.x_axis, affine.y_axis, affine.z_axis];
+        let mut scale = axes.map(Vec3A::length);
+        scale[0] *= if affine.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+        for axis in 0..3 {
+            let unit = axes[axis] / scale[axis];
+            axes[axis] = if unit.is_finite() { unit } else { Vec3A::ZERO };
+        }
+        for axis in 0..3 {
+            let (next, last) = (axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+            if axes[axis] == Vec3A::ZERO {
+                let square = || (next + last).try_normalize().map(|v| v.any_orthonormal_vector());
+                axes[axis] = next.cross(last).try_normalize().or_else(square).unwrap_or(Vec3A::X);
+            }
+        }
+        let rotation = Quat::from_rotation_axes(axes[0].into(), axes[1].into(), axes[2].into());
         let rotation = unit_rotation(rotation.to_array()).unwrap_or_default().to_array();
-        Self { translation: affine.translation.into(), rotation, scale: scale.into() }
+        Self { translation: affine.translation.into(), rotation, scale }
     }
 
     /// The same transform with a unit rotation, unless a part is not finite or the rotation is zero.
@@ -83,6 +98,19 @@ impl Transform {
         // Zero times anything finite is zero.
         let zeros = Vec3A::from(self.translation) * 0.0 + Vec3A::from(self.scale) * 0.0;
         (zeros == Vec3A::ZERO).then_some(Self { rotation, ..self })
+    }
+}
+
+/// `parent * child` places `child` in the space that `parent` is in. Scales multiply axis by axis,
+/// so there is never any shear.
+impl std::ops::Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, child: Self) -> Self {
+        let rotation = Quat::from_array(self.rotation) * Quat::from_array(child.rotation);
+        Self::at(self.transform_point(child.translation))
+            .with_rotation(unit_rotation(rotation.to_array()).unwrap_or(rotation))
+            .with_scale(Vec3A::from(self.scale) * Vec3A::from(child.scale))
     }
 }
 
@@ -100,33 +128,4 @@ pub(crate) fn unit_rotation(rotation: [f32; 4]) -> Option<Quat> {
         return Some(rotation);
     }
     Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
-}
-
-/// The shape of a change over time: of a fade, a glide or a clip's playback.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Easing {
-    /// At an even rate: `t`.
-    #[default]
-    Linear,
-    /// Starts slowly: `t²`.
-    In,
-    /// Ends slowly: `1 - (1 - t)²`.
-    Out,
-    /// Starts and ends slowly: `3t² - 2t³`.
-    InOut,
-}
-
-impl Easing {
-    /// The share of the change made after the share `t` of its time. Both run from 0 to 1.
-    #[inline]
-    pub fn apply(self, t: f32) -> f32 {
-        let t = t.clamp(0.0, 1.0);
-        match self {
-            Self::Linear => t,
-            Self::In => t * t,
-            Self::Out => t * (2.0 - t),
-            Self::InOut => t * t * (3.0 - 2.0 * t),
-        }
-    }
 }

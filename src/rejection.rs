@@ -5,7 +5,7 @@ use std::fmt;
 /// Why a call changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Reason {
+pub enum RejectReason {
     /// The id names something that has ended or been removed, or that belongs to another owner.
     StaleId,
     /// A value is NaN, infinite or out of its range.
@@ -19,14 +19,14 @@ pub struct Rejection {
     /// The method's name, such as `"set_volume"`.
     pub call: &'static str,
     /// What was wrong.
-    pub reason: Reason,
+    pub reason: RejectReason,
 }
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.reason {
-            Reason::StaleId => write!(f, "{} was given a stale id", self.call),
-            Reason::BadValue => write!(f, "{} was given a value out of range", self.call),
+            RejectReason::StaleId => write!(f, "{} was given a stale id", self.call),
+            RejectReason::BadValue => write!(f, "{} was given a value out of range", self.call),
         }
     }
 }
@@ -45,10 +45,10 @@ pub struct Rejections {
 
 impl Rejections {
     /// How many calls were rejected for `reason` since the start.
-    pub fn count(&self, reason: Reason) -> u64 {
+    pub fn count(&self, reason: RejectReason) -> u64 {
         match reason {
-            Reason::StaleId => self.stale_ids,
-            Reason::BadValue => self.bad_values,
+            RejectReason::StaleId => self.stale_ids,
+            RejectReason::BadValue => self.bad_values,
         }
     }
 
@@ -58,10 +58,10 @@ impl Rejections {
     }
 
     #[cold]
-    pub(crate) fn record(&mut self, call: &'static str, reason: Reason) {
+    pub(crate) fn record(&mut self, call: &'static str, reason: RejectReason) {
         match reason {
-            Reason::StaleId => self.stale_ids += 1,
-            Reason::BadValue => self.bad_values += 1,
+            RejectReason::StaleId => self.stale_ids += 1,
+            RejectReason::BadValue => self.bad_values += 1,
         }
         self.last = Some(Rejection { call, reason });
     }
@@ -70,7 +70,7 @@ impl Rejections {
     #[inline]
     pub(crate) fn valid(&mut self, call: &'static str, valid: bool) -> bool {
         if !valid {
-            self.record(call, Reason::BadValue);
+            self.record(call, RejectReason::BadValue);
         }
         valid
     }
@@ -79,7 +79,7 @@ impl Rejections {
     #[inline]
     pub(crate) fn found<T>(&mut self, call: &'static str, found: Option<T>) -> Option<T> {
         if found.is_none() {
-            self.record(call, Reason::StaleId);
+            self.record(call, RejectReason::StaleId);
         }
         found
     }

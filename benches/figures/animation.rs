@@ -3,9 +3,9 @@
 use std::mem::discriminant;
 
 use foley::animation::{
-    Animation, Animator, Blend, CharacterId, Clip, ClipId, Controller, Curve, CurveAnimator,
-    CurveClip, CurveEvent, Event, Humanoid, Interpolation, Joint, Layer, Model, Play, Scratch,
-    State, Target, Wrap,
+    Animation, AnimationEvent, Animator, Blend, CharacterId, Clip, ClipId, Controller, Curve,
+    CurveAnimator, CurveClip, CurveEvent, Humanoid, Interpolation, JointId, Layer, Model, Play,
+    Scratch, State, Target, Wrap,
 };
 use foley::tasks::Workers;
 use foley::{Result, Transform};
@@ -19,7 +19,7 @@ pub struct Crowd {
     pub characters: Vec<CharacterId>,
     seeks: bool,
     random: fastrand::Rng,
-    events: Vec<Event>,
+    events: Vec<AnimationEvent>,
 }
 
 impl Crowd {
@@ -28,16 +28,14 @@ impl Crowd {
         let characters: Vec<_> = (0..count).map(|_| animation.spawn(&controller)).collect();
         let mut random = fastrand::Rng::with_seed(1);
         for &character in &characters {
-            plays
-                .iter()
-                .for_each(|play| animation.play(character, play.start_at(10.0 * random.f64())));
+            plays.iter().for_each(|play| animation.play(character, play.skip(10.0 * random.f64())));
         }
         Self { animation, characters, seeks: false, random, events: Vec::new() }
     }
 
     /// One frame, to model matrices that are kept.
     pub fn frame(&mut self) {
-        let first = self.characters.first().and_then(|first| self.animation.get(*first));
+        let first = self.characters.first().and_then(|first| self.animation.animator(*first));
         if let Some(layer) = first.filter(|_| self.seeks).map(|first| first.base_layer()) {
             for &character in &self.characters {
                 self.animation.seek(character, layer, 1.3 * self.random.f64());
@@ -54,7 +52,7 @@ impl Crowd {
         assert_eq!(self.animation.rejections().last(), None);
         let matrices = |character| {
             let pose = self.animation.pose(character).expect("it is live");
-            let mut matrices = vec![[0.0; 16]; pose.skeleton().nodes().len()];
+            let mut matrices = vec![[0.0; 16]; pose.skeleton().joints().len()];
             pose.write_matrices(&mut matrices);
             assert!(matrices.as_flattened().iter().all(|number| number.is_finite()));
             matrices
@@ -102,12 +100,12 @@ fn moving_tracks(model: &Model, clip: ClipId) -> (Vec<f32>, Vec<(Target, Vec<f32
     let (mut animator, mut scratch) = (Animator::new(model), Scratch::new());
     animator.pose_mut().keep_locals(true);
     let poses = Vec::from_iter(times.iter().map(|time| {
-        animator.play(Play::new(clip).wrap(Wrap::Once).start_at(*time));
+        animator.play(Play::new(clip).wrap(Wrap::Once).skip(*time));
         animator.evaluate(&mut scratch);
         animator.pose().clone()
     }));
     let mut tracks = Vec::new();
-    for joint in (0..model.skeleton().nodes().len()).map(Joint::from_index) {
+    for joint in (0..model.skeleton().joints().len()).map(JointId::from_index) {
         let locals = || poses.iter().filter_map(|pose| pose.local(joint));
         for (target, width, values) in [
             (Target::Translation(joint), 3, Vec::from_iter(locals().flat_map(|l| l.translation))),
@@ -154,7 +152,7 @@ pub fn retargeted_and_native(
 
 /// The memory of a model's clips.
 pub fn bytes(model: &Model) -> usize {
-    model.clips().iter().map(Clip::bytes).sum()
+    model.clips().iter().map(Clip::memory_bytes).sum()
 }
 
 /// Objects with three curves each.
@@ -179,7 +177,7 @@ impl Props {
                 &ours.scale,
             ]) {
                 let mut truth = [0.0; 4];
-                curve.sample(animator.time().as_f32(), &mut truth);
+                curve.sample(animator.playhead().as_f32(), &mut truth);
                 assert!(ours.iter().zip(truth).all(|(ours, truth)| (ours - truth).abs() < 1e-4));
             }
         }
@@ -193,7 +191,7 @@ pub fn props(count: usize) -> Result<Props> {
     let mut clips = Vec::new();
     for _ in 0..64 {
         let (joint, mut point) =
-            (Joint::from_index(0), || Vec3::from([(); 3].map(|()| random.f32())));
+            (JointId::from_index(0), || Vec3::from([(); 3].map(|()| random.f32())));
         let turns = times.iter().flat_map(|_| Quat::from_scaled_axis(point()).to_array()).collect();
         let [places, sizes] =
             [(); 2].map(|()| times.iter().flat_map(|_| point().to_array()).collect());

@@ -13,7 +13,7 @@ mod stage;
 use std::time::Duration;
 
 use foley::audio::Sound;
-use foley::{Config, Engine, Event, animation};
+use foley::{Engine, EngineConfig, EngineEvent, animation};
 
 use super::harness::{figure, percentile, shared, wall_seconds};
 use stage::{RATE, Stage};
@@ -22,13 +22,16 @@ use stage::{RATE, Stage};
 fn footsteps(rate: Option<f64>, predicted: bool) -> (f64, f64, u64) {
     let (mut stage, mut random, mut events) =
         (Stage::new(1_024), fastrand::Rng::with_seed(1), Vec::new());
-    stage.engine.animation_mut().set(stage.hero, stage.pace, 0.375);
-    stage.engine.on_marker(stage.hero, stage.step, predicted.then(stage::click));
+    stage.engine.animation_mut().set_param(stage.hero, stage.pace, 0.375);
+    if predicted {
+        stage.engine.on_marker(stage.hero, stage.step, stage::click());
+    }
     while stage.heard.len() < 60 * RATE as usize {
         stage.engine.step(rate.map_or_else(|| 0.002 + 0.045 * random.f64(), f64::recip));
         stage.engine.drain_events(&mut events);
         for _ in events.drain(..).filter(|event| {
-            !predicted && matches!(event, Event::Animation(animation::Event::Marker(_)))
+            !predicted
+                && matches!(event, EngineEvent::Animation(animation::AnimationEvent::Marker(_)))
         }) {
             stage.engine.audio_mut().play(stage::click());
         }
@@ -78,7 +81,7 @@ pub fn loading_figure() {
     let mut files: Vec<_> =
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.retain(|path| path.extension().is_some_and(|kind| kind != "tsv"));
-    let (mut engine, mut mixer) = Engine::detached(Config::default()).unwrap();
+    let (mut engine, mut mixer) = Engine::detached(EngineConfig::default()).unwrap();
     let mut plaza = plaza(&mut engine);
     let mut frame = |engine: &mut Engine| {
         plaza.advance(engine, 1.0 / 60.0);

@@ -46,7 +46,7 @@ impl Forest {
         self.frames += 1;
         let local = black_box(local_at(self.frames));
         self.transforms
-            .set_many(moved.iter().zip(0..).map(|(&node, index)| (node, nudged(local, index))));
+            .set_locals(moved.iter().zip(0..).map(|(&node, index)| (node, nudged(local, index))));
         self.transforms.sync();
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use foley::audio::{AudioConfig, Cue, LoadMode, Quality, Sound};
-use foley::{Config, Engine};
+use foley::{Engine, EngineConfig};
 
 use crate::chart::Chart;
 use crate::culling::World;
@@ -167,7 +167,7 @@ pub fn shared_core() -> Vec<Chart> {
     let frames = |voices: usize, core: usize| {
         let audio = AudioConfig::default().real_voices(voices);
         let (mut engine, mut mixer) =
-            Engine::detached(Config::default().threads(1).audio(audio)).unwrap();
+            Engine::detached(EngineConfig::default().threads(1).audio(audio)).unwrap();
         let (mut plaza, done) = (crate::frame::plaza(&mut engine), AtomicBool::new(false));
         let wait = |started: Instant, seconds: f64| {
             std::thread::sleep(Duration::from_secs_f64(seconds).saturating_sub(started.elapsed()))

@@ -2,8 +2,8 @@
 
 use foley::Transform;
 use foley::animation::{
-    Animation, Controller, Curve, CurveAnimator, CurveClip, Interpolation, Joint, Layer, Model,
-    Node, Play, Skeleton, State, Target,
+    Animation, Controller, Curve, CurveAnimator, CurveClip, Interpolation, Joint, JointId, Layer,
+    Model, Play, Skeleton, State, Target,
 };
 use foley::tasks::Workers;
 use glam::{Quat, Vec3};
@@ -126,8 +126,8 @@ pub fn characters() -> Vec<Chart> {
 /// A tree of joints, each with a rotation curve of 31 keys.
 fn wobbling(joints: usize) -> (CurveClip, Model) {
     let nodes = (0..joints).map(|joint| {
-        let node = Node::new(&joint.to_string(), Transform::at([0.0, 0.2, 0.0]));
-        if joint == 0 { node } else { node.under(Joint::from_index((joint - 1) / 3)) }
+        let node = Joint::new(&joint.to_string(), Transform::at([0.0, 0.2, 0.0]));
+        if joint == 0 { node } else { node.with_parent(JointId::from_index((joint - 1) / 3)) }
     });
     let times: Vec<f32> = (0..31).map(|key| key as f32 / 30.0).collect();
     let curve = |joint: usize| {
@@ -139,7 +139,7 @@ fn wobbling(joints: usize) -> (CurveClip, Model) {
         };
         let keys: Vec<f32> = times.iter().flat_map(turn).collect();
         Curve::new(
-            Target::Rotation(Joint::from_index(joint)),
+            Target::Rotation(JointId::from_index(joint)),
             Interpolation::Linear,
             &*times,
             &keys,
@@ -185,10 +185,8 @@ pub fn evaluators() -> Vec<Chart> {
             (wobbling(joints), Animation::with_workers(Workers::new(threads)));
         for index in 0..OBJECTS {
             let object = animation.spawn(&model);
-            animation.play(
-                object,
-                Play::new(model.clips()[0].id()).start_at(index as f64 / OBJECTS as f64),
-            );
+            animation
+                .play(object, Play::new(model.clips()[0].id()).skip(index as f64 / OBJECTS as f64));
         }
         micros(|| animation.update(DT))
     };
@@ -242,7 +240,7 @@ pub fn hierarchy() -> Vec<Chart> {
         let moved = sample(&forest.nodes, count);
         micros(|| {
             for batch in moved.chunks(batch) {
-                forest.transforms.set_many(batch.iter().map(|&node| (node, local_at(0))));
+                forest.transforms.set_locals(batch.iter().map(|&node| (node, local_at(0))));
                 forest.transforms.sync();
                 batch.iter().for_each(|&node| {
                     _ = std::hint::black_box(forest.transforms.world_position(node))

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use foley::animation::{
-    Blend, Bone, ClipId, Controller, Humanoid, Joint, Layer, LayerId, Marker, MarkerId, Model,
-    Param, Side, State,
+    Blend, Bone, ClipId, Controller, Humanoid, JointId, Layer, LayerId, Marker, MarkerId, Model,
+    ParamId, Side, State,
 };
 use foley::audio::Sound;
 use foley::{Error, ErrorKind, Result};
@@ -13,7 +13,7 @@ use foley::{Error, ErrorKind, Result};
 pub struct Rig {
     pub controller: Controller,
     /// 0 is a walk and 1 a run.
-    pub pace: Param<f32>,
+    pub pace: ParamId<f32>,
     pub wave: LayerId,
     pub step: MarkerId,
     /// Makes the model about a person's size.
@@ -27,7 +27,7 @@ impl Rig {
         let (_, wave_name) = pick_clip(&mut model, &["wave", "interact", "cheer"], 2)?;
 
         let humanoid = Humanoid::guess(model.skeleton());
-        let feet: Vec<Joint> = [Side::Left, Side::Right]
+        let feet: Vec<JointId> = [Side::Left, Side::Right]
             .into_iter()
             .filter_map(|side| humanoid.joint(Bone::Foot(side)))
             .collect();
@@ -36,7 +36,7 @@ impl Rig {
             mark_steps(&mut model, clip, &feet)?;
         }
 
-        let nodes = model.skeleton().nodes();
+        let nodes = model.skeleton().joints();
         let arm = [Bone::Shoulder(Side::Right), Bone::UpperArm(Side::Right)]
             .into_iter()
             .find_map(|bone| humanoid.joint(bone));
@@ -84,7 +84,7 @@ fn pick_clip(model: &mut Model, names: &[&str], fallback: usize) -> Result<(Clip
 }
 
 /// Marks the footfalls, or two even steps where none can be found.
-fn mark_steps(model: &mut Model, id: ClipId, feet: &[Joint]) -> Result<()> {
+fn mark_steps(model: &mut Model, id: ClipId, feet: &[JointId]) -> Result<()> {
     let unmarked = |model: &Model| {
         model.get(id).filter(|clip| clip.markers().is_empty()).map(|clip| clip.duration().as_f64())
     };

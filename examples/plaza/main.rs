@@ -13,9 +13,9 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
+use foley::Trace;
 use foley::audio::{AudioEvent, WavWriter};
-use foley::stats::Trace;
-use foley::{Config, Engine, Error, Event, Result, Seconds};
+use foley::{Engine, EngineConfig, EngineEvent, Error, Result, Seconds};
 
 use scene::Plaza;
 
@@ -72,12 +72,14 @@ fn with_device(mut engine: Engine) -> Option<Engine> {
     engine.audio().device_name().is_some().then_some(engine)
 }
 
-fn report_events(engine: &mut Engine, events: &mut Vec<Event>) {
+fn report_events(engine: &mut Engine, events: &mut Vec<EngineEvent>) {
     engine.drain_events(events);
     for event in events.drain(..) {
         match event {
-            Event::Audio(AudioEvent::DeviceOpened { name, .. }) => eprintln!("playing on {name}"),
-            Event::Audio(AudioEvent::DeviceLost { error, .. }) => eprintln!("{error}"),
+            EngineEvent::Audio(AudioEvent::DeviceOpened { name, .. }) => {
+                eprintln!("playing on {name}")
+            }
+            EngineEvent::Audio(AudioEvent::DeviceLost { error, .. }) => eprintln!("{error}"),
             _ => {}
         }
     }
@@ -104,7 +106,7 @@ fn play(
 }
 
 fn render(
-    config: Config,
+    config: EngineConfig,
     build: impl FnOnce(&mut Engine) -> Result<Plaza>,
     seconds: f64,
     path: &Path,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use foley::animation::Model;
 use foley::audio::AudioConfig;
-use foley::{Config, Engine, Result};
+use foley::{Engine, EngineConfig, Result};
 
 use super::cast::{self, Rig, Sounds};
 use super::scene::Plaza;
@@ -43,10 +43,10 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Options {
-    pub fn config(&self) -> Config {
+    pub fn config(&self) -> EngineConfig {
         let config =
-            Config::default().audio(AudioConfig::default().real_voices(64).seed(self.seed));
-        self.threads.into_iter().fold(config, Config::threads)
+            EngineConfig::default().audio(AudioConfig::default().real_voices(64).seed(self.seed));
+        self.threads.into_iter().fold(config, EngineConfig::threads)
     }
 
     /// Loads the files, and gives what sets the scene up in an engine.

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use foley::animation::{
-    CharacterId, Curve, CurveAnimator, CurveClip, Interpolation, Joint, Target, Wrap,
+    CharacterId, Curve, CurveAnimator, CurveClip, Interpolation, JointId, Target, Wrap,
 };
 use foley::audio::{Cue, Falloff, SourceId};
 use foley::transform::NodeId;
@@ -50,7 +50,7 @@ impl Plaza {
         engine.attach_listener(0, listener);
 
         let audio = engine.audio_mut();
-        audio.reserve_sources(sources + 1_024);
+        audio.reserve(sources + 1_024);
         let source = |index: usize| {
             let sound = &sounds.loops[index % sounds.loops.len()];
             let (radius, angle) = (SOURCE_RADIUS_M * random.f32().sqrt(), TAU * random.f32());
@@ -89,8 +89,9 @@ impl Plaza {
             let character = engine.spawn(&self.rig.controller, Transform::IDENTITY);
             engine.on_marker(character, self.rig.step, self.footstep.clone());
             let animation = engine.animation_mut();
-            animation.set(character, self.rig.pace, pace);
-            if let Some(legs) = animation.get(character).map(|animator| animator.base_layer()) {
+            animation.set_param(character, self.rig.pace, pace);
+            if let Some(legs) = animation.animator(character).map(|animator| animator.base_layer())
+            {
                 animation.seek(character, legs, random.f32() * 0.6);
             }
             let tempo = 0.9 + 0.2 * random.f32();
@@ -112,13 +113,13 @@ impl Plaza {
     pub fn advance(&mut self, engine: &mut Engine, dt: f32) {
         let now = engine.time().elapsed().as_f64() + f64::from(dt);
         let parts = engine.parts_mut();
-        parts.transforms.set(self.listener, stroll(now));
+        parts.transforms.set_local(self.listener, stroll(now));
         for walker in &mut self.walkers {
             walker.angle = (walker.angle + walker.speed * dt / walker.radius) % TAU;
             let (sin, cos) = walker.angle.sin_cos();
             let place = Transform::at([walker.radius.abs() * sin, 0.0, walker.radius.abs() * cos]);
             let facing = place.with_yaw(walker.angle + FRAC_PI_2.copysign(walker.radius));
-            parts.transforms.set(walker.node, facing.with_scale([self.rig.scale; 3]));
+            parts.transforms.set_local(walker.node, facing.with_scale([self.rig.scale; 3]));
 
             // Each waves now and then. The layer is never quite off, so that all three clips are mixed.
             walker.wave_phase = (walker.wave_phase + 0.5 * dt) % TAU;
@@ -140,7 +141,7 @@ fn stroll(seconds: f64) -> Transform {
 fn hang_lanterns(engine: &mut Engine, random: &mut fastrand::Rng) -> Result<Vec<NodeId>> {
     let tilt = |radians: f32| [0.0, 0.0, (radians / 2.0).sin(), (radians / 2.0).cos()];
     let swing = Curve::new(
-        Target::Rotation(Joint::from_index(0)),
+        Target::Rotation(JointId::from_index(0)),
         Interpolation::Linear,
         [0.0, 1.3],
         [tilt(-0.25), tilt(0.25)].as_flattened(),

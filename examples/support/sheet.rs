@@ -1,6 +1,6 @@
 //! Contact sheets: a grid of skeletons, seen from the right and a little in front.
 
-use foley::animation::{Joint, Pose};
+use foley::animation::{JointId, Pose};
 use glam::Vec3;
 use tiny_skia::{Color, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
@@ -28,13 +28,13 @@ impl Sheet {
         (self.cell, self.centre) = (self.cell.wrapping_add(1), centre);
         self.zoom = 0.66 * CELL as f32 / skeleton.size();
         let at = |joint| Vec3::from(pose.world_position(joint).unwrap_or_default());
-        let joints: Vec<Joint> =
+        let joints: Vec<JointId> =
             skeleton.skins().iter().flat_map(|skin| skin.joints()).copied().collect();
         for &joint in &joints {
-            let node = &skeleton.nodes()[joint.index()];
+            let node = &skeleton.joints()[joint.index()];
             let name = node.name().to_lowercase();
             let is_bone =
-                |parent: &Joint| !skeleton.nodes()[parent.index()].name().contains("root");
+                |parent: &JointId| !skeleton.joints()[parent.index()].name().contains("root");
             let parent = node.parent().filter(|parent| joints.contains(parent) && is_bone(parent));
             if let Some(parent) =
                 parent.filter(|_| !name.contains("ik") && !name.contains("control"))

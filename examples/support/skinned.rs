@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use foley::animation::{Joint, Pose};
+use foley::animation::{JointId, Pose};
 use macroquad::miniquad::*;
 use macroquad::prelude::{Color, Image, Mat4, Vec3, draw_line_3d, get_internal_gl};
 
@@ -26,7 +26,7 @@ struct Part {
     indices: BufferId,
     count: i32,
     skin: Option<usize>,
-    node: Joint,
+    node: JointId,
 }
 
 pub struct Skinned {
@@ -94,7 +94,7 @@ impl Skinned {
                     indices: upload(BufferType::IndexBuffer, BufferSource::slice(&indices)),
                     count: indices.len() as i32,
                     skin: node.skin().map(|skin| skin.index()),
-                    node: Joint::from_index(node.index()),
+                    node: JointId::from_index(node.index()),
                 });
             }
         }
@@ -144,8 +144,8 @@ impl Skinned {
 
 /// Draws a pose as lines, for a model whose meshes cannot be read.
 pub fn draw_bones(pose: &Pose, colour: Color) {
-    for (index, node) in pose.skeleton().nodes().iter().enumerate() {
-        let ends = [node.parent(), Some(Joint::from_index(index))]
+    for (index, node) in pose.skeleton().joints().iter().enumerate() {
+        let ends = [node.parent(), Some(JointId::from_index(index))]
             .map(|joint| pose.world_position(joint?));
         if let [Some(from), Some(to)] = ends {
             draw_line_3d(from.into(), to.into(), colour);

@@ -1,9 +1,10 @@
 //! What the fuzz targets share. `scripts/test-fuzz` builds and runs them.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use foley::animation::{
-    Animator, Controller, Joint, Limits, Loader, Model, Outline, Scratch, Snapshot,
+    Animator, Controller, JointId, ModelOptions, Model, Play, Scratch, CharacterSnapshot,
 };
 
 pub const HUMANOID_CONTROLLER: &[u8] = include_bytes!("../../assets/humanoid.toml");
@@ -12,8 +13,8 @@ pub static HUMANOID: LazyLock<Model> =
     LazyLock::new(|| Model::from_bytes(include_bytes!("../../assets/humanoid.glb")).unwrap());
 
 /// Limits are low, so that runs are quick and whatever escapes a limit stands out.
-pub fn loader() -> Loader {
-    Loader::new().limits(Limits::default().file_bytes(16 << 20).values(1 << 20))
+pub fn loader() -> ModelOptions {
+    Model::options().max_bytes(16 << 20).max_values(1 << 20)
 }
 
 /// Gives a stored file its right checksum, so that a mutation gets past it.
@@ -37,11 +38,11 @@ pub fn exercise(animator: &mut Animator) {
         animator.take_root_motion();
     }
     let (pose, skeleton) = (animator.pose(), animator.model().skeleton());
-    pose.write_matrices(&mut vec![[0.0; 16]; skeleton.nodes().len()]);
+    pose.write_matrices(&mut vec![[0.0; 16]; skeleton.joints().len()]);
     for (index, skin) in skeleton.skins().iter().enumerate() {
         pose.write_skin(index, &mut vec![[0.0; 16]; skin.joints().len()]);
     }
-    for joint in (0..skeleton.nodes().len()).map(Joint::from_index) {
+    for joint in (0..skeleton.joints().len()).map(JointId::from_index) {
         pose.weights(joint);
     }
 }
@@ -50,30 +51,31 @@ pub fn exercise(animator: &mut Animator) {
 pub fn play_clips(model: &Model) {
     let mut animator = Animator::new(model);
     for clip in model.clips().iter().take(4) {
-        animator.cross_fade(clip.id(), 0.5);
+        animator.play(Play::new(clip.id()).fade(0.5));
         exercise(&mut animator);
     }
 }
 
-/// Sets every parameter, and calls `visit` with the character after each.
-pub fn drive(controller: &Controller, outline: &Outline, mut visit: impl FnMut(&mut Animator)) {
-    let mut animator = Animator::new(controller);
+/// Sets each parameter that a word of `text` names, and calls `visit` with the character after each.
+pub fn drive(controller: &Controller, text: &[u8], mut visit: impl FnMut(&mut Animator)) {
+    let (mut animator, text) = (Animator::new(controller), String::from_utf8_lossy(text));
     visit(&mut animator);
-    for (name, kind) in outline.parameters().take(8) {
-        match kind {
-            "float" => animator.set(controller.param(name).unwrap(), 1.7_f32),
-            "int" => animator.set(controller.param(name).unwrap(), 2_i32),
-            "bool" => animator.set(controller.param(name).unwrap(), true),
-            _ => animator.trigger(controller.param(name).unwrap()),
+    let words: BTreeSet<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    for name in words.into_iter().take(200) {
+        let set = (controller.param(name).map(|param| animator.set_param(param, 1.7_f32)))
+            .or_else(|_| controller.param(name).map(|param| animator.set_param(param, 2_i32)))
+            .or_else(|_| controller.param(name).map(|param| animator.set_param(param, true)))
+            .or_else(|_| controller.trigger(name).map(|trigger| animator.trigger(trigger)));
+        if set.is_ok() {
+            animator.advance(0.05);
+            visit(&mut animator);
         }
-        animator.advance(0.05);
-        visit(&mut animator);
     }
 }
 
 /// A character's state, as a save game holds it.
 pub fn saved(animator: &Animator) -> Vec<u8> {
-    let mut snapshot = Snapshot::default();
+    let mut snapshot = CharacterSnapshot::default();
     animator.save(&mut snapshot);
     snapshot.to_bytes()
 }

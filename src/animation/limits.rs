@@ -6,38 +6,16 @@ use crate::Result;
 use crate::error::error;
 
 /// The most that a model file may hold. Past a limit, loading stops before it allocates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    pub(crate) file_bytes: usize,
-    pub(crate) nodes: usize,
-    pub(crate) values: usize,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Limits {
+    pub file_bytes: usize,
+    pub nodes: usize,
+    pub values: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Self { file_bytes: 1 << 30, nodes: 1 << 16, values: 1 << 26 }
-    }
-}
-
-impl Limits {
-    /// The bytes of a file and the buffers read for it, decompressed. The default is 1 GiB.
-    #[must_use]
-    pub fn file_bytes(self, file_bytes: usize) -> Self {
-        Self { file_bytes, ..self }
-    }
-
-    /// The nodes of a model, and also its clips, its skins and its morph weights. The default is
-    /// 65,536 of each.
-    #[must_use]
-    pub fn nodes(self, nodes: usize) -> Self {
-        Self { nodes, ..self }
-    }
-
-    /// The numbers in all of a model's keys, as read and again as packed. The default is 2²⁶,
-    /// which is about three hours of a 60-joint character at 30 keys a second.
-    #[must_use]
-    pub fn values(self, values: usize) -> Self {
-        Self { values, ..self }
     }
 }
 

@@ -35,17 +35,19 @@ mod pose;
 mod stored;
 
 pub use animator::{
-    Animator, Cause, CharacterId, Detail, Event, MarkerEvent, Occurrence, Play, Playing, Scratch,
-    Snapshot, StateEvent,
+    AnimationEvent, Animator, Cause, CharacterId, CharacterSnapshot, Detail, MarkerEvent,
+    Occurrence, Play, Playing, Scratch, StateEvent,
 };
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use controller::Outline;
 pub use controller::{
-    Blend, Controller, ControllerBuilder, Layer, LayerId, Motion, Outline, Param, ParamValue,
-    State, StateId, Transition, Trigger,
+    Blend, Controller, ControllerBuilder, Layer, LayerId, Motion, ParamId, ParamValue, State,
+    StateId, Transition, TriggerId,
 };
 pub use crowd::{Animation, AnimationSnapshot, AnimationStats};
 pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Marker, Target, Wrap};
-pub use import::{Loader, SourceModel};
-pub use limits::Limits;
+pub use import::{ModelOptions, SourceModel};
 pub use model::{Binding, Bone, Clip, ClipId, Finger, Humanoid, Model, RootMotion, Side};
-pub use names::{Joint, MarkerId};
-pub use pose::{FloatId, Footing, Limb, LookAt, Node, Pose, Reach, Skeleton, Skin};
+pub use names::{JointId, MarkerId};
+pub use pose::{FloatId, Footing, Joint, Limb, LookAt, Pose, Reach, Skeleton, Skin};

@@ -77,9 +77,9 @@ pub(crate) fn find_unique<'a>(
 
 /// A node of a skeleton, whether or not a skin uses it. Its index is the glTF node's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Joint(pub(crate) u32);
+pub struct JointId(pub(crate) u32);
 
-impl Joint {
+impl JointId {
     /// The joint at an index of the file's nodes, or of those given to the skeleton's builder.
     pub fn from_index(index: usize) -> Self {
         Self(index.try_into().unwrap_or(u32::MAX))

@@ -13,6 +13,9 @@ pub struct Tempo {
 
 impl Tempo {
     /// A grid whose first bar starts at `origin`, of 1 to 10,000 beats a minute.
+    ///
+    /// # Errors
+    /// If the tempo is out of range, or a bar has no beats.
     pub fn new(beats_per_minute: f64, beats_per_bar: u32, origin: AudioTime) -> Result<Self> {
         if !(1.0..=10_000.0).contains(&beats_per_minute)
             || beats_per_bar == 0

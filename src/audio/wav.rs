@@ -25,6 +25,9 @@ pub struct WavWriter {
 
 impl WavWriter {
     /// Starts a file.
+    ///
+    /// # Errors
+    /// If no file can be made in the path's folder.
     pub fn create(path: impl AsRef<Path>, format: Format) -> Result<Self> {
         let path = path.as_ref();
         let spec = hound::WavSpec {
@@ -45,6 +48,9 @@ impl WavWriter {
     }
 
     /// Appends interleaved samples.
+    ///
+    /// # Errors
+    /// If the disk fails, or the file would pass 4 GB.
     pub fn write(&mut self, samples: &[f32]) -> Result<()> {
         if u64::from(self.writer.len()) + samples.len() as u64 > MAX_SAMPLES {
             return Err(
@@ -58,6 +64,9 @@ impl WavWriter {
     }
 
     /// Completes the file and puts it in place.
+    ///
+    /// # Errors
+    /// If the disk fails, or the samples did not end on a whole frame.
     pub fn finish(self) -> Result<()> {
         self.writer.finalize().map_err(|error| failure(&self.path, error))?;
         self.temporary.persist(&self.path).map_err(|error| failure(&self.path, error))

@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::Transform;
-use crate::animation::{CharacterId, Controller, Detail, Joint, MarkerId};
+use crate::animation::{CharacterId, Controller, Detail, JointId, MarkerId};
 use crate::audio::{Cue, SourceState};
 use crate::transform::NodeId;
 
@@ -10,7 +10,7 @@ use crate::transform::NodeId;
 pub(super) struct Member {
     node: NodeId,
     unseen: bool,
-    sockets: Vec<(Joint, NodeId)>,
+    sockets: Vec<(JointId, NodeId)>,
     /// The markers that have cues.
     markers: Vec<MarkerId>,
 }
@@ -18,7 +18,8 @@ pub(super) struct Member {
 /// # Characters
 impl Engine {
     /// Adds a character, from a `&Model` or a `&Controller`, on a new root [node](Self::node_of).
-    /// Move or reparent that node to move the character. A transform that is not finite is
+    /// Move or reparent that node to move the character, and its pose's
+    /// [placement](crate::animation::Pose::set_placement) follows. A transform that is not finite is
     /// rejected, and gives a stale id.
     pub fn spawn(
         &mut self,
@@ -35,7 +36,7 @@ impl Engine {
 
     /// Removes a character with its node and all under it. Removing the node does the same.
     pub fn despawn(&mut self, character: CharacterId) {
-        if self.rejections.found("despawn", self.animation.get(character)).is_some() {
+        if self.rejections.found("despawn", self.animation.animator(character)).is_some() {
             self.animation.despawn(character);
             self.dismiss(character);
         }
@@ -43,12 +44,15 @@ impl Engine {
 
     /// The node that a character stands on.
     pub fn node_of(&self, character: CharacterId) -> Option<NodeId> {
-        self.animation.get(character).and(self.cast.get(character.0)).map(|member| member.node)
+        self.animation.animator(character).and(self.cast.get(character.0)).map(|member| member.node)
     }
 
     /// A node that follows one of a character's joints, to hang a sword, a source or a listener
     /// on. Asking again gives the same node. Only joints with sockets cost anything in the hierarchy.
-    pub fn socket(&mut self, character: CharacterId, joint: Joint) -> NodeId {
+    ///
+    /// glTF characters face +Z, but listeners and cones face -Z. So hang those on a child of the
+    /// socket that is turned by `Transform::IDENTITY.with_yaw(PI)`.
+    pub fn socket(&mut self, character: CharacterId, joint: JointId) -> NodeId {
         let Some(member) = self.member("socket", character) else { return NodeId::default() };
         let (parent, known) = (
             member.node,
@@ -70,15 +74,24 @@ impl Engine {
     }
 
     /// Plays a cue each time a character crosses a marker, on the exact sample and at the marker's
-    /// joint. `None` clears it. [`MarkerSounds`](super::MarkerSounds) says how.
-    pub fn on_marker(
+    /// joint, in place of any that it had there. [`MarkerSounds`](super::MarkerSounds) says how.
+    pub fn on_marker(&mut self, character: CharacterId, marker: MarkerId, cue: impl Into<Cue>) {
+        self.set_cue("on_marker", character, marker, Some(cue.into()));
+    }
+
+    /// Takes away the cue that a character plays on a marker.
+    pub fn clear_on_marker(&mut self, character: CharacterId, marker: MarkerId) {
+        self.set_cue("clear_on_marker", character, marker, None);
+    }
+
+    fn set_cue(
         &mut self,
+        call: &'static str,
         character: CharacterId,
         marker: MarkerId,
-        cue: impl Into<Option<Cue>>,
+        cue: Option<Cue>,
     ) {
-        let Some(member) = self.member("on_marker", character) else { return };
-        let cue = cue.into();
+        let Some(member) = self.member(call, character) else { return };
         member.markers.retain(|&other| other != marker);
         member.markers.extend(cue.is_some().then_some(marker));
         self.marker_sounds.set_cue(character, marker, cue);
@@ -104,7 +117,7 @@ impl Engine {
         call: &'static str,
         character: CharacterId,
     ) -> Option<&mut Member> {
-        self.rejections.found(call, self.animation.get(character))?;
+        self.rejections.found(call, self.animation.animator(character))?;
         if self.cast.get(character.0).is_none() {
             self.enrol(character, Transform::IDENTITY);
         }
@@ -134,7 +147,7 @@ impl Engine {
 
     fn choose_emitters(&mut self, character: CharacterId) {
         let Some((member, animator)) =
-            self.cast.get(character.0).zip(self.animation.get(character))
+            self.cast.get(character.0).zip(self.animation.animator(character))
         else {
             return;
         };
@@ -142,7 +155,8 @@ impl Engine {
         let cued = markers
             .filter(|marker| member.markers.contains(&marker.id()))
             .filter_map(|marker| marker.joint());
-        let joints: Vec<Joint> = cued.chain(member.sockets.iter().map(|socket| socket.0)).collect();
+        let joints: Vec<JointId> =
+            cued.chain(member.sockets.iter().map(|socket| socket.0)).collect();
         self.animation.set_emitters(character, &joints);
     }
 
@@ -161,7 +175,7 @@ impl Engine {
         } = self;
         cast.retain(|character, member| {
             let character = CharacterId(character);
-            if animation.is_enabled(character).is_none() {
+            if animation.animator(character).is_none() {
                 if transforms.contains(member.node) {
                     transforms.remove(member.node);
                 }
@@ -197,7 +211,7 @@ impl Engine {
     pub(super) fn move_sockets(&mut self) {
         for (character, member) in self.cast.iter().filter(|(_, member)| !member.sockets.is_empty())
         {
-            let animator = self.animation.get(CharacterId(character));
+            let animator = self.animation.animator(CharacterId(character));
             let Some(pose) =
                 animator.filter(|it| it.detail() != Detail::TIME_ONLY).map(|it| it.pose())
             else {
@@ -206,7 +220,7 @@ impl Engine {
             for &(joint, node) in &member.sockets {
                 if let Some(matrix) = pose.affine(joint).filter(|_| self.transforms.contains(node))
                 {
-                    self.transforms.set(node, Transform::from_affine(&matrix));
+                    self.transforms.set_local(node, Transform::from_affine(&matrix));
                 }
             }
         }

@@ -5,7 +5,7 @@ use crossbeam_channel::{Receiver, Sender};
 use super::Engine;
 use super::waits::Wait;
 use crate::AudioTime;
-use crate::animation::{CharacterId, MarkerEvent, MarkerId, Param, ParamValue, StateId};
+use crate::animation::{CharacterId, MarkerEvent, MarkerId, StateId};
 use crate::audio::{Cue, EndReason, SourceId, Tempo};
 use crate::tasks::{Clock, Signal, Trigger, signal};
 
@@ -18,11 +18,11 @@ pub(super) type Posted = Box<dyn FnOnce(&mut Engine) + Send>;
 /// the engine has been dropped, commands do nothing and waits end with `None`.
 ///
 /// ```
-/// # use foley::{Config, Engine, audio::Sound};
-/// # let (mut engine, _mixer) = Engine::offline(Config::default())?;
+/// # use foley::{EngineConfig, Engine, audio::Sound};
+/// # let (mut engine, _mixer) = Engine::offline(EngineConfig::default())?;
 /// # let knock = Sound::from_samples(48_000, 1, &[0.5; 100])?;
 /// let commands = engine.commands();
-/// engine.start_coroutine(None, async move {
+/// engine.spawn_coroutine(None, async move {
 ///     for _ in 0..3 {
 ///         let source = commands.play(&knock);
 ///         commands.ended(source).await;
@@ -50,7 +50,7 @@ impl Commands {
 
     /// Plays a cue. The id can be used in later commands at once.
     pub fn play(&self, cue: impl Into<Cue>) -> SourceId {
-        let (source, cue) = (SourceId::reserve(), cue.into());
+        let (source, cue) = (SourceId::unique(), cue.into());
         self.post(move |engine| engine.audio.play_as(source, cue));
         source
     }
@@ -60,28 +60,7 @@ impl Commands {
         self.post(move |engine| engine.audio.stop(source));
     }
 
-    /// Sets a source's gain.
-    pub fn set_volume(&self, source: SourceId, gain: f32) {
-        self.post(move |engine| engine.audio.set_volume(source, gain));
-    }
-
-    /// Moves a source.
-    pub fn set_position(&self, source: SourceId, position: impl Into<[f32; 3]>) {
-        let position = position.into();
-        self.post(move |engine| engine.audio.set_position(source, position));
-    }
-
-    /// Sets a parameter of a character's controller.
-    pub fn set<T: ParamValue + Send + 'static>(
-        &self,
-        character: CharacterId,
-        param: Param<T>,
-        value: T,
-    ) {
-        self.post(move |engine| engine.animation.set(character, param, value));
-    }
-
-    /// Waits in game time: for seconds, the next frame or the frame's end.
+    /// Waits in game time: for seconds, the next step or the frame's end.
     pub fn clock(&self) -> &Clock {
         &self.clock
     }
@@ -109,7 +88,7 @@ impl Commands {
                 if holds {
                     return Some(());
                 }
-                commands.clock.next_frame().await;
+                commands.clock.next_step().await;
             }
         }
     }
@@ -146,7 +125,7 @@ impl Commands {
         state: StateId,
     ) -> impl Future<Output = Option<()>> + Send + use<> {
         self.wait(move |engine, trigger| {
-            if engine.animation.get(character).is_some_and(|animator| animator.is_in(state)) {
+            if engine.animation.animator(character).is_some_and(|animator| animator.is_in(state)) {
                 trigger.fire(());
             } else if engine.member("state", character).is_some() {
                 engine.waits.for_character(character, Wait::State(state, trigger));

@@ -6,14 +6,14 @@ use crate::audio::AudioConfig;
 /// Settings for an [`Engine`](super::Engine).
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Config {
+pub struct EngineConfig {
     pub(super) audio: AudioConfig,
     threads: Option<usize>,
     pub(super) inline: bool,
     pub(super) job_budget: Seconds,
 }
 
-impl Default for Config {
+impl Default for EngineConfig {
     fn default() -> Self {
         Self {
             audio: AudioConfig::default(),
@@ -24,7 +24,7 @@ impl Default for Config {
     }
 }
 
-impl Config {
+impl EngineConfig {
     /// The settings of the audio half: voices, device, quality and units.
     pub fn audio(self, audio: AudioConfig) -> Self {
         Self { audio, ..self }

@@ -13,11 +13,11 @@ use crate::{GameTime, Seconds};
 /// Something that happened in any part of the engine.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Event {
+pub enum EngineEvent {
     /// A source ended or looped, or the device changed.
     Audio(AudioEvent),
     /// A character crossed a marker or changed state.
-    Animation(animation::Event),
+    Animation(animation::AnimationEvent),
     /// The curves on a node crossed a marker or finished.
     Curve(NodeId, CurveEvent),
     /// A coroutine ended.
@@ -85,15 +85,19 @@ impl Engine {
                 engine.coroutines.step(new_time);
             });
         }
+        if self.time_groups.len() > 0 {
+            // What has been put under a paused node does not take one more step.
+            self.follow_nodes();
+        }
         self.animation.step(dt);
         self.advance_props(dt);
         self.animation.drain_events(&mut self.buffers.animation);
         for event in self.buffers.animation.drain(..) {
-            if let animation::Event::Marker(marker) = &event {
+            if let animation::AnimationEvent::Marker(marker) = &event {
                 self.marker_sounds.crossed(marker);
             }
             self.waits.on_animation(&event);
-            self.events.push(Event::Animation(event));
+            self.events.push(EngineEvent::Animation(event));
         }
         self.times.now.frame_time += started.elapsed().into();
     }
@@ -107,7 +111,8 @@ impl Engine {
     }
 
     /// Like [`present`](Self::present), calling `adjust` once the poses are fresh and before
-    /// sockets and sounds follow them. That is the moment to cast rays and apply IK.
+    /// sockets and sounds follow them. That is the moment to cast rays and apply IK, which lasts
+    /// until the pose is next worked out.
     pub fn present_with(&mut self, ahead: impl Into<Seconds>, adjust: impl FnOnce(Parts<'_>)) {
         let ahead = ahead.into();
         if !self.rejections.valid("present", ahead >= Seconds::ZERO) {
@@ -158,7 +163,7 @@ impl Engine {
 
     /// Appends what has happened since the last call, so that a handler is free to use the engine.
     /// Events that are left undrained for a whole frame may be dropped once more than 2,048 wait.
-    pub fn drain_events(&mut self, events: &mut Vec<Event>) {
+    pub fn drain_events(&mut self, events: &mut Vec<EngineEvent>) {
         self.events.drain_into(events);
     }
 
@@ -168,7 +173,7 @@ impl Engine {
             audio: self.audio.stats(),
             animation: self.animation.stats(),
             nodes: self.transforms.count(),
-            jobs: self.jobs.pending(),
+            jobs: self.jobs.count(),
             coroutines: self.coroutines.count(),
             dropped_events: self.events.dropped,
             ..self.times.last
@@ -200,7 +205,7 @@ impl Engine {
                     .buffers
                     .coroutines
                     .drain(..)
-                    .for_each(|end| engine.events.push(Event::Coroutine(end)));
+                    .for_each(|end| engine.events.push(EngineEvent::Coroutine(end)));
             },
         );
     }
@@ -215,7 +220,7 @@ impl Engine {
                 }
                 self.waits.on_end(source, reason);
             }
-            self.events.push(Event::Audio(event));
+            self.events.push(EngineEvent::Audio(event));
         }
         self.waits.on_heard(self.audio.heard_time());
     }

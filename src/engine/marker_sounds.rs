@@ -1,7 +1,7 @@
 //! Sounds that land on their markers' exact samples.
 
 use super::by_id::ById;
-use crate::animation::{Animation, CharacterId, Joint, MarkerEvent, MarkerId, Occurrence, Pose};
+use crate::animation::{Animation, CharacterId, JointId, MarkerEvent, MarkerId, Occurrence, Pose};
 use crate::audio::{Audio, Cue, Late, SourceId};
 use crate::stats::{Stage, span};
 use crate::{AudioTime, GameTime, Seconds};
@@ -20,7 +20,7 @@ const EARSHOT_MARGIN_M: f32 = 5.0;
 struct Sounded {
     occurrence: Occurrence,
     source: SourceId,
-    joint: Option<Joint>,
+    joint: Option<JointId>,
     time: AudioTime,
     /// It has happened, or was among this frame's predictions.
     expected: bool,
@@ -31,7 +31,7 @@ struct Sounded {
 #[derive(Debug, Default)]
 struct Performer {
     cues: Vec<(MarkerId, Cue)>,
-    earshot_m: f32,
+    earshot_metres: f32,
     lead: Seconds,
     sounded: Vec<Sounded>,
 }
@@ -61,10 +61,18 @@ impl MarkerSounds {
         Self::default()
     }
 
-    /// Sets the cue that a character plays on a marker, or with `None` clears it.
-    ///
-    /// The sound follows the marker's joint, and its volume is scaled by the marker's weight.
-    pub fn set_cue(&mut self, character: CharacterId, marker: MarkerId, cue: Option<Cue>) {
+    /// Plays a cue each time a character crosses a marker, in place of any that it had there. The
+    /// sound follows the marker's joint, and its volume is scaled by the marker's weight.
+    pub fn on_marker(&mut self, character: CharacterId, marker: MarkerId, cue: impl Into<Cue>) {
+        self.set_cue(character, marker, Some(cue.into()));
+    }
+
+    /// Takes away the cue that a character plays on a marker.
+    pub fn clear_on_marker(&mut self, character: CharacterId, marker: MarkerId) {
+        self.set_cue(character, marker, None);
+    }
+
+    pub(super) fn set_cue(&mut self, character: CharacterId, marker: MarkerId, cue: Option<Cue>) {
         let displaced =
             self.performers.displaced_by(character.0).and_then(|old| self.performers.remove(old));
         self.orphans
@@ -73,7 +81,8 @@ impl MarkerSounds {
         performer.cues.retain(|(other, _)| *other != marker);
         performer.cues.extend(cue.map(|cue| (marker, cue.when_late(Late::FromStart))));
         let cues = || performer.cues.iter().map(|(_, cue)| cue);
-        performer.earshot_m = cues().map(Cue::earshot_m).fold(0.0, f32::max) + EARSHOT_MARGIN_M;
+        performer.earshot_metres =
+            cues().map(Cue::earshot_metres).fold(0.0, f32::max) + EARSHOT_MARGIN_M;
         performer.lead = cues()
             .map(Cue::longest_lead)
             .max()
@@ -163,7 +172,7 @@ impl Performer {
     fn is_in_earshot(&self, audio: &Audio, pose: &Pose) -> bool {
         audio
             .metres_to_listener(pose.origin_in_world())
-            .is_some_and(|metres| metres < self.earshot_m)
+            .is_some_and(|metres| metres < self.earshot_metres)
     }
 
     /// Moves a crossing's sound to `time`. If it has none, and `may_play`, schedules one.
@@ -238,14 +247,13 @@ impl Performer {
     }
 }
 
-fn position(pose: &Pose, joint: Option<Joint>) -> [f32; 3] {
+fn position(pose: &Pose, joint: Option<JointId>) -> [f32; 3] {
     joint.and_then(|joint| pose.world_position(joint)).unwrap_or(pose.origin_in_world())
 }
 
 /// Ends a sound whose owner has gone, unless it is a one-shot that has begun.
 pub(super) fn abandon(audio: &mut Audio, source: SourceId) {
-    if audio.is_looping(source) == Some(true)
-        || audio.state(source) == Some(crate::audio::SourceState::Scheduled)
+    if audio.is_looping(source) || audio.state(source) == Some(crate::audio::SourceState::Scheduled)
     {
         audio.stop(source);
     }

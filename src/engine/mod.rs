@@ -14,8 +14,8 @@ mod waits;
 use std::collections::HashMap;
 
 pub use commands::Commands;
-pub use config::Config;
-pub use frame::{EngineStats, Event};
+pub use config::EngineConfig;
+pub use frame::{EngineEvent, EngineStats};
 pub use marker_sounds::MarkerSounds;
 pub use rollback::EngineSnapshot;
 pub use time_groups::TimeGroupId;
@@ -35,10 +35,10 @@ use by_id::ById;
 /// [`update`](Self::update). Do not step the parts yourself.
 ///
 /// ```no_run
-/// use foley::audio::{Cue, Sound};
-/// use foley::{Config, Engine, Transform, animation::Model};
+/// use foley::audio::Sound;
+/// use foley::{EngineConfig, Engine, Transform, animation::Model};
 ///
-/// let mut engine = Engine::new(Config::default())?;
+/// let mut engine = Engine::new(EngineConfig::default())?;
 /// let mut model = Model::load("hero.glb")?;
 /// let (walk, feet) = (model.clip("walk")?, [model.joint("foot.L")?, model.joint("foot.R")?]);
 /// let step = model.find_footfalls(walk, "step", &feet)?;
@@ -46,7 +46,7 @@ use by_id::ById;
 /// engine.audio_mut().set_listener(0, Transform::at([0.0, 1.7, 3.0]));
 /// let hero = engine.spawn(&model, Transform::IDENTITY);
 /// engine.animation_mut().play(hero, walk);
-/// engine.on_marker(hero, step, Cue::new(&Sound::load("step.ogg")?));
+/// engine.on_marker(hero, step, &Sound::load("step.ogg")?);
 /// engine.update(1.0 / 60.0);
 /// # Ok::<(), foley::Error>(())
 /// ```
@@ -74,7 +74,7 @@ pub struct Engine {
     /// The game time that was last presented, and the furthest that has been stepped to since.
     presented: GameTime,
     furthest: GameTime,
-    events: EventQueue<Event>,
+    events: EventQueue<EngineEvent>,
     buffers: Buffers,
     rejections: Rejections,
     times: frame::Times,
@@ -85,7 +85,7 @@ pub struct Engine {
 struct Buffers {
     nodes: Vec<NodeId>,
     audio: Vec<AudioEvent>,
-    animation: Vec<animation::Event>,
+    animation: Vec<animation::AnimationEvent>,
     curves: Vec<CurveEvent>,
     coroutines: Vec<CoroutineEnd>,
 }
@@ -105,25 +105,34 @@ pub struct Parts<'a> {
 impl Engine {
     /// An engine that plays on a sound device, or keeps time in silence if there is none. See
     /// [`Audio::new`].
-    pub fn new(config: Config) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If a setting is out of range. A missing device is no error.
+    pub fn new(config: EngineConfig) -> Result<Self> {
         Ok(Self::around(Audio::new(audio_config(&config))?, &config, 1))
     }
 
     /// An engine whose mixer the game renders at any speed, and that always gives the same samples
     /// for the same calls. See [`Audio::offline`].
-    pub fn offline(config: Config) -> Result<(Self, Mixer)> {
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn offline(config: EngineConfig) -> Result<(Self, Mixer)> {
         let (audio, mixer) = Audio::offline(audio_config(&config))?;
         Ok((Self::around(audio, &config, 0), mixer))
     }
 
     /// An engine whose mixer the game calls from an audio callback of its own. See
     /// [`Audio::detached`].
-    pub fn detached(config: Config) -> Result<(Self, Mixer)> {
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    pub fn detached(config: EngineConfig) -> Result<(Self, Mixer)> {
         let (audio, mixer) = Audio::detached(audio_config(&config))?;
         Ok((Self::around(audio, &config, 1), mixer))
     }
 
-    fn around(audio: Audio, config: &Config, mixer_threads: usize) -> Self {
+    fn around(audio: Audio, config: &EngineConfig, mixer_threads: usize) -> Self {
         let (frame_threads, job_threads) = config.share_threads(mixer_threads);
         let (workers, jobs, coroutines) =
             (Workers::new(frame_threads), Jobs::new(job_threads), Coroutines::new());
@@ -224,7 +233,7 @@ impl Engine {
     /// starting, and that reaches the engine through [`Commands`].
     ///
     /// If it has an owner, it ends when that node is removed or switched off.
-    pub fn start_coroutine(
+    pub fn spawn_coroutine(
         &mut self,
         owner: impl Into<Option<NodeId>>,
         script: impl Future<Output = ()> + Send + 'static,
@@ -232,7 +241,7 @@ impl Engine {
         let coroutine = self.coroutines.spawn(script);
         if let Some(owner) = owner.into() {
             let is_active = self.transforms.is_active(owner);
-            match self.attachments_of("start_coroutine", owner).filter(|_| is_active) {
+            match self.attachments_of("spawn_coroutine", owner).filter(|_| is_active) {
                 Some(attachments) => attachments.coroutines.push(coroutine),
                 None => self.coroutines.cancel(coroutine),
             }
@@ -251,7 +260,7 @@ impl Engine {
     }
 }
 
-fn audio_config(config: &Config) -> AudioConfig {
+fn audio_config(config: &EngineConfig) -> AudioConfig {
     match config.inline {
         true => config.audio.clone().loader_threads(false),
         false => config.audio.clone(),

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::marker_sounds::abandon;
-use super::{Engine, Event, TimeGroupId};
+use super::{Engine, EngineEvent, TimeGroupId};
 use crate::Seconds;
 use crate::animation::{CharacterId, CurveAnimator};
 use crate::audio::{Cue, SourceId};
@@ -65,7 +65,8 @@ impl Engine {
         }
     }
 
-    /// Makes listener 0, 1, 2 or 3 follow a node, facing the node's -Z. `None` leaves it where it is.
+    /// Makes listener 0, 1, 2 or 3 follow a node, facing the node's -Z. `None` leaves it where it
+    /// is. For a listener on a character's head, see [`socket`](Self::socket).
     pub fn attach_listener(&mut self, listener: usize, node: impl Into<Option<NodeId>>) {
         let node = node.into();
         if self.rejections.valid("attach_listener", listener < self.listener_nodes.len())
@@ -76,17 +77,17 @@ impl Engine {
         }
     }
 
-    /// Has curves drive a node's local transform, or with `None` stops that.
+    /// Has curves drive a node's local transform, or with `None` stops that. The parts of the
+    /// transform that have no curve stay the game's.
     pub fn attach_curves(&mut self, node: NodeId, curves: impl Into<Option<CurveAnimator>>) {
-        let Some(attachments) = self.attachments_of("attach_curves", node) else { return };
-        let group = attachments.time_group;
+        if self.attachments_of("attach_curves", node).is_none() {
+            return;
+        }
         match curves.into() {
-            Some(curves) => {
-                *self.props.entry(node.0) =
-                    Some(Prop { curves, time_scale: self.time_scale_of(group) })
-            }
+            Some(curves) => *self.props.entry(node.0) = Some(Prop { curves, time_scale: 1.0 }),
             None => drop(self.props.remove(node.0)),
         }
+        self.apply_time_group(node);
     }
 
     /// The curves on a node, to seek them, change their speed or read their other values.
@@ -116,7 +117,7 @@ impl Engine {
             self.buffers
                 .curves
                 .drain(..)
-                .for_each(|event| self.events.push(Event::Curve(NodeId(node), event)));
+                .for_each(|event| self.events.push(EngineEvent::Curve(NodeId(node), event)));
         }
     }
 
@@ -129,7 +130,7 @@ impl Engine {
             prop.curves.write_transform_ahead(prop.scaled(ahead), &mut local);
             // A door that stands still should not wake those who watch it.
             if local != before {
-                self.transforms.set(node, local);
+                self.transforms.set_local(node, local);
             }
         }
     }
@@ -145,6 +146,9 @@ impl Engine {
 
     pub(super) fn follow(&mut self, node: NodeId) {
         let Some(world) = self.transforms.world(node) else { return self.detach_all(node) };
+        if self.time_groups.len() > 0 {
+            self.apply_time_group(node);
+        }
         let Some(attachments) = self.attachments.get_mut(node.0) else { return };
         for &source in &attachments.sources {
             // One that the game has just stopped is still listed.
@@ -179,7 +183,7 @@ impl Engine {
         }
         attachments.coroutines.into_iter().for_each(|coroutine| self.coroutines.cancel(coroutine));
         if let Some(character) =
-            attachments.character.filter(|&character| self.animation.get(character).is_some())
+            attachments.character.filter(|&character| self.animation.animator(character).is_some())
         {
             self.animation.despawn(character);
         }

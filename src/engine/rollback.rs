@@ -44,6 +44,7 @@ impl Engine {
                 prop.clone_from(saved);
             }
         }
+        self.apply_time_groups();
         self.furthest = self.furthest.max(self.time());
         self.marker_sounds.rewind(self.time());
     }

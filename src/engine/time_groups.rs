@@ -18,8 +18,8 @@ pub(super) struct TimeGroup {
 }
 
 /// # Time groups
-/// A group sets the speed and pause of its bus, and the time scale of the characters and curves on
-/// its nodes. What is in no group, such as a menu's sounds, runs on. So do coroutines.
+/// A group sets the speed and pause of its bus, and multiplies the time scale of the characters and
+/// curves on or under its nodes. What is in no group, such as a menu's sounds, runs on. So do coroutines.
 impl Engine {
     /// Adds a group whose sounds are those on or under a bus.
     pub fn add_time_group(&mut self, bus: BusId) -> TimeGroupId {
@@ -29,15 +29,17 @@ impl Engine {
         })
     }
 
-    /// Removes a group. Its members go back to normal speed.
+    /// Removes a group. Its bus goes back to normal speed, and its nodes go by their parents' groups.
     pub fn remove_time_group(&mut self, group: TimeGroupId) {
         self.change_time_group("remove_time_group", group, |it| {
             (it.scale, it.paused) = (1.0, false)
         });
         self.time_groups.remove(group.0);
+        self.apply_time_groups();
     }
 
-    /// Puts the character and the curves that are on a node in a group, or with `None` in none.
+    /// Puts the characters and curves that are on or under a node in a group, as far down as any
+    /// node that has a group of its own. With `None`, the node goes by its parent's again.
     pub fn set_time_group(&mut self, node: NodeId, group: impl Into<Option<TimeGroupId>>) {
         let group = group.into();
         let known = group.is_none_or(|group| self.time_groups.get(group.0).is_some());
@@ -45,20 +47,26 @@ impl Engine {
             && let Some(attachments) = self.attachments_of("set_time_group", node)
         {
             attachments.time_group = group;
-            self.scale_member(node);
+            let mut below = std::mem::take(&mut self.buffers.nodes);
+            below.push(node);
+            while let Some(node) = below.pop() {
+                self.apply_time_group(node);
+                below.extend(self.transforms.children(node));
+            }
+            self.buffers.nodes = below;
         }
     }
 
     /// Sets how fast a group's time runs: 1/1,024 to 1,024. Its sounds change pitch with it.
-    pub fn set_time_scale(&mut self, group: TimeGroupId, scale: f32) {
-        if self.rejections.valid("set_time_scale", is_speed(scale)) {
-            self.change_time_group("set_time_scale", group, |it| it.scale = scale);
+    pub fn set_time_group_scale(&mut self, group: TimeGroupId, scale: f32) {
+        if self.rejections.valid("set_time_group_scale", is_speed(scale)) {
+            self.change_time_group("set_time_group_scale", group, |it| it.scale = scale);
         }
     }
 
     /// Holds a group where it is, or lets it go on.
-    pub fn set_paused(&mut self, group: TimeGroupId, paused: bool) {
-        self.change_time_group("set_paused", group, |it| it.paused = paused);
+    pub fn set_time_group_paused(&mut self, group: TimeGroupId, paused: bool) {
+        self.change_time_group("set_time_group_paused", group, |it| it.paused = paused);
     }
 
     pub(super) fn change_time_group(
@@ -75,36 +83,33 @@ impl Engine {
         if *group != before {
             self.audio.set_bus_speed(group.bus, group.scale);
             self.audio.set_bus_paused(group.bus, group.paused);
-            self.scale_members(id);
+            self.apply_time_groups();
         }
     }
 
-    pub(super) fn time_scale_of(&self, group: Option<TimeGroupId>) -> f32 {
-        let group = group.and_then(|group| self.time_groups.get(group.0));
-        group.map_or(1.0, |group| if group.paused { 0.0 } else { group.scale })
+    pub(super) fn apply_time_groups(&mut self) {
+        let mut nodes = std::mem::take(&mut self.buffers.nodes);
+        nodes.extend(self.attachments.iter().map(|(node, _)| NodeId(node)));
+        nodes.drain(..).for_each(|node| self.apply_time_group(node));
+        self.buffers.nodes = nodes;
     }
 
-    fn scale_members(&mut self, group: TimeGroupId) {
-        let mut members = std::mem::take(&mut self.buffers.nodes);
-        members.extend(
-            self.attachments
-                .iter()
-                .filter(|(_, on)| on.time_group == Some(group))
-                .map(|(node, _)| NodeId(node)),
-        );
-        members.drain(..).for_each(|node| self.scale_member(node));
-        self.buffers.nodes = members;
-    }
-
-    fn scale_member(&mut self, node: NodeId) {
+    /// Gives what is on a node the scale of the nearest group at or above it.
+    pub(super) fn apply_time_group(&mut self, node: NodeId) {
         let Some(attachments) = self.attachments.get(node.0) else { return };
-        let scale = self.time_scale_of(attachments.time_group);
-        if let Some(character) =
-            attachments.character.filter(|&character| self.animation.get(character).is_some())
-        {
-            self.animation.set_time_scale(character, scale);
+        let (character, prop) = (attachments.character, self.props.get_mut(node.0));
+        if character.is_none() && prop.is_none() {
+            return;
         }
-        if let Some(Some(prop)) = self.props.get_mut(node.0) {
+        let group_on =
+            |node: NodeId| self.time_groups.get(self.attachments.get(node.0)?.time_group?.0);
+        let group = std::iter::successors(Some(node), |node| self.transforms.parent(*node))
+            .find_map(group_on);
+        let scale = group.map_or(1.0, |group| if group.paused { 0.0 } else { group.scale });
+        if let Some(character) = character {
+            self.animation.set_group_scale(character, scale);
+        }
+        if let Some(Some(prop)) = prop {
             prop.time_scale = scale;
         }
     }

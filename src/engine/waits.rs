@@ -56,10 +56,10 @@ impl Waits {
         }
     }
 
-    pub fn on_animation(&mut self, event: &animation::Event) {
+    pub fn on_animation(&mut self, event: &animation::AnimationEvent) {
         let (character, marker, state) = match event {
-            animation::Event::Marker(event) => (event.character, Some(event), None),
-            animation::Event::Entered(event) => (event.character, None, event.state),
+            animation::AnimationEvent::Marker(event) => (event.character, Some(event), None),
+            animation::AnimationEvent::Entered(event) => (event.character, None, event.state),
             _ => return,
         };
         let is_met = |wait: &mut Wait| match wait {

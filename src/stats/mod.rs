@@ -1,8 +1,4 @@
-//! A trace of what every thread does, to open in Perfetto.
-//!
-//! Running totals are on each part: see `stats()` on the engine, audio and animation. With the
-//! `tracing` feature, every stage but the mixer's is also a span for the `tracing` crate, whose
-//! subscribers are free to allocate and lock.
+//! Times the stages of a frame, for a [`Trace`] and for the `tracing` crate.
 
 mod trace;
 

@@ -48,11 +48,14 @@ pub(super) fn record(stage: Stage, started: Instant) {
 
 /// A recording of every stage on every thread of the process, the mixer's and loaders' included.
 ///
+/// With the `tracing` feature, every stage but the mixer's is also a span for that crate, whose
+/// subscribers are free to allocate and lock.
+///
 /// It holds the first 262,144 stages, which is some minutes of a game. The first trace allocates
 /// 4 MB, which later ones reuse.
 ///
 /// ```
-/// let trace = foley::stats::Trace::start()?;
+/// let trace = foley::Trace::start()?;
 /// // Run some frames.
 /// let mut json = Vec::new();
 /// trace.finish(&mut json)?;
@@ -62,7 +65,10 @@ pub(super) fn record(stage: Stage, started: Instant) {
 pub struct Trace(());
 
 impl Trace {
-    /// Starts recording. It is an error if another trace is running.
+    /// Starts recording.
+    ///
+    /// # Errors
+    /// If another trace is running.
     pub fn start() -> Result<Self> {
         let records = || (0..CAPACITY).map(|_| Default::default()).collect();
         let log =
@@ -76,6 +82,9 @@ impl Trace {
     }
 
     /// Stops, and writes the trace as the JSON that Perfetto and Chrome's tracing page open.
+    ///
+    /// # Errors
+    /// If the writer fails.
     pub fn finish(self, writer: impl Write) -> Result<()> {
         let records =
             LOG.get().into_iter().flat_map(|log| log.records.iter().take(log.next.load(Relaxed)));

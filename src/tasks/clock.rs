@@ -37,7 +37,7 @@ impl Clock {
     }
 
     /// The sum of every step so far.
-    pub fn now(&self) -> GameTime {
+    pub fn time(&self) -> GameTime {
         GameTime::at(Seconds::from_ticks(lock(&self.0)[Unit::Ticks as usize].now))
     }
 
@@ -55,7 +55,7 @@ impl Clock {
     }
 
     /// Waits for the next step.
-    pub fn next_frame(&self) -> impl Future<Output = ()> + Send + use<> {
+    pub fn next_step(&self) -> impl Future<Output = ()> + Send + use<> {
         self.alarm(Unit::Frames, |now| now + 1)
     }
 
@@ -72,7 +72,7 @@ impl Clock {
         let clock = self.clone();
         async move {
             while !condition() {
-                clock.next_frame().await;
+                clock.next_step().await;
             }
         }
     }

@@ -19,22 +19,13 @@ define_id! {
 }
 
 /// The news that a coroutine has ended. Each gives exactly one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CoroutineEnd {
-    id: CoroutineId,
-    error: Option<Error>,
-}
-
-impl CoroutineEnd {
     /// The coroutine, whose id is now stale.
-    pub fn id(&self) -> CoroutineId {
-        self.id
-    }
-
+    pub coroutine: CoroutineId,
     /// The panic or cancellation that ended it, or `None` if it ran to its end.
-    pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
-    }
+    pub error: Option<Error>,
 }
 
 /// Runs `async` blocks on the thread that steps it.
@@ -165,7 +156,7 @@ impl Coroutines {
     fn end(&mut self, id: RawId, error: Option<Error>) {
         if let Some(coroutine) = self.running.remove(id) {
             let error = catch_panic("a coroutine", || drop(coroutine)).err().or(error);
-            self.ends.push(CoroutineEnd { id: CoroutineId(id), error });
+            self.ends.push(CoroutineEnd { coroutine: CoroutineId(id), error });
         }
     }
 }
@@ -180,7 +171,7 @@ impl fmt::Debug for Coroutines {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Coroutines")
             .field("count", &self.count())
-            .field("now", &self.clock.now())
+            .field("now", &self.clock.time())
             .finish()
     }
 }

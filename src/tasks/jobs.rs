@@ -132,7 +132,7 @@ impl Jobs {
     }
 
     /// How many jobs have been spawned and not yet collected.
-    pub fn pending(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.0.pending.load(Ordering::Relaxed)
     }
 }
@@ -196,7 +196,7 @@ impl fmt::Debug for Jobs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Jobs")
             .field("threads", &self.0.wanted_threads)
-            .field("pending", &self.pending())
+            .field("pending", &self.count())
             .finish()
     }
 }

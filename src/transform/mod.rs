@@ -95,13 +95,13 @@ impl Transforms {
 
     /// Sets a node's transform relative to its parent. The rotation is normalised.
     #[inline]
-    pub fn set(&mut self, node: NodeId, local: Transform) {
+    pub fn set_local(&mut self, node: NodeId, local: Transform) {
         self.change("set", node, |_| local);
     }
 
     /// Sets many nodes' transforms. It is quickest in the order in which the nodes were added.
-    pub fn set_many(&mut self, locals: impl IntoIterator<Item = (NodeId, Transform)>) {
-        locals.into_iter().for_each(|(node, local)| self.set(node, local));
+    pub fn set_locals(&mut self, locals: impl IntoIterator<Item = (NodeId, Transform)>) {
+        locals.into_iter().for_each(|(node, local)| self.set_local(node, local));
     }
 
     /// Sets just a node's translation.
@@ -196,7 +196,7 @@ impl Transforms {
                 *local = changed;
                 shard.mark(place.slot());
             }
-            None => self.rejections.record(call, crate::Reason::BadValue),
+            None => self.rejections.record(call, crate::RejectReason::BadValue),
         }
     }
 }

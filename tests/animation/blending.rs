@@ -44,7 +44,7 @@ fn a_sweep_of_weights_never_pops() {
     let controller = rules.build(&model).unwrap();
     let (mut animator, mut last) = (Animator::new(&controller), yaw(100.0));
     for step in 0..=200 {
-        animator.set(controller.param("x").unwrap(), step as f32 / 200.0);
+        animator.set_param(controller.param("x").unwrap(), step as f32 / 200.0);
         let now = Quat::from_mat4(&posed(&mut animator)[0]);
         assert!(now.angle_between(std::mem::replace(&mut last, now)) < 0.02, "{step}");
     }
@@ -102,7 +102,7 @@ fn tracks_that_a_clip_lacks_fall_to_rest_whatever_played_before() {
     };
     animator.play(model.clip("a").unwrap());
     expect(&mut animator, 1.0);
-    animator.cross_fade(model.clip("b").unwrap(), 1.0);
+    animator.play(Play::new(model.clip("b").unwrap()).fade(1.0));
     for share in [0.5, 0.0] {
         animator.advance(0.5);
         expect(&mut animator, share);

@@ -2,7 +2,7 @@
 
 use foley::animation::*;
 use foley::tasks::Workers;
-use foley::{ErrorKind, Reason};
+use foley::{ErrorKind, RejectReason};
 
 use crate::common::heap_use;
 use crate::support::*;
@@ -11,9 +11,9 @@ fn crowd(controller: &Controller, threads: usize) -> (Animation, Vec<CharacterId
     let mut animation = Animation::with_workers(Workers::new(threads));
     let ids: Vec<_> = (0..200).map(|_| animation.spawn(controller)).collect();
     for (index, &id) in ids.iter().enumerate() {
-        animation.set(id, controller.param("speed").unwrap(), index as f32 / 50.0);
+        animation.set_param(id, controller.param("speed").unwrap(), index as f32 / 50.0);
         animation
-            .trigger(id, controller.param(["jump", "roll", "reload", "hit"][index % 4]).unwrap());
+            .trigger(id, controller.trigger(["jump", "roll", "reload", "hit"][index % 4]).unwrap());
     }
     (animation, ids)
 }
@@ -30,9 +30,9 @@ fn threads_and_detail_change_no_event_and_no_pose_that_is_seen() {
         }
         (0..50).for_each(|_| animation.update(1.0 / 60.0));
         animation.drain_events(&mut events);
-        let times = events
-            .iter()
-            .filter_map(|e| if let Event::Marker(m) = e { Some((m.time, m.joint)) } else { None });
+        let times = events.iter().filter_map(|e| {
+            if let AnimationEvent::Marker(m) = e { Some((m.time, m.joint)) } else { None }
+        });
         let poses = Vec::from_iter(ids.iter().map(|id| matrices(animation.pose(*id).unwrap())));
         (
             Vec::from_iter(times),
@@ -76,11 +76,12 @@ fn stale_ids_and_bad_values_are_tallied() {
     let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
     let ((mut animation, ids), speed) = (crowd(&controller, 1), controller.param("speed").unwrap());
     animation.despawn(ids[0]);
-    animation.set(ids[0], speed, 1.0);
-    animation.set(ids[1], speed, f32::NAN);
+    animation.set_param(ids[0], speed, 1.0);
+    animation.set_param(ids[1], speed, f32::NAN);
     animation.step(-1.0);
     assert_eq!(
-        [Reason::StaleId, Reason::BadValue].map(|why| animation.rejections().count(why)),
+        [RejectReason::StaleId, RejectReason::BadValue]
+            .map(|why| animation.rejections().count(why)),
         [1, 2]
     );
 }
@@ -107,7 +108,7 @@ fn a_reloaded_controller_keeps_states_playheads_and_ids() {
                 &matrices(reloaded.pose(b).unwrap())
             ) < 1e-3
         );
-        assert!(reloaded.get(b).unwrap().get(old.param::<f32>("speed").unwrap()).is_some());
+        assert!(reloaded.animator(b).unwrap().param(old.param::<f32>("speed").unwrap()).is_some());
     }
 }
 
@@ -165,6 +166,7 @@ fn a_clip_is_replaced_while_it_plays() {
 }
 
 #[test]
+#[cfg(feature = "cli")]
 fn an_outline_lists_everything_that_does_not_bind() {
     let outline = Outline::from_bytes(RULES, &humanoid()).unwrap();
     assert_eq!((outline.parameters().count(), outline.transitions().len()), (5, 7));

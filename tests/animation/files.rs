@@ -45,7 +45,7 @@ fn both_evaluators_and_baked_files_match_every_expected_pose() {
                 let error = error(skeleton, &ours, &truth);
                 assert!(error < 2e-4, "{path:?} clip {index} at {time}, {how}: {error}");
             }
-            for (node, joint) in nodes.iter().zip((0..).map(Joint::from_index)) {
+            for (node, joint) in nodes.iter().zip((0..).map(JointId::from_index)) {
                 let truth = numbers(&node["weights"]);
                 let keyed =
                     clip.offset_of(&Target::Weights(joint)).map(|at| &values[at..at + truth.len()]);
@@ -79,7 +79,7 @@ fn packing_keeps_to_its_stated_error_between_keys_too() {
     for (file, path) in files.into_iter().filter_map(|file| Some((file, shared(file)?))) {
         let source = SourceModel::load(path).unwrap();
         let (model, skeleton) =
-            (Loader::new().measure(true).pack(&source).unwrap(), source.skeleton());
+            (Model::options().measure(true).pack(&source).unwrap(), source.skeleton());
         let mut errors = Vec::from_iter((0..600).map(|_| {
             let index = random.usize(..model.clips().len());
             let time = random.f32() * model.clips()[index].duration().as_f32();
@@ -91,13 +91,13 @@ fn packing_keeps_to_its_stated_error_between_keys_too() {
             ) * 18_000.0
         }));
         errors.sort_by(f32::total_cmp);
-        let worst =
-            model.clips().iter().filter_map(Clip::worst_error).fold(0.0, f32::max) / model.error();
+        let worst = model.clips().iter().filter_map(Clip::worst_error).fold(0.0, f32::max)
+            / model.tolerance();
         results.push((
             file,
             errors[593],
             errors[599].max(worst),
-            model.clips().iter().map(Clip::bytes).sum::<usize>(),
+            model.clips().iter().map(Clip::memory_bytes).sum::<usize>(),
         ));
     }
     println!("{results:?}");
@@ -151,7 +151,7 @@ fn real_walks_and_runs_have_one_footfall_for_each_foot() {
             let clip = model.clip(name).unwrap();
             model.find_footfalls(clip, "step", &feet).unwrap();
             let markers = model.get(clip).unwrap().markers();
-            let times = |foot: &Joint| {
+            let times = |foot: &JointId| {
                 Vec::from_iter(
                     markers.iter().filter(|m| m.joint() == Some(*foot)).map(Marker::time),
                 )

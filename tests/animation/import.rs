@@ -133,7 +133,7 @@ fn cubic_morph_weights_are_tangents_values_tangents_and_rest_at_zero() {
 fn a_loop_that_starts_late_is_warned_of_and_can_be_trimmed() {
     let text = sliding(json!([{}]), &[0.25, 0.75, 1.25]).to_string();
     assert!(Model::from_bytes(text.as_bytes()).unwrap().warnings()[0].contains("trim_start"));
-    let model = Loader::new().trim_start(true).read(text.as_bytes()).unwrap();
+    let model = Model::options().trim_start(true).from_bytes(text.as_bytes()).unwrap();
     assert_eq!((model.clips()[0].duration().as_f64(), model.warnings().len()), (1.0, 0));
     assert!(
         (matrices(pose_at(&model, model.clips()[0].id(), 0.1).pose())[0].w_axis.x - 0.2).abs()
@@ -150,7 +150,7 @@ fn uris_are_unescaped_and_confined() {
         let (mut file, path) = (sliding(json!([{}]), &[0.0; 3]), folder.path().join("mod/a.gltf"));
         file["buffers"][0]["uri"] = uri.into();
         std::fs::write(&path, file.to_string()).unwrap();
-        Loader::new()
+        Model::options()
             .confine(confine)
             .load(path)
             .map(|model| model.clips()[0].duration().as_f64())

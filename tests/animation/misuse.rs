@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use foley::animation::*;
-use foley::{Reason, Seconds, Transform};
+use foley::{RejectReason, Seconds, Transform};
 
 use crate::support::*;
 
@@ -46,7 +46,7 @@ fn no_sequence_of_calls_panics_or_spoils_a_pose() {
         [ruled.layer("base"), ruled.layer("arms"), ruled.layer("flinch"), other.layer("l")]
             .map(Result::unwrap);
     let floats = [ruled.param::<f32>("speed").unwrap(), other.param("x").unwrap()];
-    let triggers = ["jump", "roll", "reload", "hit"].map(|name| ruled.param(name).unwrap());
+    let triggers = ["jump", "roll", "reload", "hit"].map(|name| ruled.trigger(name).unwrap());
     let (step, leg) = (
         MarkerId::named("step"),
         Humanoid::guess(model.skeleton()).leg(model.skeleton(), Side::Left).unwrap(),
@@ -58,7 +58,7 @@ fn no_sequence_of_calls_panics_or_spoils_a_pose() {
         let (random, mut animation) = (&mut Rng::with_seed(seed), Animation::new());
         let mut ids = vec![foreign, animation.spawn(&ruled)];
         let (mut saved, mut one, mut events) =
-            (AnimationSnapshot::default(), Snapshot::default(), Vec::new());
+            (AnimationSnapshot::default(), CharacterSnapshot::default(), Vec::new());
         for call in 0..1500 {
             let (id, layer, at) =
                 (any(&ids, random), any(&layers, random), joint(random.usize(..30)));
@@ -70,15 +70,15 @@ fn no_sequence_of_calls_panics_or_spoils_a_pose() {
                     ids.push(animation.spawn(any(&controllers, random)))
                 }
                 1 if random.bool() => animation.despawn(id),
-                2 => animation.play(id, play.speed(x).start_at(y)),
-                3 => animation.cross_fade(id, play, x),
+                2 => animation.play(id, play.speed(x).skip(y)),
+                3 => animation.play(id, play.fade(x)),
                 4 => animation.play(id, play.on(layer).inertial(x)),
                 5 => animation.play(
                     id,
                     any(&[play.land_by_rate(step, x), play.land_by_start(step, x)], random),
                 ),
-                6 => animation.set(id, any(&floats, random), x),
-                7 => animation.snap(id, any(&floats, random), x),
+                6 => animation.set_param(id, any(&floats, random), x),
+                7 => animation.snap_param(id, any(&floats, random), x),
                 8 => animation.trigger(id, any(&triggers, random)),
                 9 => animation.set_layer_weight(id, layer, x),
                 10 => animation.set_speed(id, layer, x),
@@ -103,7 +103,9 @@ fn no_sequence_of_calls_panics_or_spoils_a_pose() {
                 18 => animation.land(id, step, x),
                 19 => animation.save(&mut saved),
                 20 => animation.restore(&saved),
-                21 => animation.get(id).into_iter().for_each(|animator| animator.save(&mut one)),
+                21 => {
+                    animation.animator(id).into_iter().for_each(|animator| animator.save(&mut one))
+                }
                 22 => animation.restore_character(id, &one),
                 23 => {
                     let travel = animation.take_root_motion(id).unwrap_or_default();
@@ -134,7 +136,7 @@ fn no_sequence_of_calls_panics_or_spoils_a_pose() {
             }
         }
         assert!(
-            [Reason::StaleId, Reason::BadValue]
+            [RejectReason::StaleId, RejectReason::BadValue]
                 .iter()
                 .all(|why| animation.rejections().count(*why) > 0)
         );

@@ -21,7 +21,10 @@ fn a_clip_played_once_ends_exactly_on_its_last_key_and_says_so_once() {
         curves.write_values(&mut x);
         layered.drain_events(&mut events);
         assert_eq!((x, ends.len()), ([1.0], 1));
-        assert_eq!(events.iter().filter(|event| matches!(event, Event::Finished(_))).count(), 1);
+        assert_eq!(
+            events.iter().filter(|event| matches!(event, AnimationEvent::Finished(_))).count(),
+            1
+        );
         assert!((posed(&mut layered)[0].w_axis.x - 1.0).abs() < 1e-6);
     }
 }
@@ -55,9 +58,12 @@ fn markers_fire_once_per_crossing_however_time_is_cut() {
                 let (before, mut events) = (layered.time().elapsed(), Vec::new());
                 layered.advance(dt);
                 curves.advance(dt, &mut events);
-                crossed.extend(
-                    events.iter().map(|event| (event.marker.unwrap(), before + event.after)),
-                );
+                crossed.extend(events.iter().map(|event| match *event {
+                    foley::animation::CurveEvent::Marker { marker, after, .. } => {
+                        (marker, before + after)
+                    }
+                    other => panic!("{other:?}"),
+                }));
             }
             assert_eq!(crossed, expected);
             assert_eq!(
@@ -96,7 +102,7 @@ fn gaits() -> Model {
     let gait = |name, seconds: f32, first: usize| {
         let step = |foot: usize| {
             Marker::new("step", seconds * (0.2 + 0.5 * foot as f32))
-                .at(joint(foot ^ first))
+                .with_joint(joint(foot ^ first))
                 .synced()
         };
         slide(name, seconds).with_marker(step(0)).unwrap().with_marker(step(1)).unwrap()
@@ -126,8 +132,10 @@ fn a_blend_shares_one_phase_and_takes_one_step_per_footfall() {
     let mut random = fastrand::Rng::with_seed(3);
     for frame in 0..3000 {
         match frame {
-            ..1000 => animator.set(x, random.f32()),
-            _ if frame % 13 == 0 => animator.cross_fade(model.clips()[random.usize(..2)].id(), 0.4),
+            ..1000 => animator.set_param(x, random.f32()),
+            _ if frame % 13 == 0 => {
+                animator.play(Play::new(model.clips()[random.usize(..2)].id()).fade(0.4))
+            }
             _ => {}
         }
         animator.advance(1.0 / 60.0);
@@ -140,7 +148,7 @@ fn a_blend_shares_one_phase_and_takes_one_step_per_footfall() {
             "{pair:?}"
         );
     }
-    animator.cross_fade(model.clip("idle").unwrap(), 2.0);
+    animator.play(Play::new(model.clip("idle").unwrap()).fade(2.0));
     animator.advance(5.0);
     let fading = markers(&mut animator);
     assert!(
@@ -157,12 +165,12 @@ fn predictions_and_resimulations_are_exactly_what_happens() {
     let (mut animator, mut random, mut total) =
         (Animator::new(&controller), fastrand::Rng::with_seed(4), 0);
     for _ in 0..200 {
-        animator.set(controller.param("speed").unwrap(), 4.0 * random.f32());
+        animator.set_param(controller.param("speed").unwrap(), 4.0 * random.f32());
         animator.trigger(
-            controller.param(["jump", "roll", "reload", "hit"][random.usize(..4)]).unwrap(),
+            controller.trigger(["jump", "roll", "reload", "hit"][random.usize(..4)]).unwrap(),
         );
         let (mut predicted, mut saved, mut horizon) =
-            (Vec::new(), Snapshot::default(), Seconds::ZERO);
+            (Vec::new(), CharacterSnapshot::default(), Seconds::ZERO);
         let cuts: Vec<_> =
             (0..random.usize(1..90)).map(|_| Seconds::from(0.03 * random.f64())).collect();
         cuts.iter().for_each(|dt| horizon += *dt);
@@ -170,7 +178,7 @@ fn predictions_and_resimulations_are_exactly_what_happens() {
         animator.predict(horizon, &mut Scratch::new(), &mut predicted);
         cuts.iter().for_each(|dt| animator.advance(*dt));
         assert_eq!(markers(&mut animator), predicted);
-        animator.restore(&Snapshot::from_bytes(&saved.to_bytes()).unwrap());
+        animator.restore(&CharacterSnapshot::from_bytes(&saved.to_bytes()).unwrap());
         animator.advance(horizon);
         assert_eq!(markers(&mut animator), predicted);
         total += predicted.len();
@@ -280,7 +288,7 @@ fn a_prop_is_sampled_ahead_through_its_wraps_without_moving() {
         prop.advance(0.5, &mut events);
         prop.write_transform_ahead(0.75, &mut ahead);
         assert!((ahead.translation[0] - x).abs() < 1e-6 && ahead.scale == [2.0; 3]);
-        assert_eq!((prop.time().as_f64(), prop.is_finished()), (0.5, false));
+        assert_eq!((prop.playhead().as_f64(), prop.is_finished()), (0.5, false));
         prop.advance(0.75, &mut events);
         assert_eq!(events.len(), usize::from(wrap == Wrap::Once));
     }

@@ -112,7 +112,7 @@ fn apply(
         let (below, rotation) = (*out, |local: Transform| Quat::from_array(local.rotation));
         let (mut sum, mut turned) = (Quat::from_array([0.0; 4]), 0.0);
         for (clip, [first, now], weight) in samples {
-            let share = |target: fn(Joint) -> Target| {
+            let share = |target: fn(JointId) -> Target| {
                 clip.offset_of(&target(joint(index))).map_or(0.0, |_| weight * mask(index))
             };
             let (from, now) = (if adds { first.0[index] } else { below }, now.0[index]);
@@ -138,8 +138,8 @@ fn apply(
 /// A random controller, and its pose `after` its transitions start.
 fn case(random: &mut Rng, binds: &[Mat4], after: f32) -> (Controller, Truth) {
     let nodes = Vec::from_iter((0..binds.len()).map(|index| {
-        let node = Node::new(&index.to_string(), local(random));
-        if index == 0 { node } else { node.under(joint(random.usize(..index))) }
+        let node = Joint::new(&index.to_string(), local(random));
+        if index == 0 { node } else { node.with_parent(joint(random.usize(..index))) }
     }));
     let skin =
         Skin::new(binds.iter().enumerate().rev().map(|(at, m)| (joint(at), m.to_cols_array())));
@@ -158,7 +158,7 @@ fn case(random: &mut Rng, binds: &[Mat4], after: f32) -> (Controller, Truth) {
     let values = [(); 3].map(|()| 0.05 + 0.9 * random.f32());
     let mut rules = Controller::builder().bool("go", false);
     rules = PARAMS.iter().zip(values).fold(rules, |rules, (name, value)| rules.float(name, value));
-    let mut truth = (skeleton.nodes().iter().map(Node::rest).collect(), 0.0);
+    let mut truth = (skeleton.joints().iter().map(Joint::rest).collect(), 0.0);
     for name in &["0", "1", "2", "3"][..random.usize(1..=4)] {
         let (weight, adds) =
             ([0.0, 1.0, 1.0, random.f32()][random.usize(..4)], random.u8(..3) == 0);
@@ -175,7 +175,7 @@ fn case(random: &mut Rng, binds: &[Mat4], after: f32) -> (Controller, Truth) {
                 (blend(&clips, values, 2, random), random.bool(), random.usize(..9));
             let (motion, mix) = match clips.get(alone) {
                 Some(clip) => (Motion::from(clip.name()), vec![(alone, 1.0)]),
-                None => (if synced { blend } else { blend.unsynced() }.into(), mix),
+                None => (if synced { blend } else { blend.synced(false) }.into(), mix),
             };
             layer = layer.state(State::new(name, motion));
             all.extend(samples(&clips, &mix, synced, adds, seconds).into_iter().map(
@@ -187,7 +187,7 @@ fn case(random: &mut Rng, binds: &[Mat4], after: f32) -> (Controller, Truth) {
         rules = rules.layer(layer);
         apply(&mut truth, &all, adds, |index| {
             let mut chain = std::iter::successors(Some(joint(index)), |at| {
-                skeleton.nodes()[at.index()].parent()
+                skeleton.joints()[at.index()].parent()
             });
             masked.map_or(1.0, |root| 0.7 * f32::from(chain.any(|at| at.index() == root)))
         });
@@ -210,7 +210,7 @@ fn random_controllers_match_a_scalar_evaluator() {
         animator.pose_mut().keep_locals(round % 2 == 0);
         animator.advance(SWITCH / scale);
         animator.evaluate(&mut scratch);
-        animator.set(controller.param("go").unwrap(), true);
+        animator.set_param(controller.param("go").unwrap(), true);
         animator.advance(after / scale);
         animator.evaluate(&mut scratch);
 
@@ -250,7 +250,7 @@ fn a_crowd_on_any_threads_and_owned_animators_give_the_same_bits() {
                 for (animator, scale) in share.iter_mut().rev() {
                     animator.set_time_scale(*scale);
                     for go in [false, true, true] {
-                        animator.set(animator.controller().param("go").unwrap(), go);
+                        animator.set_param(animator.controller().param("go").unwrap(), go);
                         animator.advance(0.2);
                         animator.evaluate(&mut scratch);
                     }
@@ -264,7 +264,7 @@ fn a_crowd_on_any_threads_and_owned_animators_give_the_same_bits() {
         for go in [false, true, true] {
             for (&id, (controller, scale)) in ids.iter().zip(cast()) {
                 animation.set_time_scale(id, scale);
-                animation.set(id, controller.param("go").unwrap(), go);
+                animation.set_param(id, controller.param("go").unwrap(), go);
             }
             animation.update(0.2);
         }

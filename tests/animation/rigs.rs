@@ -14,10 +14,11 @@ use crate::support::*;
 fn a_limb_reaches_its_target_and_keeps_its_bones() {
     let mut random = fastrand::Rng::with_seed(6);
     for scale in [1.0, 0.01] {
-        let bone =
-            |name, parent| Node::new(name, Transform::at([0.0, -1.0, 0.0])).under(joint(parent));
+        let bone = |name, parent| {
+            Joint::new(name, Transform::at([0.0, -1.0, 0.0])).with_parent(joint(parent))
+        };
         let nodes = [
-            Node::new("hip", Transform::IDENTITY.with_scale([scale; 3])),
+            Joint::new("hip", Transform::IDENTITY.with_scale([scale; 3])),
             bone("knee", 0),
             bone("foot", 1),
         ];
@@ -174,7 +175,7 @@ fn a_planted_foot_barely_slides_after_retargeting() {
 fn a_swept_target_and_pole_move_the_knee_smoothly() {
     let model = humanoid();
     let leg = Humanoid::guess(model.skeleton()).leg(model.skeleton(), Side::Left).unwrap();
-    let (knee, mut last) = (model.skeleton().nodes()[leg.end().index()].parent().unwrap(), None);
+    let (knee, mut last) = (model.skeleton().joints()[leg.end().index()].parent().unwrap(), None);
     for angle in (0..2000).map(|step| step as f32 * 0.005) {
         let mut pose = Pose::new(model.skeleton());
         let target = [0.1 + 0.2 * angle.sin(), 0.3 + 0.1 * (2.0 * angle).cos(), 0.2 * angle.cos()];
@@ -198,7 +199,7 @@ fn a_half_sized_rig_in_an_a_pose_with_other_axes_travels_half_as_far() {
     let place = |index: usize| {
         let lineage = || {
             std::iter::successors(Some(joint(index)), |it| {
-                source.skeleton().nodes()[it.index()].parent()
+                source.skeleton().joints()[it.index()].parent()
             })
         };
         let arms = [Side::Left, Side::Right].map(|side| map.joint(Bone::UpperArm(side)).unwrap());
@@ -208,13 +209,13 @@ fn a_half_sized_rig_in_an_a_pose_with_other_axes_travels_half_as_far() {
             shoulder + swing * (at(joint(index)) - shoulder)
         })
     };
-    let nodes = source.skeleton().nodes().iter().enumerate().map(|(index, node)| {
+    let nodes = source.skeleton().joints().iter().enumerate().map(|(index, node)| {
         let above = node
             .parent()
             .map_or((Quat::IDENTITY, Vec3::ZERO), |at| (twist(at.index()), place(at.index())));
         let local = Transform::at(above.0.inverse() * (place(index) - above.1));
-        let new = Node::new(node.name(), local.with_rotation(above.0.inverse() * twist(index)));
-        node.parent().into_iter().fold(new, Node::under)
+        let new = Joint::new(node.name(), local.with_rotation(above.0.inverse() * twist(index)));
+        node.parent().into_iter().fold(new, Joint::with_parent)
     });
     let mut small = Model::new(&Skeleton::new(nodes, []).unwrap());
     let clip = small.retarget_clip("roll", &map, &source, &map, roll).unwrap().clip();

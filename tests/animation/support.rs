@@ -11,7 +11,7 @@ pub fn humanoid() -> Model {
 }
 
 pub fn matrices(pose: &Pose) -> Vec<Mat4> {
-    let mut out = vec![[0.0; 16]; pose.skeleton().nodes().len()];
+    let mut out = vec![[0.0; 16]; pose.skeleton().joints().len()];
     pose.write_matrices(&mut out);
     out.iter().map(Mat4::from_cols_array).collect()
 }
@@ -23,7 +23,7 @@ pub fn posed(animator: &mut Animator) -> Vec<Mat4> {
 
 pub fn pose_at(model: &Model, clip: ClipId, seconds: f32) -> Animator {
     let mut animator = Animator::new(model);
-    animator.play(Play::new(clip).wrap(Wrap::Once).start_at(seconds));
+    animator.play(Play::new(clip).wrap(Wrap::Once).skip(seconds));
     animator.evaluate(&mut Scratch::new());
     animator
 }
@@ -32,7 +32,7 @@ pub fn pose_at(model: &Model, clip: ClipId, seconds: f32) -> Animator {
 pub fn compose(skeleton: &Skeleton, locals: &[Transform]) -> Vec<Mat4> {
     let world = |index| {
         let chain = std::iter::successors(Some(index), |at: &usize| {
-            skeleton.nodes()[*at].parent().map(Joint::index)
+            skeleton.joints()[*at].parent().map(JointId::index)
         });
         chain.fold(Mat4::IDENTITY, |below, at| {
             Mat4::from_cols_array(&locals[at].to_matrix()) * below
@@ -47,7 +47,7 @@ pub fn curve_pose(
     clip: &CurveClip,
     seconds: f32,
 ) -> (Vec<Transform>, CurveAnimator) {
-    let mut locals: Vec<_> = skeleton.nodes().iter().map(Node::rest).collect();
+    let mut locals: Vec<_> = skeleton.joints().iter().map(Joint::rest).collect();
     let mut animator = CurveAnimator::new(clip).with_wrap(Wrap::Once);
     animator.seek(seconds);
     animator.write_locals(&mut locals);
@@ -65,8 +65,8 @@ pub fn error(skeleton: &Skeleton, a: &[Mat4], b: &[Mat4]) -> f32 {
     gaps.fold(0.0, f32::max) / skeleton.size()
 }
 
-pub fn joint(index: usize) -> Joint {
-    Joint::from_index(index)
+pub fn joint(index: usize) -> JointId {
+    JointId::from_index(index)
 }
 
 pub fn linear(target: Target, times: &[f32], values: &[f32]) -> Curve {
@@ -84,8 +84,8 @@ pub fn slide(name: &str, seconds: f32) -> CurveClip {
 /// A root and a tip, with some clips.
 pub fn stick(clips: &[CurveClip]) -> Model {
     let nodes = [
-        Node::new("root", Transform::IDENTITY),
-        Node::new("tip", Transform::at([0.0, 1.0, 0.0])).under(joint(0)),
+        Joint::new("root", Transform::IDENTITY),
+        Joint::new("tip", Transform::at([0.0, 1.0, 0.0])).with_parent(joint(0)),
     ];
     let mut model = Model::new(&Skeleton::new(nodes, []).unwrap());
     for clip in clips.iter() {
@@ -99,7 +99,9 @@ pub fn markers(animator: &mut Animator) -> Vec<MarkerEvent> {
     animator.drain_events(&mut events);
     events
         .into_iter()
-        .filter_map(|event| if let Event::Marker(marker) = event { Some(marker) } else { None })
+        .filter_map(
+            |event| if let AnimationEvent::Marker(marker) = event { Some(marker) } else { None },
+        )
         .collect()
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use foley::Fade;
 use foley::audio::effect::*;
 use foley::tasks::Jobs;
 
@@ -18,7 +19,7 @@ struct Run {
     sources: Vec<SourceId>,
     buses: Vec<BusId>,
     effects: Vec<EffectId>,
-    snapshots: Vec<SnapshotId>,
+    presets: Vec<PresetId>,
     /// The sources whose ends are still to come, and whether each may wait for ever.
     live: BTreeMap<SourceId, bool>,
     real_cap: usize,
@@ -89,10 +90,10 @@ impl Run {
         ];
         let master = foreign.master();
         Self {
-            sources: vec![SourceId::default(), SourceId::reserve(), foreign.play(&sounds[0])],
+            sources: vec![SourceId::default(), SourceId::unique(), foreign.play(&sounds[0])],
             buses: vec![audio.master(), master],
             effects: vec![foreign.add_effect(master, Filter::notch(50.0)).unwrap()],
-            snapshots: vec![foreign.add_snapshot(&Snapshot::new()).unwrap()],
+            presets: vec![foreign.add_preset(&Preset::new()).unwrap()],
             rig: Rig { audio, mixer },
             jobs: Jobs::new(0),
             live: BTreeMap::new(),
@@ -150,7 +151,7 @@ impl Run {
                 14 => cue.looping(),
                 15 => cue.loops(pick(random, &[0, 2, u32::MAX])).loop_events(),
                 16 => cue.loop_region(region(random)).looping(),
-                17 => cue.reverse(),
+                17 => cue.reversed(),
                 18 => cue.skip(number(random, 0.1)),
                 19 => cue.fade_in(number(random, 0.1)),
                 20 => cue.lead(number(random, 0.1)),
@@ -167,9 +168,10 @@ impl Run {
             };
         }
         let rejected = |rig: &Rig| {
-            rig.rejections().count(Reason::BadValue) + rig.rejections().count(Reason::StaleId)
+            rig.rejections().count(RejectReason::BadValue)
+                + rig.rejections().count(RejectReason::StaleId)
         };
-        let (rejections, mut source) = (rejected(&self.rig), SourceId::reserve());
+        let (rejections, mut source) = (rejected(&self.rig), SourceId::unique());
         match random.bool() {
             true => source = self.rig.play(cue),
             false => self.rig.play_as(source, cue),
@@ -202,7 +204,7 @@ impl Run {
             12 | 13 => audio.seek(source, number(random, 0.3)),
             14 => audio.set_looping(source, random.bool()),
             15 => audio.set_loop_region(source, region(random)),
-            16 => audio.set_reverse(source, random.bool()),
+            16 => audio.set_reversed(source, random.bool()),
             17 => audio.set_positions([(source, vector(random))]),
             18 => audio.teleport(source),
             19 => audio.set_falloff(source, falloff(random)),
@@ -214,7 +216,8 @@ impl Run {
             _ => audio.set_pan(source, number(random, 1.0)),
         }
         let alive = audio.state(source).is_some();
-        assert_eq!([audio.tag(source).is_some(), audio.is_looping(source).is_some()], [alive; 2]);
+        assert_eq!(audio.tag(source).is_some(), alive);
+        assert!(alive || !audio.is_looping(source));
         assert!(audio.playhead(source).is_none_or(|time| time >= Seconds::ZERO));
         assert!(audio.loudness(source).is_none_or(f32::is_finite));
         assert!(audio.position(source).is_none_or(|at| at.iter().all(|x| x.is_finite())));
@@ -224,9 +227,9 @@ impl Run {
     fn change_buses(&mut self) {
         let (bus, other) = (self.some_bus(), self.some_bus());
         let (audio, random) = (&mut self.rig.audio, &mut self.random);
-        let (effect, snapshot) = (pick(random, &self.effects), pick(random, &self.snapshots));
+        let (effect, preset) = (pick(random, &self.effects), pick(random, &self.presets));
         let (param, fade, value) =
-            (Param::new(random.usize(..7)), number(random, 0.1), number(random, 1.5));
+            (EffectParam::new(random.usize(..7)), number(random, 0.1), number(random, 1.5));
         match random.u8(..22) {
             0 => self.buses.extend(audio.add_bus(bus)),
             1 => self.buses.extend(audio.add_bus(audio.master())),
@@ -234,7 +237,7 @@ impl Run {
             3 => audio.set_bus_volume(bus, value),
             4 => audio.fade_bus_volume(bus, value, fade),
             5 => audio.set_bus_muted(bus, random.u8(..4) == 0),
-            6 => audio.set_bus_solo(bus, random.u8(..6) == 0),
+            6 => audio.set_bus_soloed(bus, random.u8(..6) == 0),
             7 => audio.set_bus_paused(bus, random.u8(..3) == 0),
             8 => audio.set_bus_speed(bus, value),
             9 => audio.set_bus_voice_limit(
@@ -256,16 +259,16 @@ impl Run {
             16 => audio.set_param(effect, param, value),
             17 => audio.fade_param(effect, param, value * 30.0, fade),
             18 => {
-                let mood = Snapshot::new().volume(bus, value);
+                let mood = Preset::new().volume(bus, value);
                 let moods = [
                     mood.clone().send(bus, other, value),
                     mood.clone().param(effect, param, value),
                     mood,
                 ];
-                self.snapshots.extend(audio.add_snapshot(&pick(random, &moods)));
+                self.presets.extend(audio.add_preset(&pick(random, &moods)));
             }
-            19 | 20 => audio.fade_snapshot(snapshot, value, fade),
-            _ => audio.remove_snapshot(snapshot),
+            19 | 20 => audio.fade_preset(preset, value, fade),
+            _ => audio.remove_preset(preset),
         }
         assert!(
             audio.meter(bus).is_none_or(|meter| meter.peak.is_finite() && meter.rms.is_finite())
@@ -293,7 +296,7 @@ impl Run {
                     .into_iter()
                     .for_each(|cap| audio.set_virtual_voices(cap));
             }
-            9 => audio.reserve_sources(pick(random, &[0, 100, usize::MAX])),
+            9 => audio.reserve(pick(random, &[0, 100, usize::MAX])),
             10 => audio.set_extra_latency(number(random, 0.1)),
             11 => audio.set_head(random.bool().then(Head::modelled).as_ref()),
             12 => {
@@ -376,7 +379,7 @@ impl Run {
     /// With nothing to hold them, all sources must end by themselves and give back what they had.
     fn wind_down(mut self) {
         self.effects.iter().for_each(|&effect| self.rig.remove_effect(effect));
-        self.snapshots.iter().for_each(|&snapshot| self.rig.remove_snapshot(snapshot));
+        self.presets.iter().for_each(|&preset| self.rig.remove_preset(preset));
         for &bus in &self.buses {
             self.rig.set_bus_paused(bus, false);
             self.rig.set_bus_speed(bus, 1.0);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foley::ErrorKind;
-use foley::audio::effect::{Block, Effect, Param, ParamSpec};
+use foley::audio::effect::{Block, Effect, EffectParam, ParamSpec};
 
 use crate::rig::*;
 
@@ -12,7 +12,7 @@ use crate::rig::*;
 #[derive(Default)]
 pub struct Probe(pub Arc<AtomicUsize>);
 
-pub const GAIN: Param = Param::new(0);
+pub const GAIN: EffectParam = EffectParam::new(0);
 
 impl Effect for Probe {
     fn params(&self) -> Vec<ParamSpec> {
@@ -70,7 +70,7 @@ fn a_muted_bus_frees_its_voices_and_solo_silences_the_rest() {
     rig.set_bus_muted(a, false);
     rig.set_real_voices(2);
     assert_eq!(rig.settled(), [0.625]);
-    rig.set_bus_solo(b, true);
+    rig.set_bus_soloed(b, true);
     assert_eq!(rig.settled(), [0.125]);
 }
 
@@ -135,7 +135,7 @@ fn parameters_glide_and_side_chains_arrive_in_the_same_block() {
     let line: Vec<f32> = (0..4_800).map(|frame| 0.5 + frame as f32 / 9_600.0).collect();
     assert!(largest_difference(&rig.frame(4_800), &line) < 0.002);
     rig.set_param(effect, GAIN, 2.0);
-    assert_eq!(rig.rejections().last().unwrap().reason, Reason::BadValue);
+    assert_eq!(rig.rejections().last().unwrap().reason, RejectReason::BadValue);
 
     rig.set_side_chain(effect, b).unwrap();
     rig.play(Cue::new(&sound(&[0.25])).bus(b));
@@ -144,23 +144,23 @@ fn parameters_glide_and_side_chains_arrive_in_the_same_block() {
 }
 
 #[test]
-fn snapshots_blend_over_the_players_own_settings() {
+fn presets_blend_over_the_players_own_settings() {
     let (mut rig, a, b) = two_buses();
     let effect = rig.add_effect(a, Probe::default()).unwrap();
     rig.set_bus_volume(a, 0.5);
     rig.play(level(1.0).bus(a));
     let underwater =
-        rig.add_snapshot(&Snapshot::new().param(effect, GAIN, 1.0).send(a, b, 1.0)).unwrap();
-    let paused = rig.add_snapshot(&Snapshot::new().volume(a, 0.5)).unwrap();
+        rig.add_preset(&Preset::new().param(effect, GAIN, 1.0).send(a, b, 1.0)).unwrap();
+    let paused = rig.add_preset(&Preset::new().volume(a, 0.5)).unwrap();
     assert_eq!(rig.settled(), [0.25]);
-    rig.fade_snapshot(paused, 1.0, 0.5);
+    rig.fade_preset(paused, 1.0, 0.5);
     let played = rig.run(30_000);
     assert_near(played[12_000], 0.187_5, 1e-4);
     assert!(largest_step(&played) < 1e-5);
-    rig.fade_snapshot(underwater, 0.5, 0.0);
+    rig.fade_preset(underwater, 0.5, 0.0);
     assert_eq!(rig.settled(), [0.75 * 0.25 * 1.5]);
-    rig.fade_snapshot(paused, 0.0, 0.0);
-    rig.remove_snapshot(underwater);
+    rig.fade_preset(paused, 0.0, 0.0);
+    rig.remove_preset(underwater);
     assert_eq!(rig.settled(), [0.25]);
     assert_eq!(rig.bus_volume(a), Some(0.5));
 }

@@ -62,7 +62,7 @@ fn a_resonant_filter_stays_bounded_while_it_is_thrown_about() {
     let (mut rig, filter) = through(Filter::low_pass(10.0).q(40.0), 22_050, 1);
     rig.play(Cue::new(&sound(&noise(1, 48_000))).looping());
     for step in 0..400 {
-        rig.set_param(filter, Filter::FREQUENCY, [24_000.0, 10.0, 3_000.0][step % 3]);
+        rig.set_param(filter, Filter::FREQUENCY_HZ, [24_000.0, 10.0, 3_000.0][step % 3]);
         assert!(peak(&rig.frame(100)) < 20.0);
     }
 }
@@ -139,7 +139,7 @@ fn a_delay_changes_time_without_a_click() {
 }
 
 /// Checks that the bus sleeps, but not until its sound has gone, and that no sample is denormal.
-fn assert_rings_out(effect: impl Effect, change: Option<(Param, f32)>) {
+fn assert_rings_out(effect: impl Effect, change: Option<(EffectParam, f32)>) {
     let (mut rig, effect) = through(effect, RATE, 1);
     rig.play(&sound(&noise(1, 4_800)));
     let mut heard = rig.run(9_600);

@@ -1,6 +1,7 @@
 //! Cues, limits, fades and bad values.
 
 use crate::rig::*;
+use foley::Fade;
 
 #[test]
 fn limits_steal_the_oldest_or_the_quietest_or_refuse() {
@@ -79,9 +80,9 @@ fn reverse_and_seek_play_the_right_frames() {
     let backwards: Vec<f32> = samples.iter().rev().copied().collect();
     for mode in [LoadMode::Decoded, LoadMode::Stream] {
         let mut rig = Rig::mono();
-        let source = rig.play(Cue::new(&wav(&samples, mode)).reverse());
+        let source = rig.play(Cue::new(&wav(&samples, mode)).reversed());
         assert_eq!(rig.run(2_000), backwards[..2_000]);
-        rig.set_reverse(source, false);
+        rig.set_reversed(source, false);
         assert_eq!(rig.run(1_000)[300..], samples[7_899..8_599]);
         rig.seek(source, 0.05);
         assert_eq!(rig.run(1_000)[300..], samples[2_700..3_400]);
@@ -106,7 +107,7 @@ fn a_virtual_voice_knows_its_loudness() {
 #[test]
 fn a_reserved_id_names_a_source_before_it_plays() {
     let mut rig = Rig::mono();
-    let source = std::thread::spawn(SourceId::reserve).join().unwrap();
+    let source = std::thread::spawn(SourceId::unique).join().unwrap();
     rig.play_as(source, level(0.5));
     rig.set_volume(source, 0.5);
     assert_eq!(rig.frame(1), [0.25]);
@@ -141,8 +142,8 @@ fn bad_values_and_stale_ids_change_nothing_and_are_counted() {
             assert_eq!(rig.play(level(0.5).pitch(bad)), SourceId::default());
             rig.stop(Rig::mono().play(level(0.5)));
         }
-        let counts =
-            [Reason::BadValue, Reason::StaleId].map(|reason| rig.rejections().count(reason));
+        let counts = [RejectReason::BadValue, RejectReason::StaleId]
+            .map(|reason| rig.rejections().count(reason));
         assert_eq!(counts, if abuse { [42, 3] } else { [0, 0] });
         rig.run(4_000)
     };
@@ -154,6 +155,6 @@ fn bad_values_and_stale_ids_change_nothing_and_are_counted() {
 fn audio_can_be_an_ecs_resource() {
     fn shared<T: Send + Sync>() {}
     fn sent<T: Send>() {}
-    shared::<(Audio, Cue, Sound, Snapshot, AudioEvent, AudioConfig)>();
+    shared::<(Audio, Cue, Sound, Preset, AudioEvent, AudioConfig)>();
     sent::<Mixer>();
 }

@@ -27,7 +27,7 @@ fn busy_scene(block: usize) -> Vec<f32> {
     rig.set_side_chain(ducker, world).unwrap();
     let compressor = rig.add_effect(master, Compressor::new(-6.0, 2.0)).unwrap();
     let params = [
-        (filter, Filter::FREQUENCY, 500.0, 20_000.0),
+        (filter, Filter::FREQUENCY_HZ, 500.0, 20_000.0),
         (equalizer, Equalizer::gain_db(1), -12.0, 6.0),
         (delay, Delay::TIME, 0.001, 0.1),
         (delay, Delay::WET, 0.0, 1.0),

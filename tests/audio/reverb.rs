@@ -109,7 +109,7 @@ fn bad_values_for_one_voice_leave_the_reverb_and_the_other_voice_untouched() {
             rig.set_param(reverb, Reverb::DECAY, bad);
         }
         heard.extend(rig.run(24_000));
-        (heard, rig.rejections().count(Reason::BadValue), rig.stats().effect_faults)
+        (heard, rig.rejections().count(RejectReason::BadValue), rig.stats().effect_faults)
     };
     let (clean, spoilt) = (play(false), play(true));
     assert_eq!((largest_difference(&clean.0, &spoilt.0), spoilt.1, spoilt.2), (0.0, 12, 0));

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::ops::{Deref, DerefMut};
 
 pub use foley::audio::*;
-pub use foley::{AudioTime, Easing, Reason, Seconds, Transform};
+pub use foley::{AudioTime, Easing, RejectReason, Seconds, Transform};
 
 pub const RATE: u32 = 48_000;
 

@@ -18,7 +18,7 @@ use cpu_time::ThreadTime;
 use foley::animation::MarkerId;
 use foley::audio::effect::{Block, Effect};
 use foley::audio::{AudioConfig, Cue};
-use foley::{Config, Engine, Transform};
+use foley::{Engine, EngineConfig, Transform};
 
 use crate::server::Server;
 
@@ -41,13 +41,14 @@ fn recorded_steps_are_the_right_time_apart() {
     const PACE: f32 = 0.375;
     let server = Server::running();
     let recording = server.record("first");
-    let (controller, mut engine) = (stage::controller(), Engine::new(Config::default()).unwrap());
+    let (controller, mut engine) =
+        (stage::controller(), Engine::new(EngineConfig::default()).unwrap());
     engine.audio_mut().set_listener(0, Transform::IDENTITY);
     // Over a steady level, the server's dropouts show as zeros.
     engine.audio_mut().play(Cue::new(&stage::sound(&[0.01; 480])).looping());
     run(&mut engine, 2.0, |_, _| {});
     let hero = engine.spawn(&controller, Transform::IDENTITY);
-    engine.animation_mut().set(hero, controller.param("pace").unwrap(), PACE);
+    engine.animation_mut().set_param(hero, controller.param("pace").unwrap(), PACE);
     engine.on_marker(hero, MarkerId::named("step"), stage::click());
     run(&mut engine, 20.0, |_, _| {});
 
@@ -93,7 +94,7 @@ fn the_plaza_plays_on_beside_a_busy_core() {
     let seconds = f64::from(setting("FOLEY_PLAZA_SECONDS", 600_u32));
     let _server = Server::running();
     let audio = AudioConfig::default().buffer_frames(BUFFER_FRAMES);
-    let mut engine = Engine::new(Config::default().threads(1).audio(audio)).unwrap();
+    let mut engine = Engine::new(EngineConfig::default().threads(1).audio(audio)).unwrap();
     let rig = cast::Rig::new(cast::built_in_model().unwrap()).unwrap();
     let sounds = cast::Sounds::built_in().unwrap();
     let mut plaza = scene::Plaza::new(&mut engine, rig, &sounds, 10_000, 1).unwrap();

@@ -1,6 +1,6 @@
 //! Markers sound on their exact samples.
 
-use foley::animation::{Animation, Detail, Event as AnimationEvent, Play};
+use foley::animation::{Animation, AnimationEvent, Detail, Play};
 use foley::audio::{Audio, AudioConfig, Cue, Falloff, Format, Tempo};
 use foley::{AudioTime, EngineSnapshot, MarkerSounds, Seconds, Transform};
 
@@ -19,7 +19,7 @@ fn assert_on_time(onsets: &[usize], expected: impl Iterator<Item = f64>, until: 
 fn every_step_of_a_blend_is_on_its_sample_at_any_frame_rate() {
     for rate in [Some(30.0), Some(60.0), Some(144.0), None] {
         let (mut stage, mut random) = (Stage::with_footsteps(1_024), fastrand::Rng::with_seed(1));
-        stage.engine.animation_mut().set(stage.hero, stage.pace, 0.375);
+        stage.engine.animation_mut().set_param(stage.hero, stage.pace, 0.375);
         while stage.heard.len() < 30 * RATE as usize {
             stage.frame(rate.map_or_else(|| 0.002 + 0.045 * random.f64(), |rate: f64| 1.0 / rate));
         }
@@ -71,7 +71,7 @@ fn a_step_that_cannot_be_foreseen_plays_at_once_and_is_counted_late() {
     let [idle, stride] = ["idle", "stride"].map(|name| stage.controller.state(name).unwrap());
     stage.engine.animation_mut().play(stage.hero, idle);
     stage.run(10);
-    stage.engine.animation_mut().play(stage.hero, Play::new(stride).start_at(0.095));
+    stage.engine.animation_mut().play(stage.hero, Play::new(stride).skip(0.095));
     let next = stage.engine.audio().next_time().elapsed().to_frames(RATE);
     stage.run(10);
     assert_eq!(stage.onsets(), [next as usize]);
@@ -149,7 +149,7 @@ fn an_unseen_character_is_posed_only_while_it_is_heard_and_keeps_time_regardless
     for (x, detail) in [(0.0, Detail::HEARD), (500.0, Detail::TIME_ONLY), (0.0, Detail::HEARD)] {
         stage.engine.audio_mut().set_listener(0, Transform::at([x, 0.0, 0.0]));
         stage.run(55);
-        assert_eq!(stage.engine.animation().get(stage.hero).unwrap().detail(), detail);
+        assert_eq!(stage.engine.animation().animator(stage.hero).unwrap().detail(), detail);
         assert_eq!(stage.engine.stats().animation.evaluated, usize::from(x == 0.0));
     }
     assert_eq!(stage.onsets(), [4_800, 28_800, 100_800, 124_800]);
@@ -165,14 +165,69 @@ fn a_time_group_slows_and_pauses_both_halves() {
     stage.engine.set_time_group(stage.engine.node_of(stage.hero).unwrap(), group);
     stage.engine.on_marker(stage.hero, stage.step, click());
     stage.run(33);
-    stage.engine.set_paused(group, true);
+    stage.engine.set_time_group_paused(group, true);
     stage.run(60);
-    stage.engine.set_paused(group, false);
-    stage.engine.set_time_scale(group, 0.5);
+    stage.engine.set_time_group_paused(group, false);
+    stage.engine.set_time_group_scale(group, 0.5);
     stage.run(30);
     stage.frame(0.0);
     assert_eq!(stage.onsets(), [4_800, 26_400 + 48_000 + 4_800]);
     assert!((stage.engine.audio().playhead(hum).unwrap().as_f64() - 0.8).abs() < 0.002);
+}
+
+#[test]
+fn a_time_group_covers_all_under_its_node_down_to_another_group() {
+    let mut stage = Stage::new(0);
+    let engine = &mut stage.engine;
+    let buses = [(); 2].map(|()| {
+        let audio = engine.audio_mut();
+        audio.add_bus(audio.master()).unwrap()
+    });
+    let [world, menu] = buses.map(|bus| engine.add_time_group(bus));
+    let (level, node) = (
+        engine.transforms_mut().add(None, Transform::IDENTITY),
+        engine.node_of(stage.hero).unwrap(),
+    );
+    let played_in_a_step = |engine: &mut foley::Engine| {
+        engine.animation_mut().play(stage.hero, stage.controller.model().clip("walk").unwrap());
+        engine.update(0.4);
+        let mut playing = Vec::new();
+        engine.animation().animator(stage.hero).unwrap().playing(&mut playing);
+        (playing[0].playhead.as_f64() * 1e3).round()
+    };
+    engine.set_time_group(level, world);
+    engine.set_time_group_scale(world, 0.5);
+    assert_eq!(played_in_a_step(engine), 400.0);
+    engine.transforms_mut().set_parent(node, level);
+    assert_eq!(played_in_a_step(engine), 200.0);
+    engine.animation_mut().set_time_scale(stage.hero, 0.5);
+    assert_eq!(played_in_a_step(engine), 100.0);
+    engine.set_time_group(node, menu);
+    assert_eq!(played_in_a_step(engine), 200.0);
+    engine.remove_time_group(menu);
+    assert_eq!(played_in_a_step(engine), 100.0);
+    engine.set_time_group(level, None);
+    assert_eq!(played_in_a_step(engine), 200.0);
+}
+
+#[test]
+fn a_game_saved_from_the_pause_menu_is_not_paused_when_loaded() {
+    let mut stage = Stage::with_footsteps(0);
+    let audio = stage.engine.audio_mut();
+    let world = audio.add_bus(audio.master()).unwrap();
+    let group = stage.engine.add_time_group(world);
+    stage.engine.set_time_group(stage.engine.node_of(stage.hero).unwrap(), group);
+    stage.run(15);
+    stage.engine.set_time_group_paused(group, true);
+    stage.run(60);
+    let saved = stage.engine.animation().save_character(stage.hero).unwrap().to_bytes();
+
+    let mut later = Stage::with_footsteps(0);
+    let saved = foley::animation::CharacterSnapshot::from_bytes(saved).unwrap();
+    later.engine.animation_mut().restore_character(later.hero, &saved);
+    later.run(60);
+    // It was a quarter of a second in, and steps at 0.6 and 1.1.
+    assert_eq!(later.onsets(), [16_800, 40_800]);
 }
 
 #[test]
@@ -183,7 +238,7 @@ fn sound_follows_motion_without_an_engine() {
         (Animation::new(), MarkerSounds::new(), controller());
     audio.set_listener(0, Transform::IDENTITY);
     let hero = animation.spawn(&controller);
-    sounds.set_cue(hero, controller.model().marker("step").unwrap(), Some(click()));
+    sounds.on_marker(hero, controller.model().marker("step").unwrap(), click());
     let (mut heard, mut events) = (vec![0.0; 96_000], Vec::new());
     mixer.render(&mut heard[..1_600]);
     for frame in heard[1_600..].chunks_mut(800) {

@@ -1,10 +1,10 @@
 //! What is attached to nodes.
 
 use foley::animation::{
-    Curve, CurveAnimator, CurveClip, Interpolation, Joint, LookAt, Target, Wrap,
+    Curve, CurveAnimator, CurveClip, Interpolation, JointId, LookAt, Target, Wrap,
 };
 use foley::audio::{Cue, Falloff};
-use foley::{Commands, Engine, Event, MarkerSounds, Reason, Transform};
+use foley::{Commands, Engine, EngineEvent, MarkerSounds, RejectReason, Transform};
 
 use crate::stage::*;
 
@@ -17,7 +17,7 @@ fn sources_listeners_and_curves_follow_their_nodes() {
     let mut stage = Stage::new(0);
     let engine = &mut stage.engine;
     let slide = Curve::new(
-        Target::Translation(Joint::from_index(0)),
+        Target::Translation(JointId::from_index(0)),
         Interpolation::Linear,
         [0.0, 1.0],
         &[0.0, 0.0, 0.0, 4.0, 0.0, 0.0],
@@ -42,7 +42,7 @@ fn sources_listeners_and_curves_follow_their_nodes() {
     assert_eq!(
         events
             .iter()
-            .filter(|event| matches!(event, Event::Curve(node, _) if *node == door))
+            .filter(|event| matches!(event, EngineEvent::Curve(node, _) if *node == door))
             .count(),
         1
     );
@@ -64,11 +64,11 @@ fn removing_a_node_stops_its_loops_and_lets_one_shots_finish() {
         [looping, once, kept].map(|source| stage.engine.audio().state(source).is_some()),
         [false, true, true]
     );
-    assert!(stage.engine.animation().get(stage.hero).is_none());
+    assert!(stage.engine.animation().animator(stage.hero).is_none());
     stage.run(10);
     assert_eq!(stage.onsets().len(), 4_800);
     stage.engine.play_on(socket, hum());
-    assert_eq!(stage.engine.rejections().last().unwrap().reason, Reason::StaleId);
+    assert_eq!(stage.engine.rejections().last().unwrap().reason, RejectReason::StaleId);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn the_engine_can_be_an_ecs_resource() {
         Engine,
         Commands,
         MarkerSounds,
-        Event,
+        EngineEvent,
         foley::transform::Transforms,
         foley::EngineSnapshot,
     )>();

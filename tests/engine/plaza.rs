@@ -9,7 +9,7 @@ mod scene;
 
 use foley::animation::Model;
 use foley::audio::Mixer;
-use foley::{Config, Engine};
+use foley::{Engine, EngineConfig};
 
 use crate::common::{Heap, heap_use, shared};
 use cast::{Rig, Sounds};
@@ -19,7 +19,8 @@ struct Run(Engine, Mixer, Plaza);
 
 impl Run {
     fn new(model: Model, threads: usize, characters: usize, sources: usize) -> Self {
-        let (mut engine, mixer) = Engine::offline(Config::default().threads(threads)).unwrap();
+        let (mut engine, mixer) =
+            Engine::offline(EngineConfig::default().threads(threads)).unwrap();
         let mut plaza = Plaza::new(
             &mut engine,
             Rig::new(model).unwrap(),
@@ -90,8 +91,11 @@ fn the_plaza_takes_any_model_and_steps_on_it() {
         run.seconds(4);
         let mut events = Vec::new();
         run.0.drain_events(&mut events);
-        let is_step = |event: &foley::Event| {
-            matches!(event, foley::Event::Animation(foley::animation::Event::Marker(_)))
+        let is_step = |event: &foley::EngineEvent| {
+            matches!(
+                event,
+                foley::EngineEvent::Animation(foley::animation::AnimationEvent::Marker(_))
+            )
         };
         assert!(events.iter().any(is_step), "{}", path.display());
     }

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
+use foley::Trace;
 use foley::audio::{EndReason, Tempo};
-use foley::stats::Trace;
-use foley::{AudioTime, Config, Engine, Transform};
+use foley::{AudioTime, Engine, EngineConfig, Transform};
 
 use crate::stage::*;
 
@@ -14,7 +14,7 @@ fn another_thread_plays_and_changes_a_source_by_an_id_it_gets_at_once() {
     let commands = stage.engine.commands();
     let sender = std::thread::spawn(move || {
         let source = commands.play(&sound(&[0.5; 48_000]));
-        commands.set_volume(source, 0.5);
+        commands.post(move |engine| engine.audio_mut().set_volume(source, 0.5));
         source
     });
     let source = sender.join().unwrap();
@@ -32,9 +32,9 @@ fn a_coroutine_waits_for_each_kind_of_thing_in_turn() {
     let (hero, step, idle) = (stage.hero, stage.step, stage.controller.state("idle").unwrap());
     let (theirs, clock) = (log.clone(), commands.clock().clone());
     let note = move |what| {
-        theirs.lock().unwrap().push((what, (clock.now().elapsed().as_f64() * 60.0).round()))
+        theirs.lock().unwrap().push((what, (clock.time().elapsed().as_f64() * 60.0).round()))
     };
-    stage.engine.start_coroutine(None, async move {
+    stage.engine.spawn_coroutine(None, async move {
         commands.clock().sleep(0.25).await;
         note("slept");
         assert!(commands.marker(hero, step).await.unwrap().joint.is_some());
@@ -79,10 +79,10 @@ fn a_coroutine_ends_with_its_node_and_is_not_resumed_again() {
         let owner = stage.engine.transforms_mut().add(parent, Transform::IDENTITY);
         let (clock, frames) = (stage.engine.commands().clock().clone(), Arc::new(Mutex::new(0)));
         let counter = frames.clone();
-        stage.engine.start_coroutine(owner, async move {
+        stage.engine.spawn_coroutine(owner, async move {
             loop {
                 *counter.lock().unwrap() += 1;
-                clock.next_frame().await;
+                clock.next_step().await;
             }
         });
         stage.run(3);
@@ -97,7 +97,7 @@ fn a_coroutine_ends_with_its_node_and_is_not_resumed_again() {
 
 #[test]
 fn inline_jobs_run_on_the_games_thread_and_come_back_in_a_step() {
-    let (mut engine, _mixer) = Engine::offline(Config::default().inline(true)).unwrap();
+    let (mut engine, _mixer) = Engine::offline(EngineConfig::default().inline(true)).unwrap();
     let mut job = engine.jobs().spawn(|_| std::thread::current().id());
     assert!(job.take().is_none());
     engine.step(0.0);
@@ -109,13 +109,13 @@ fn an_engine_can_be_dropped_with_work_in_flight_beside_another() {
     let (mut doomed, mut other) = (Stage::with_footsteps(0), Stage::with_footsteps(0));
     let commands = doomed.engine.commands();
     let job = doomed.engine.jobs().spawn(|context| while !context.is_cancelled() {});
-    doomed.engine.start_coroutine(None, async move { drop(job.await) });
+    doomed.engine.spawn_coroutine(None, async move { drop(job.await) });
     doomed.run(3);
     other.engine.despawn(doomed.hero);
     drop(doomed);
     let (answer, log) = (commands.call(|_| 1), Arc::new(Mutex::new(Some(0))));
     let theirs = log.clone();
-    other.engine.start_coroutine(None, async move {
+    other.engine.spawn_coroutine(None, async move {
         let answer = answer.await;
         *theirs.lock().unwrap() = answer;
     });

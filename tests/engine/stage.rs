@@ -1,10 +1,10 @@
 //! An offline engine with one walker whose steps are impulses.
 
 use foley::animation::{
-    Blend, CharacterId, Controller, Joint, Layer, Marker, MarkerId, Model, Param, State,
+    Blend, CharacterId, Controller, JointId, Layer, Marker, MarkerId, Model, ParamId, State,
 };
 use foley::audio::{AudioConfig, Cue, Falloff, Format, Mixer, Sound};
-use foley::{Config, Engine, Seconds, Transform};
+use foley::{Engine, EngineConfig, Seconds, Transform};
 
 pub const RATE: u32 = 48_000;
 
@@ -14,8 +14,9 @@ pub fn humanoid() -> Model {
     let mut model = Model::from_bytes(include_bytes!("../../assets/humanoid.glb")).unwrap();
     for (clip, seconds) in [("walk", 1.0), ("run", 2.0 / 3.0)] {
         for (foot, phase) in [("foot.L", 0.1), ("foot.R", 0.6)] {
-            let marker =
-                Marker::new("step", seconds * phase).at(model.joint(foot).unwrap()).synced();
+            let marker = Marker::new("step", seconds * phase)
+                .with_joint(model.joint(foot).unwrap())
+                .synced();
             model.add_marker(model.clip(clip).unwrap(), marker).unwrap();
         }
     }
@@ -47,9 +48,9 @@ pub struct Stage {
     pub mixer: Mixer,
     pub controller: Controller,
     pub hero: CharacterId,
-    pub pace: Param<f32>,
+    pub pace: ParamId<f32>,
     pub step: MarkerId,
-    pub foot: Joint,
+    pub foot: JointId,
     /// How many frames the mixer is kept ahead of the game.
     pub lead: i64,
     pub heard: Vec<f32>,
@@ -59,7 +60,7 @@ impl Stage {
     pub fn new(lead: i64) -> Self {
         let audio = AudioConfig::default().format(Format::new(RATE, 1).unwrap());
         let (mut engine, mixer) =
-            Engine::offline(Config::default().threads(1).audio(audio)).unwrap();
+            Engine::offline(EngineConfig::default().threads(1).audio(audio)).unwrap();
         engine.audio_mut().set_listener(0, Transform::IDENTITY);
         let controller = controller();
         let hero = engine.spawn(&controller, Transform::IDENTITY);

@@ -15,7 +15,7 @@ mod stage;
 
 use foley::animation::MarkerId;
 use foley::audio::{AudioConfig, Cue, Falloff, Format, Mixer, Quality, Sound};
-use foley::{Config, Engine, Seconds, Transform};
+use foley::{Engine, EngineConfig, Seconds, Transform};
 
 use cast::{Rig, Sounds};
 use scene::Plaza;
@@ -44,7 +44,7 @@ impl Day {
         let audio = AudioConfig::default().format(Format::new(RATE, 1).unwrap());
         let audio = audio.real_voices(4).quality(Quality::Linear).limiter(false);
         let (mut engine, mixer) =
-            Engine::offline(Config::default().threads(1).audio(audio)).unwrap();
+            Engine::offline(EngineConfig::default().threads(1).audio(audio)).unwrap();
         let murmur = |frames| Sound::from_samples(RATE, 1, &vec![0.005; frames]).unwrap();
         let sounds = Sounds { steps: vec![murmur(100)], loops: vec![murmur(3_001), murmur(777)] };
         let rig = Rig::new(cast::built_in_model().unwrap()).unwrap();
@@ -52,7 +52,7 @@ impl Day {
 
         let controller = stage::controller();
         let hero = engine.spawn(&controller, Transform::IDENTITY);
-        engine.animation_mut().set(hero, controller.param("pace").unwrap(), PACE);
+        engine.animation_mut().set_param(hero, controller.param("pace").unwrap(), PACE);
         let step = Cue::new(&Sound::from_samples(RATE, 1, &[0.5]).unwrap()).priority(255);
         let step = step.falloff(Falloff::linear(100.0, 200.0)).doppler(0.0).air_absorption(0.0);
         engine.on_marker(hero, MarkerId::named("step"), step);
@@ -87,7 +87,8 @@ impl Day {
             self.plaza.advance(&mut self.engine, dt.as_f32());
             self.engine.update(dt);
             self.engine.drain_events(&mut events);
-            self.ends += events.drain(..).filter(|e| matches!(e, foley::Event::Audio(_))).count();
+            self.ends +=
+                events.drain(..).filter(|e| matches!(e, foley::EngineEvent::Audio(_))).count();
             let mut samples = [0.0; FRAME];
             self.mixer.render(&mut samples);
             samples.into_iter().for_each(|sample| self.listen(sample));

@@ -16,7 +16,7 @@ fn start(jobs: &Jobs, bytes: Vec<u8>) -> Sound {
 }
 
 fn finish(jobs: &Jobs) {
-    while jobs.pending() > 0 {
+    while jobs.count() > 0 {
         jobs.collect(1.0);
         std::thread::yield_now();
     }
@@ -75,7 +75,7 @@ fn dropping_a_sound_cancels_its_load() {
     let jobs = Jobs::new(0);
     drop(start(&jobs, ramp_file(100_000)));
     jobs.collect(0.0);
-    assert_eq!(jobs.pending(), 0);
+    assert_eq!(jobs.count(), 0);
 }
 
 #[test]

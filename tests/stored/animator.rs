@@ -9,7 +9,7 @@
 //! | 0.5 | `rest` | Weight 0.5. Fade to nothing over 2 s |
 //! | 1 | | Set the parameters below and both triggers, and a time scale of 0.5 |
 
-use foley::animation::{Animator, Cause, Event, MarkerId, Snapshot};
+use foley::animation::{AnimationEvent, Animator, Cause, CharacterSnapshot, MarkerId};
 
 use crate::controller::{get, is_in, is_set};
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 fn restored() -> Animator {
     let mut animator = Animator::new(controller());
     animator.drain_events(&mut Vec::new());
-    animator.restore(&Snapshot::from_bytes(ANIMATOR).unwrap());
+    animator.restore(&CharacterSnapshot::from_bytes(ANIMATOR).unwrap());
     animator
 }
 
@@ -89,7 +89,7 @@ fn nothing_is_raised_again_and_markers_come_on_time() {
     animator.drain_events(&mut events);
     assert_eq!(events.len(), 2, "{events:?}");
     for (event, (layer, time)) in events.into_iter().zip([("masked", 1.75), ("rest", 2.0)]) {
-        let Event::Marker(event) = event else { panic!("{event:?}") };
+        let AnimationEvent::Marker(event) = event else { panic!("{event:?}") };
         assert_eq!(event.marker, MarkerId::named("beat"));
         assert_eq!(event.layer, animator.controller().layer(layer).unwrap());
         assert_near(&[event.time.elapsed().as_f32()], &[time]);

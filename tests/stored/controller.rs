@@ -1,6 +1,6 @@
 //! The controller file. In `low` a joint's x is 1 + t for a second, and in `high` 3 + t for two.
 
-use foley::animation::{Animator, Marker, ParamValue, Trigger};
+use foley::animation::{Animator, Marker, ParamValue};
 
 use crate::{assert_in_step, assert_mix, assert_near, assert_travel, controller, local};
 
@@ -12,19 +12,19 @@ fn in_state(state: &str) -> Animator {
 }
 
 pub fn get<T: ParamValue>(animator: &Animator, name: &str) -> T {
-    animator.get(animator.controller().param(name).unwrap()).unwrap()
+    animator.param(animator.controller().param(name).unwrap()).unwrap()
 }
 
 fn set<T: ParamValue>(animator: &mut Animator, name: &str, value: T) {
-    animator.set(animator.controller().param(name).unwrap(), value);
+    animator.set_param(animator.controller().param(name).unwrap(), value);
 }
 
 fn trigger(animator: &mut Animator, name: &str) {
-    animator.trigger(animator.controller().param(name).unwrap());
+    animator.trigger(animator.controller().trigger(name).unwrap());
 }
 
 pub fn is_set(animator: &Animator, trigger: &str) -> bool {
-    get::<Trigger>(animator, trigger).0
+    animator.is_triggered(animator.controller().trigger(trigger).unwrap())
 }
 
 pub fn is_in(animator: &Animator, state: &str) -> bool {
@@ -55,11 +55,14 @@ fn clips_gain_markers_footfalls_and_root_motion() {
     let controller = controller();
     let model = controller.model();
     let markers = |clip| model.get(model.clip(clip).unwrap()).unwrap().markers();
-    let flash = Marker::new("flash", 0.5).at(model.joint("épée").unwrap());
+    let flash = Marker::new("flash", 0.5).with_joint(model.joint("épée").unwrap());
     assert_eq!(markers("high"), [flash, Marker::new("beat", 1.0).synced()]);
     assert_eq!(markers("stride").len(), 2);
     for (step, (foot, lands)) in markers("stride").iter().zip([("foot.L", 0.4), ("foot.R", 0.9)]) {
-        assert_eq!(*step, Marker::new("step", step.time()).at(model.joint(foot).unwrap()).synced());
+        assert_eq!(
+            *step,
+            Marker::new("step", step.time()).with_joint(model.joint(foot).unwrap()).synced()
+        );
         assert!((step.time().as_f32() - lands).abs() < 0.02, "{step:?}");
     }
 

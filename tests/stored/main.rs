@@ -5,7 +5,7 @@ mod animator;
 mod controller;
 mod model;
 
-use foley::animation::{Animator, Controller, Model, Playing, Scratch, Snapshot};
+use foley::animation::{Animator, CharacterSnapshot, Controller, Model, Playing, Scratch};
 use foley::{Error, ErrorKind, Transform};
 
 const MODEL: &[u8] = include_bytes!("files/model-1.baked");
@@ -54,7 +54,7 @@ fn assert_mix(animator: &Animator, layer: &str, expected: &[(&str, f32)]) -> Vec
         assert_eq!(got.clip, animator.model().clip(name).unwrap(), "{name}");
         assert_near(&[got.weight], &[*weight]);
     }
-    clips.iter().map(|clip| clip.time.as_f32()).collect()
+    clips.iter().map(|clip| clip.playhead.as_f32()).collect()
 }
 
 /// Checks that `low` and `high` are the same share of a lap past their synced markers.
@@ -70,8 +70,8 @@ fn later_versions_are_refused_by_number() {
         Controller::from_bytes(CONTROLLER.replacen("version = 1", start, 1), &model()).unwrap_err()
     };
     let refusals: [(Error, &str); 4] = [
-        (Model::from_bytes(&later(MODEL)).unwrap_err(), "baked model"),
-        (Snapshot::from_bytes(&later(ANIMATOR)).unwrap_err(), "saved animator"),
+        (Model::from_bytes(later(MODEL)).unwrap_err(), "baked model"),
+        (CharacterSnapshot::from_bytes(later(ANIMATOR)).unwrap_err(), "saved animator"),
         (toml("version = 1000"), "controller"),
         (toml("version = 1000\nnew_key = true"), "controller"),
     ];

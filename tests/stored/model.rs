@@ -1,7 +1,7 @@
 //! The baked model.
 
 use foley::Transform;
-use foley::animation::{Animator, Joint, Layer, Marker, Play, Scratch, Wrap};
+use foley::animation::{Animator, JointId, Layer, Marker, Play, Scratch, Wrap};
 use glam::{Mat4, Quat, Vec3};
 
 use crate::{assert_near, assert_travel, local, model};
@@ -61,10 +61,10 @@ fn posed(clip: &str, time: f32) -> Animator {
 #[test]
 fn nodes_keep_their_names_parents_and_rest() {
     let model = model();
-    assert_eq!(model.skeleton().nodes().len(), NODES.len());
-    for ((node, (name, parent, _)), rest) in model.skeleton().nodes().iter().zip(NODES).zip(rest())
+    assert_eq!(model.skeleton().joints().len(), NODES.len());
+    for ((node, (name, parent, _)), rest) in model.skeleton().joints().iter().zip(NODES).zip(rest())
     {
-        assert_eq!((node.name(), node.parent().map(Joint::index)), (name, parent));
+        assert_eq!((node.name(), node.parent().map(JointId::index)), (name, parent));
         assert_near(&node.rest().to_matrix(), &rest.to_matrix());
         assert_eq!(node.weights(), if name == "face" { &[0.25, 0.5][..] } else { &[] });
     }
@@ -78,7 +78,7 @@ fn clips_keep_their_names_lengths_and_errors() {
     assert_eq!(names, ["even", "uneven", "turn", "slide", "low", "high", "stride"]);
     let lengths: Vec<_> = clips.iter().map(|clip| clip.duration().as_f32()).collect();
     assert_eq!(lengths, [1.25, 1.0, 1.0, 1.0, 1.0, 2.0, 1.0]);
-    assert_eq!(model.error(), 5e-5);
+    assert_eq!(model.tolerance(), 5e-5);
     assert!((1e-6..1.5e-4).contains(&clips[0].worst_error().unwrap()));
     assert_eq!(clips[1].worst_error(), None);
     assert!(clips.iter().all(|clip| clip.has_root_motion() == (clip.name() == "turn")));
@@ -89,7 +89,7 @@ fn keys_of_every_width_give_the_joints_and_skins() {
     for time in (0..=25).map(|step| step as f32 * 0.05) {
         let (animator, expected) = (posed("even", time), even(time));
         for node in 0..NODES.len() {
-            let got = animator.pose().matrix(Joint::from_index(node)).unwrap();
+            let got = animator.pose().matrix(JointId::from_index(node)).unwrap();
             assert_near(&got, &matrix(&expected, node).to_cols_array());
         }
         assert_eq!(animator.model().skeleton().skins().len(), SKINS.len());
@@ -115,7 +115,7 @@ fn uneven_keys_give_steps_morph_weights_and_floats() {
         let x = if time < 0.3 { 0.0 } else { 0.5 };
         assert_near(&local(&mut animator, "tip").translation, &[x, 0.0, -0.3]);
         let (pose, skeleton) = (animator.pose(), animator.model().skeleton());
-        assert_near(pose.weights(Joint::from_index(4)), &[time, 1.0 - 0.5 * time]);
+        assert_near(pose.weights(JointId::from_index(4)), &[time, 1.0 - 0.5 * time]);
         let floats =
             ["glow", "grip"].map(|name| pose.float(skeleton.float(name).unwrap()).unwrap());
         assert_near(&floats, &[(100.0 * time).min(11.0 - 10.0 * time), 0.75]);
@@ -132,15 +132,15 @@ fn tracks_that_a_clip_lacks_show_the_layer_below() {
     let tip = local(&mut animator, "tip");
     assert_near(&tip.translation, &[0.5, 0.0, -0.3]);
     assert_near(&tip.rotation, &even(0.5)[8].rotation);
-    assert_near(animator.pose().weights(Joint::from_index(4)), &[0.5, 0.75]);
+    assert_near(animator.pose().weights(JointId::from_index(4)), &[0.5, 0.75]);
 }
 
 #[test]
 fn markers_keep_their_times_joints_and_sync() {
     let expected = [
         Marker::new("start", 0.0),
-        Marker::new("tap", 0.4).at(Joint::from_index(5)).synced(),
-        Marker::new("end", 1.0).at(Joint::from_index(0)),
+        Marker::new("tap", 0.4).with_joint(JointId::from_index(5)).synced(),
+        Marker::new("end", 1.0).with_joint(JointId::from_index(0)),
     ];
     assert_eq!(model().clips()[1].markers(), expected);
 }

@@ -32,7 +32,7 @@ fn each_kind_of_wait_ends_when_it_should() {
         let note = |what| log.send(what).unwrap();
         clock.end_of_frame().await;
         note("end");
-        clock.next_frame().await;
+        clock.next_step().await;
         note("frame");
         clock.sleep(0.5).await;
         note("sleep");
@@ -40,7 +40,7 @@ fn each_kind_of_wait_ends_when_it_should() {
         note("nan");
         clock.sleep_until(GameTime::at(1.0)).await;
         note("time");
-        clock.until(|| clock.now() > GameTime::at(1.5)).await;
+        clock.until(|| clock.time() > GameTime::at(1.5)).await;
         note("condition");
         note(pool.spawn(|_| "job").await.unwrap());
     });
@@ -86,7 +86,8 @@ fn every_end_is_reported_once_with_its_cause() {
     coroutines.step(2.0);
     let mut ends = Vec::new();
     coroutines.drain_events(&mut ends);
-    let causes: Vec<_> = ends.iter().map(|end| (end.id(), end.error().map(|e| e.kind()))).collect();
+    let causes: Vec<_> =
+        ends.iter().map(|end| (end.coroutine, end.error.as_ref().map(|e| e.kind()))).collect();
     let (panicked, cancelled) = (Some(ErrorKind::Panicked), Some(ErrorKind::Cancelled));
     assert_eq!(causes, [(panicking, panicked), (finishing, None), (sleeping, cancelled)]);
 }

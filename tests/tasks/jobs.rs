@@ -39,7 +39,7 @@ fn with_no_threads_steps_run_under_the_budget() {
         jobs.collect(budget);
         assert_eq!(job.progress(), progress);
     }
-    assert_eq!((job.take(), jobs.pending()), (Some(Ok(thread::current().id())), 0));
+    assert_eq!((job.take(), jobs.count()), (Some(Ok(thread::current().id())), 0));
 }
 
 #[test]

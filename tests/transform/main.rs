@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use common::{Heap, heap_use};
 use foley::tasks::Workers;
 use foley::transform::{NodeId, Transforms};
-use foley::{Reason, Transform};
+use foley::{RejectReason, Transform};
 use glam::{Mat4, Quat};
 
 #[derive(Default)]
@@ -95,7 +95,7 @@ fn random_edits_match_the_model_and_each_watcher_hears_each_change_once() {
                 changed.extend(wanted.insert(node).then_some(node));
             }
             (..198, Some(node)) => {
-                transforms.set(node, local);
+                transforms.set_local(node, local);
                 model.nodes.get_mut(&node).unwrap().1 = local;
                 model.set.insert(node);
             }
@@ -147,7 +147,7 @@ fn threads_give_the_same_bits_and_a_warm_frame_does_not_allocate() {
             nodes.push(transforms.add(parent, Transform::IDENTITY));
         }
         let heap = heap_use(|| {
-            transforms.set_many(
+            transforms.set_locals(
                 nodes.iter().step_by(2).map(|&node| (node, random_transform(&mut random))),
             );
             transforms.sync();
@@ -190,8 +190,22 @@ fn a_very_deep_chain_needs_no_stack_and_bad_calls_change_nothing() {
     transforms.remove(other);
     assert_eq!(transforms.add(bottom, Transform::IDENTITY), NodeId::default());
     assert_eq!(
-        [Reason::BadValue, Reason::StaleId].map(|reason| transforms.rejections().count(reason)),
+        [RejectReason::BadValue, RejectReason::StaleId]
+            .map(|reason| transforms.rejections().count(reason)),
         [4, 1]
     );
     assert_eq!(transforms.count(), 0);
+}
+
+#[test]
+fn multiplying_transforms_is_multiplying_their_matrices() {
+    let parent = Transform::at([1.0, 2.0, 3.0]).with_yaw(0.7).with_scale([2.0; 3]);
+    let child = Transform::at([-4.0, 0.5, 1.0])
+        .with_rotation(glam::Quat::from_rotation_x(1.1))
+        .with_scale([1.0, 3.0, 0.5]);
+    let matrix = |transform: Transform| glam::Mat4::from_cols_array(&transform.to_matrix());
+    let (ours, truth) = (parent * child, matrix(parent) * matrix(child));
+    assert!(matrix(ours).abs_diff_eq(truth, 1e-5));
+    let point = glam::Vec3::new(0.3, -1.0, 2.0);
+    assert!(truth.transform_point3(point).abs_diff_eq(ours.transform_point(point).into(), 1e-5));
 }

@@ -14,7 +14,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
-use foley::animation::{CurveClip, Joint, Node, SourceModel, Target};
+use foley::animation::{CurveClip, JointId, Joint, SourceModel, Target};
 
 pub struct Bevy {
     app: App,
@@ -26,7 +26,7 @@ pub struct Bevy {
     random: fastrand::Rng,
 }
 
-fn target(joint: Joint) -> AnimationTargetId {
+fn target(joint: JointId) -> AnimationTargetId {
     AnimationTargetId::from_name(&Name::new(joint.index().to_string()))
 }
 
@@ -111,20 +111,20 @@ impl Bevy {
         player
     }
 
-    fn spawn_crowd(mut self, nodes: &[Node], graph: AnimationGraph, count: usize) -> Self {
+    fn spawn_crowd(mut self, nodes: &[Joint], graph: AnimationGraph, count: usize) -> Self {
         let graph = self.add_graph(graph);
         for _ in 0..count {
             let player = self.player();
             let world = self.app.world_mut();
             let root = world.spawn((player, graph.clone(), Transform::IDENTITY)).id();
-            let spawn = |(index, node): (usize, &Node)| {
+            let spawn = |(index, node): (usize, &Joint)| {
                 let foley::Transform { translation, rotation, scale } = node.rest();
                 let rest = Transform {
                     translation: translation.into(),
                     rotation: Quat::from_array(rotation),
                     scale: scale.into(),
                 };
-                world.spawn((rest, target(Joint::from_index(index)), AnimatedBy(root))).id()
+                world.spawn((rest, target(JointId::from_index(index)), AnimatedBy(root))).id()
             };
             let joints: Vec<Entity> = nodes.iter().enumerate().map(spawn).collect();
             for (node, &joint) in nodes.iter().zip(&joints) {
@@ -143,7 +143,7 @@ impl Bevy {
         let (graph, walk) =
             AnimationGraph::from_clip(bevy.add_clip(model.clip("Walk_Loop").unwrap(), false));
         bevy.clips = vec![walk];
-        bevy.spawn_crowd(model.skeleton().nodes(), graph, count)
+        bevy.spawn_crowd(model.skeleton().joints(), graph, count)
     }
 
     pub fn rig(model: &SourceModel, count: usize) -> Self {
@@ -161,8 +161,8 @@ impl Bevy {
             graph.add_clip(hit, 0.5, sum),
         ];
         let (nodes, spine) =
-            (model.skeleton().nodes(), model.skeleton().joint("DEF-spine.001").unwrap());
-        for joint in (0..nodes.len()).map(Joint::from_index) {
+            (model.skeleton().joints(), model.skeleton().joint("DEF-spine.001").unwrap());
+        for joint in (0..nodes.len()).map(JointId::from_index) {
             if std::iter::successors(Some(joint), |joint| nodes[joint.index()].parent())
                 .all(|above| above != spine)
             {
@@ -182,7 +182,7 @@ impl Bevy {
         let graphs: Vec<_> = clips.iter().map(&mut add).collect();
         for graph in graphs.iter().cycle().take(count) {
             let parts =
-                (bevy.player(), graph.clone(), Transform::IDENTITY, target(Joint::from_index(0)));
+                (bevy.player(), graph.clone(), Transform::IDENTITY, target(JointId::from_index(0)));
             let mut prop = bevy.app.world_mut().spawn(parts);
             let id = prop.id();
             prop.insert(AnimatedBy(id));

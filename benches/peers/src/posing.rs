@@ -1,7 +1,7 @@
 //! The animation figures.
 
 use bevy_transform::prelude::{GlobalTransform, Transform};
-use foley::animation::{Joint, Model, SourceModel};
+use foley::animation::{JointId, Model, SourceModel};
 
 use crate::animation::{self, Crowd};
 use crate::bevy::Bevy;
@@ -15,15 +15,15 @@ fn check(ours: &mut Crowd, theirs: &mut Bevy, tolerance_m: f32) {
     ours.check();
     let first = ours.characters[0];
     // The two apply a difference in opposite orders, so they are compared where it is nothing.
-    if let Ok(flinch) = ours.animation.get(first).unwrap().controller().layer("flinch") {
+    if let Ok(flinch) = ours.animation.animator(first).unwrap().controller().layer("flinch") {
         ours.animation.seek(first, flinch, 0.0);
     }
     ours.animation.update(0.0);
-    let (animator, mut playing) = (ours.animation.get(first).unwrap(), Vec::new());
+    let (animator, mut playing) = (ours.animation.animator(first).unwrap(), Vec::new());
     animator.playing(&mut playing);
-    let times: Vec<f32> = playing.iter().map(|clip| clip.time.as_f32()).collect();
+    let times: Vec<f32> = playing.iter().map(|clip| clip.playhead.as_f32()).collect();
     for (index, joint) in theirs.hold_first_at(&times).enumerate() {
-        let ours = animator.pose().position(Joint::from_index(index)).unwrap();
+        let ours = animator.pose().position(JointId::from_index(index)).unwrap();
         let apart = joint.get::<GlobalTransform>().unwrap().translation().distance(ours.into());
         assert!(apart < tolerance_m, "joint {index} is {apart} m out");
     }
@@ -69,7 +69,7 @@ pub fn figures() -> foley::Result<()> {
         [foley / 20.0, bevy / 4.0].map(|seconds| seconds * 1e9 / (3 * PROPS) as f64);
     ours.check();
     let first = *theirs
-        .hold_first_at(&[ours.animators[0].time().as_f32()])
+        .hold_first_at(&[ours.animators[0].playhead().as_f32()])
         .next()
         .unwrap()
         .get::<Transform>()

@@ -6,7 +6,7 @@ use bevy_math::Quat;
 use bevy_time::prelude::*;
 use bevy_transform::prelude::*;
 use foley::MarkerSounds;
-use foley::animation::{self, CharacterId, Joint};
+use foley::animation::{self, CharacterId, JointId};
 use foley::audio::{self, SourceId};
 
 /// Insert these two, made as you like, before adding the plugin.
@@ -25,7 +25,7 @@ pub struct Character(pub CharacterId);
 
 /// An entity whose transform is a joint's, from the joint's parent.
 #[derive(Component)]
-pub struct Bone(pub CharacterId, pub Joint);
+pub struct Bone(pub CharacterId, pub JointId);
 
 /// A source that follows its entity.
 #[derive(Component)]
@@ -36,11 +36,11 @@ pub struct Emitter(pub SourceId);
 pub struct Listener;
 
 #[derive(Message)]
-pub struct AnimationEvent(pub animation::Event);
+pub struct Animated(pub animation::AnimationEvent);
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Cues>()
-        .add_message::<AnimationEvent>()
+        .add_message::<Animated>()
         .add_observer(despawn)
         .add_systems(FixedPostUpdate, step)
         .add_systems(PostUpdate, (pose, write_bones).chain().before(TransformSystems::Propagate))
@@ -63,16 +63,16 @@ fn step(
     time: Res<Time>,
     mut animation: ResMut<Animation>,
     mut cues: ResMut<Cues>,
-    mut messages: MessageWriter<AnimationEvent>,
-    mut events: Local<Vec<animation::Event>>,
+    mut messages: MessageWriter<Animated>,
+    mut events: Local<Vec<animation::AnimationEvent>>,
 ) {
     animation.0.step(time.delta());
     animation.0.drain_events(&mut events);
     for event in events.drain(..) {
-        if let animation::Event::Marker(marker) = &event {
+        if let animation::AnimationEvent::Marker(marker) = &event {
             cues.0.crossed(marker);
         }
-        messages.write(AnimationEvent(event));
+        messages.write(Animated(event));
     }
 }
 

@@ -11,16 +11,16 @@ use bevy_ecs::prelude::*;
 use bevy_time::prelude::*;
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
-use foley::animation::{self, Animator, Joint, Marker, Model, Scratch};
-use foley::audio::{self, AudioConfig, Cue, Format, Sound};
+use foley::animation::{self, Animator, JointId, Marker, Model, Scratch};
+use foley::audio::{self, AudioConfig, Format, Sound};
 
 use glue::*;
 
 fn main() -> foley::Result<()> {
     let mut model = Model::from_bytes(include_bytes!("../../../assets/humanoid.glb"))?;
     let walk = model.clip("walk")?;
-    model.add_marker(walk, Marker::new("step", 0.1).at(model.joint("foot.L")?))?;
-    let step = model.add_marker(walk, Marker::new("step", 0.6).at(model.joint("foot.R")?))?;
+    model.add_marker(walk, Marker::new("step", 0.1).with_joint(model.joint("foot.L")?))?;
+    let step = model.add_marker(walk, Marker::new("step", 0.6).with_joint(model.joint("foot.R")?))?;
 
     let (mut audio, mut mixer) =
         audio::Audio::offline(AudioConfig::default().format(Format::new(48_000, 1)?))?;
@@ -35,17 +35,17 @@ fn main() -> foley::Result<()> {
     app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin, glue::plugin));
     app.insert_resource(Time::<Fixed>::from_hz(50.0));
     let world = app.world_mut();
-    world.resource_mut::<Cues>().0.set_cue(
+    world.resource_mut::<Cues>().0.on_marker(
         hero,
         step,
-        Some(Cue::new(&Sound::from_samples(48_000, 1, &[0.5])?)),
+        &Sound::from_samples(48_000, 1, &[0.5])?,
     );
     world.spawn((Listener, Transform::from_xyz(0.0, 1.7, 3.0)));
     let body =
         world.spawn((Character(hero), Emitter(hum), Transform::from_xyz(2.0, 0.0, 0.0))).id();
-    let nodes = model.skeleton().nodes();
+    let nodes = model.skeleton().joints();
     let bones: Vec<Entity> = (0..nodes.len())
-        .map(|index| world.spawn((Bone(hero, Joint::from_index(index)), Transform::IDENTITY)).id())
+        .map(|index| world.spawn((Bone(hero, JointId::from_index(index)), Transform::IDENTITY)).id())
         .collect();
     for (node, &bone) in nodes.iter().zip(&bones) {
         world
@@ -57,7 +57,7 @@ fn main() -> foley::Result<()> {
     let (mut reference, mut scratch) = (Animator::new(&model), Scratch::new());
     reference.play(walk);
     let (mut heard, mut markers) = (Vec::new(), 0);
-    let mut messages = app.world().resource::<Messages<AnimationEvent>>().get_cursor();
+    let mut messages = app.world().resource::<Messages<Animated>>().get_cursor();
     for frame in 0..300 {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(
             [7, 16, 28][frame % 3],
@@ -66,7 +66,7 @@ fn main() -> foley::Result<()> {
         let (world, time) = (app.world(), app.world().resource::<Time>());
         markers += messages
             .read(world.resource())
-            .filter(|message| matches!(message.0, animation::Event::Marker(_)))
+            .filter(|message| matches!(message.0, animation::AnimationEvent::Marker(_)))
             .count();
         let from = heard.len();
         heard.resize(time.elapsed().as_millis() as usize * 48 + 1_024, 0.0);
@@ -77,7 +77,7 @@ fn main() -> foley::Result<()> {
         for (index, &bone) in bones.iter().enumerate() {
             let [x, y, z] = reference
                 .pose()
-                .position(Joint::from_index(index))
+                .position(JointId::from_index(index))
                 .expect("it is the model's joint");
             let entity =
                 world.get::<GlobalTransform>(bone).expect("it has a transform").translation();
@@ -93,7 +93,7 @@ fn main() -> foley::Result<()> {
     assert_eq!(app.world().resource::<Audio>().0.position(hum), Some([2.0, 0.0, 0.0]));
 
     app.world_mut().despawn(body);
-    assert!(app.world().resource::<Animation>().0.get(hero).is_none());
+    assert!(app.world().resource::<Animation>().0.animator(hero).is_none());
     println!("every joint was in place, and all {} footsteps were on their samples", onsets.len());
     Ok(())
 }

@@ -7,9 +7,9 @@ mod cast;
 #[path = "../../plaza/scene.rs"]
 mod scene;
 
-use foley::animation::Joint;
+use foley::animation::JointId;
 use foley::audio::{AudioConfig, Format, Mixer};
-use foley::{Config, Engine, Seconds};
+use foley::{EngineConfig, Engine, Seconds};
 use wasm_bindgen::prelude::*;
 
 /// People further from the listener than this are not drawn, and so are posed only if heard.
@@ -28,14 +28,14 @@ impl Plaza {
     /// Plays through cpal, which mixes on the page's thread: a long frame there is a dropout.
     /// Browsers allow sound only after a click.
     pub fn on_page(characters: usize) -> Result<Plaza, JsError> {
-        let config = Config::default().audio(AudioConfig::default().buffer_frames(2_048));
+        let config = EngineConfig::default().audio(AudioConfig::default().buffer_frames(2_048));
         Self::new(Engine::new(config)?, None, characters)
     }
 
     /// Leaves the mixing to [`Self::render`]. The sound sets the pace, so the two clocks are one.
     pub fn in_worker(characters: usize, rate_hz: u32) -> Result<Plaza, JsError> {
         let config =
-            Config::default().audio(AudioConfig::default().format(Format::new(rate_hz, 2)?));
+            EngineConfig::default().audio(AudioConfig::default().format(Format::new(rate_hz, 2)?));
         let (engine, mixer) = Engine::offline(config)?;
         Self::new(engine, Some(mixer), characters)
     }
@@ -84,20 +84,20 @@ impl Plaza {
             .scene
             .walkers
             .iter()
-            .filter_map(|walker| self.engine.animation().get(walker.character));
+            .filter_map(|walker| self.engine.animation().animator(walker.character));
         let mut ends = Vec::new();
         for pose in animators
             .filter(|animator| animator.detail() == Default::default())
             .map(|animator| animator.pose())
         {
-            let nodes = pose.skeleton().nodes();
+            let nodes = pose.skeleton().joints();
             for (index, node) in nodes.iter().enumerate() {
                 // The root lies on the ground, and is no bone.
                 let parent =
                     node.parent().filter(|parent| nodes[parent.index()].parent().is_some());
                 let bone = parent
                     .and_then(|parent| pose.world_position(parent))
-                    .zip(pose.world_position(Joint::from_index(index)));
+                    .zip(pose.world_position(JointId::from_index(index)));
                 ends.extend(
                     bone.into_iter().flat_map(|(from, to)| [seen(from), seen(to)]).flatten(),
                 );

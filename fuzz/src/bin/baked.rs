@@ -4,7 +4,7 @@
 use foley_fuzz::{loader, play_clips, with_checksum};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(model) = loader().read(&with_checksum(bytes)) {
+    if let Ok(model) = loader().from_bytes(with_checksum(bytes)) {
         play_clips(&model);
     }
 });

@@ -9,14 +9,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The file stands in for its own separate buffers.
     let buffer = bytes.to_vec();
     let loader = loader().buffers(move |_| Ok(buffer.clone()));
-    let Ok(source) = loader.read_source(bytes) else { return };
+    let Ok(source) = loader.source_from_bytes(bytes) else { return };
     for clip in source.clips().iter().take(4) {
         let mut curves = CurveAnimator::new(clip);
         curves.advance(0.7, &mut Vec::new());
         curves.write_values(&mut vec![0.0; clip.width()]);
-        curves.write_locals(&mut vec![Transform::IDENTITY; source.skeleton().nodes().len()]);
+        curves.write_locals(&mut vec![Transform::IDENTITY; source.skeleton().joints().len()]);
     }
     let Ok(model) = loader.pack(&source) else { return };
     play_clips(&model);
-    loader.read(&model.to_bytes()).expect("what was baked loads");
+    loader.from_bytes(model.to_bytes()).expect("what was baked loads");
 });

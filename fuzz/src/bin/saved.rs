@@ -3,14 +3,14 @@
 
 use std::sync::LazyLock;
 
-use foley::animation::{Animator, Controller, Snapshot};
+use foley::animation::{Animator, Controller, CharacterSnapshot};
 use foley_fuzz::{HUMANOID, HUMANOID_CONTROLLER, exercise, with_checksum};
 
 static CONTROLLER: LazyLock<Controller> =
     LazyLock::new(|| Controller::from_bytes(HUMANOID_CONTROLLER, &HUMANOID).unwrap());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(snapshot) = Snapshot::from_bytes(&with_checksum(bytes)) else { return };
+    let Ok(snapshot) = CharacterSnapshot::from_bytes(&with_checksum(bytes)) else { return };
     let mut animator = Animator::new(&*CONTROLLER);
     animator.restore(&snapshot);
     // A huge speed is legal and runs every step to its cap of stops, which would starve the fuzzer.
@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         animator.set_speed(CONTROLLER.layer(layer).unwrap(), 1.0);
     }
     exercise(&mut animator);
-    animator.set(CONTROLLER.param("speed").unwrap(), 2.0_f32);
-    animator.trigger(CONTROLLER.param("roll").unwrap());
+    animator.set_param(CONTROLLER.param("speed").unwrap(), 2.0_f32);
+    animator.trigger(CONTROLLER.trigger("roll").unwrap());
     exercise(&mut animator);
 });

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
 
-use foley::animation::{Controller, Joint, Marker, Model, Outline, RootMotion};
+use foley::animation::{Controller, JointId, Marker, Model, RootMotion};
 use foley_fuzz::{HUMANOID, HUMANOID_CONTROLLER, drive, saved};
 // The library is instrumented here too, and calls into this.
 use libfuzzer_sys as _;
@@ -16,8 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let path = entry?.path();
         let Some(Ok(mut model)) = path.extension().map(|_| Model::load(&path)) else { continue };
         if let Some(clip) = model.clips().first().map(|clip| clip.id()) {
-            let root = Joint::from_index(0);
-            model.add_marker(clip, Marker::new("step", 0.0).at(root).synced())?;
+            let root = JointId::from_index(0);
+            model.add_marker(clip, Marker::new("step", 0.0).with_joint(root).synced())?;
             // Not every model's first node can be a root.
             let _ = model.extract_root_motion(clip, RootMotion::of(root));
         }
@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let controller = Controller::from_bytes(HUMANOID_CONTROLLER, &HUMANOID)?;
     let mut states = Vec::new();
-    drive(&controller, &Outline::from_bytes(HUMANOID_CONTROLLER, &HUMANOID)?, |animator| {
+    drive(&controller, HUMANOID_CONTROLLER, |animator| {
         states.push(saved(animator));
     });
     for (index, state) in states.iter().enumerate() {

@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(init: abort_on_our_panics(), |bytes: &[u8]| {
     for frame in 0..4 {
         match frame {
             1 => audio.seek(source, sound.duration().as_f64() * 0.99),
-            3 => audio.set_reverse(source, true),
+            3 => audio.set_reversed(source, true),
             _ => {}
         }
         let mut samples = [0.0; 960];

@@ -11,7 +11,7 @@ use crate::animation::pose::{Blender, Inertia, LocalPose, Mode, Sample};
 /// How much of a character's pose is worked out, and how often.
 ///
 /// Time, events and root motion are exact at every level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detail {
     pub(crate) reach: Reach,
     pub(crate) every: u8,
@@ -192,7 +192,7 @@ impl Animator {
     pub fn evaluate_ahead(&mut self, ahead: impl Into<Seconds>, scratch: &mut Scratch) {
         let ahead = ahead.into().ticks();
         if ahead < 0 {
-            return self.rejections.record("evaluate_ahead", crate::Reason::BadValue);
+            return self.rejections.record("evaluate_ahead", crate::RejectReason::BadValue);
         }
         let (groups, matrices) = match (self.detail.reach, self.detail.joints) {
             (Reach::Nothing, _) => return,

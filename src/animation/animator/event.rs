@@ -2,7 +2,7 @@
 
 use crate::animation::controller::{LayerId, StateId};
 use crate::animation::model::ClipId;
-use crate::animation::{Joint, MarkerId};
+use crate::animation::{JointId, MarkerId};
 use crate::id::define_id;
 use crate::{GameTime, Seconds};
 
@@ -14,7 +14,7 @@ define_id! {
 /// Something that happened to a character as time passed. Detail has no effect on these.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Event {
+pub enum AnimationEvent {
     /// Playback crossed a marker.
     Marker(MarkerEvent),
     /// A state, a group of states or a directly played clip began.
@@ -38,7 +38,7 @@ pub struct MarkerEvent {
     /// The marker's name.
     pub marker: MarkerId,
     /// Where on the body it happens.
-    pub joint: Option<Joint>,
+    pub joint: Option<JointId>,
     /// How much of the pose the clips with this marker make up, from 0 to 1.
     pub weight: f32,
     /// The layer that played it.
@@ -81,7 +81,7 @@ pub struct StateEvent {
     pub state: Option<StateId>,
     /// The clip, if it was played directly.
     pub clip: Option<ClipId>,
-    /// Why it was entered or, for [`Event::Exited`], left.
+    /// Why it was entered or, for [`AnimationEvent::Exited`], left.
     pub cause: Cause,
 }
 
@@ -110,7 +110,7 @@ pub struct Playing {
     /// The clip.
     pub clip: ClipId,
     /// The time within the clip.
-    pub time: Seconds,
+    pub playhead: Seconds,
     /// Its weight in its blend, times its state's in the fade, times its layer's.
     pub weight: f32,
     /// Why its state was entered.

@@ -3,7 +3,7 @@
 //! A marker's name belongs to the newest state that has it, and there to the heaviest clip that
 //! has it. Synced markers fall on the same beat in every clip, so it does not matter which that is.
 
-use super::event::{Event, MarkerEvent, Occurrence};
+use super::event::{AnimationEvent, MarkerEvent, Occurrence};
 use super::state::{Bits, State};
 use super::step::Stepper;
 use crate::animation::controller::{Controller, LayerId};
@@ -36,7 +36,7 @@ impl Stepper<'_> {
                     ),
                     false => (entry.serial, lap.wrapping_add(playhead.turns.into()), number as u32),
                 };
-                (self.sink)(Event::Marker(MarkerEvent {
+                (self.sink)(AnimationEvent::Marker(MarkerEvent {
                     character: self.character,
                     tag: self.tag,
                     time: GameTime::at(Seconds::from_ticks(state.game_time())),

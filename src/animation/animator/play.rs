@@ -10,7 +10,7 @@ use crate::animation::controller::{Controller, LayerId, StateId};
 use crate::animation::curve::Wrap;
 use crate::animation::model::ClipId;
 use crate::animation::names::Key;
-use crate::{Easing, Reason, Seconds};
+use crate::{Fade, RejectReason, Seconds};
 
 /// What to play and how. A [`ClipId`] or a [`StateId`] converts to one that starts at once.
 #[derive(Clone, Copy, Debug)]
@@ -85,16 +85,17 @@ impl Play {
 
     /// Starts part of the way in. Past the end, a loop goes round and anything else stops there.
     #[must_use]
-    pub fn start_at(self, time: impl Into<Seconds>) -> Self {
+    pub fn skip(self, time: impl Into<Seconds>) -> Self {
         Self { begin: Begin::At(time.into()), ..self }
     }
 
     /// Cross-fades from what is playing. Loops that share synced markers join in step, unless the
-    /// start is chosen.
+    /// start is chosen. Fades may interrupt each other freely.
     #[must_use]
-    pub fn fade(mut self, duration: impl Into<Seconds>) -> Self {
-        (self.handover.ticks, self.handover.inertial) = (duration.into().ticks(), false);
-        self
+    pub fn fade(self, fade: impl Into<Fade>) -> Self {
+        let Fade { duration, easing } = fade.into();
+        let handover = Handover { ticks: duration.ticks(), easing, ..Handover::default() };
+        Self { handover, ..self }
     }
 
     /// Switches at once and lets the difference in pose die away, as
@@ -102,13 +103,6 @@ impl Play {
     #[must_use]
     pub fn inertial(mut self, duration: impl Into<Seconds>) -> Self {
         (self.handover.ticks, self.handover.inertial) = (duration.into().ticks(), true);
-        self
-    }
-
-    /// The shape of a cross-fade.
-    #[must_use]
-    pub fn easing(mut self, easing: Easing) -> Self {
-        self.handover.easing = easing;
         self
     }
 
@@ -131,21 +125,23 @@ impl Play {
 }
 
 impl Stepper<'_> {
-    pub fn play(&mut self, play: Play) -> Result<(), Reason> {
+    pub fn play(&mut self, play: Play) -> Result<(), RejectReason> {
         let Controller { model, graph } = self.controller;
-        let chosen =
-            play.layer.map(|layer| graph.layer(layer.0).ok_or(Reason::StaleId)).transpose()?;
+        let chosen = play
+            .layer
+            .map(|layer| graph.layer(layer.0).ok_or(RejectReason::StaleId))
+            .transpose()?;
         let (key, is_clip, layer, wrap) = match play.what {
             What::Nothing => {
                 (Key { hash: 0, index: NO_CLIP }, true, chosen.unwrap_or(0), Wrap::Loop)
             }
             What::Clip(key) => {
-                let clip = &model.clips()[model.find(key).ok_or(Reason::StaleId)?];
+                let clip = &model.clips()[model.find(key).ok_or(RejectReason::StaleId)?];
                 (clip.id.0, true, chosen.unwrap_or(0), Wrap::Loop)
             }
             What::State(key) => {
-                let state =
-                    &graph.states[graph.states[graph.state(key).ok_or(Reason::StaleId)?].entry];
+                let state = &graph.states
+                    [graph.states[graph.state(key).ok_or(RejectReason::StaleId)?].entry];
                 (state.key, false, state.layer, state.wrap)
             }
         };
@@ -153,7 +149,7 @@ impl Stepper<'_> {
             || play.handover.ticks < 0
             || chosen.is_some_and(|l| l != layer)
         {
-            return Err(Reason::BadValue);
+            return Err(RejectReason::BadValue);
         }
         let entry = Entry {
             key,
@@ -163,7 +159,7 @@ impl Stepper<'_> {
             ..Entry::default()
         };
         let mut entry = self.at_its_start(entry, play.wrap.unwrap_or(wrap));
-        self.place(&mut entry, play.begin).ok_or(Reason::BadValue)?;
+        self.place(&mut entry, play.begin).ok_or(RejectReason::BadValue)?;
         let joins = matches!(play.begin, Begin::Anywhere) && play.handover.ticks > 0;
         self.start(layer, entry, Handover { joins, ..play.handover });
         Ok(())
@@ -178,7 +174,7 @@ impl Stepper<'_> {
                 let marker =
                     leader.clip.markers.iter().find(|each| each.id == marker)?.time.as_f64();
                 let rate = entry.speed(self.state.params(&self.controller.graph)) * leader.speed;
-                let lead = after.as_f64() * self.state.scale * rate;
+                let lead = after.as_f64() * self.state.rate * rate;
                 let by_start = matches!(begin, Begin::StartToLand(..));
                 if rate <= 0.0 || lead <= 0.0 || !by_start && marker == 0.0 {
                     return None;

@@ -14,34 +14,37 @@ use crate::error::error;
 
 const FORMAT: Format = Format { magic: b"FOLEYSAV", version: 1, name: "saved animator" };
 
-/// A character's parameters, states, fades and playheads at one moment. It holds no pose.
+/// A character's parameters, states, fades and playheads at one moment. It holds no pose,
+/// and nothing of a time group.
 ///
 /// It is under a kilobyte a layer, and saving into one that has been used allocates nothing. It
 /// knows things by name, so it can be restored after the controller has been edited.
 #[derive(Clone, Debug)]
-pub struct Snapshot(pub(super) State);
+pub struct CharacterSnapshot(pub(super) State);
 
-impl Default for Snapshot {
+impl Default for CharacterSnapshot {
     /// A character that has not started.
     fn default() -> Self {
-        Self(State { scale: 1.0, ..State::default() })
+        Self(State { rate: 1.0, scale: 1.0, ..State::default() })
     }
 }
 
-impl Snapshot {
+impl CharacterSnapshot {
     /// The snapshot as versioned bytes, for a save game.
     pub fn to_bytes(&self) -> Vec<u8> {
-        FORMAT.write(&self.0)
+        let mut state = self.0.clone();
+        state.run_at(1.0);
+        FORMAT.write(&state)
     }
 
     /// Reads what [`Self::to_bytes`] wrote.
     ///
     /// # Errors
     /// If the bytes are something else, damaged, or of a later version.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let state: State = FORMAT.read(bytes)?;
+    pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
+        let state: State = FORMAT.read(bytes.as_ref())?;
         match is_sound(&state) {
-            true => Ok(Self(state)),
+            true => Ok(Self(State { rate: state.scale, ..state })),
             false => Err(error!(Malformed, "the saved animator holds impossible values")),
         }
     }

@@ -22,12 +22,15 @@ pub(super) struct State {
     pub clock: i64,
     /// The tick of `clock` at which something next happens.
     pub due: i64,
+    /// How fast `clock` runs: `scale`, times a time group's.
+    #[serde(skip)]
+    pub rate: f64,
     pub scale: f64,
     /// A bit for each layer whose weight is above zero.
     pub awake: u64,
     pub layers: Vec<LayerState>,
     pub params: Vec<ParamState>,
-    /// `now` and `clock` when the scale last changed.
+    /// `now` and `clock` when the rate last changed.
     pub anchor: (i64, i64),
     /// Root motion not yet taken.
     pub travel: Travel,
@@ -54,7 +57,7 @@ impl State {
     #[inline]
     pub fn clock_at(&self, now: i64) -> i64 {
         let elapsed = now.saturating_sub(self.anchor.0);
-        let scaled = if self.scale == 1.0 { elapsed } else { (elapsed as f64 * self.scale) as i64 };
+        let scaled = if self.rate == 1.0 { elapsed } else { (elapsed as f64 * self.rate) as i64 };
         self.anchor.1.saturating_add(scaled).min(i64::MAX / 2).max(self.clock)
     }
 
@@ -62,8 +65,16 @@ impl State {
     pub fn game_time(&self) -> i64 {
         let elapsed = self.clock - self.anchor.1;
         let scaled =
-            if self.scale == 1.0 { elapsed } else { (elapsed as f64 / self.scale).ceil() as i64 };
+            if self.rate == 1.0 { elapsed } else { (elapsed as f64 / self.rate).ceil() as i64 };
         self.anchor.0.saturating_add(scaled).max(self.now)
+    }
+
+    /// From now on, runs the clock at its own scale times another.
+    pub fn run_at(&mut self, group_scale: f32) {
+        let rate = (self.scale * f64::from(group_scale)).min(super::MAX_SPEED);
+        if rate != self.rate {
+            (self.rate, self.anchor) = (rate, (self.now, self.clock));
+        }
     }
 
     /// Makes the clock carry on from where it is, at game time `now`.

@@ -4,12 +4,12 @@
 //! parameter or a synced fade, they are refreshed on a fixed grid of the character's clock and not
 //! once a frame. So a prediction is exactly what later happens, however time is cut.
 
-use super::event::{CharacterId, Event};
+use super::event::{AnimationEvent, CharacterId};
 use super::state::{Bits, Entry, MAX_ENTRIES, Params, State};
 use crate::animation::controller::{Controller, ParamKind};
 use crate::animation::curve::MAX_STOPS;
 use crate::animation::model::Travel;
-use crate::animation::names::Joint;
+use crate::animation::names::JointId;
 use crate::time::TICKS_PER_SECOND;
 
 const GRID: i64 = TICKS_PER_SECOND / 60;
@@ -20,7 +20,7 @@ pub(super) struct Stepper<'a> {
     pub controller: &'a Controller,
     pub character: CharacterId,
     pub tag: u64,
-    pub sink: &'a mut dyn FnMut(Event),
+    pub sink: &'a mut dyn FnMut(AnimationEvent),
 }
 
 impl Stepper<'_> {
@@ -113,7 +113,7 @@ impl Stepper<'_> {
             }
             if finished && index == 0 {
                 let entry = self.state.layers[layer].slots[0];
-                self.announce(Event::Finished, layer, &entry, entry.state(), entry.cause);
+                self.announce(AnimationEvent::Finished, layer, &entry, entry.state(), entry.cause);
             }
         }
         let exit = self.next_exit(layer, courses[0].0 > 0.0);
@@ -142,7 +142,7 @@ impl Stepper<'_> {
                 entry.source(self.controller).each(&params, |part, weight| {
                     let root = part.clip.root.as_deref();
                     // Under a mask, only a clip with root motion says which joint is the root.
-                    let slot = root.and_then(|root| skeleton.slot(Joint(root.joint)));
+                    let slot = root.and_then(|root| skeleton.slot(JointId(root.joint)));
                     let mask =
                         plan.mask.as_ref().map_or(1.0, |mask| slot.map_or(0.0, |s| mask.at(s)));
                     (weights, masked) = (weights + weight, masked + weight * mask);

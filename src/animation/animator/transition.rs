@@ -1,6 +1,6 @@
 //! Choosing a transition, and starting a state or a clip.
 
-use super::event::{Cause, Event, StateEvent};
+use super::event::{AnimationEvent, Cause, StateEvent};
 use super::state::{Entry, MAX_ENTRIES};
 use super::step::Stepper;
 use crate::animation::controller::{Condition, LayerId, Route, StateId, Test};
@@ -225,17 +225,23 @@ impl<'a> Stepper<'a> {
         if let Some(old) = old {
             let groups = left.take_while(|state| Some(*state) != shared).skip(1);
             for state in [old.state()].into_iter().chain(groups.map(Some)) {
-                self.announce(Event::Exited, layer, old, state, new.cause);
+                self.announce(AnimationEvent::Exited, layer, old, state, new.cause);
             }
         }
         for depth in (0..entered.clone().count().max(1)).rev() {
-            self.announce(Event::Entered, layer, new, entered.clone().nth(depth), new.cause);
+            self.announce(
+                AnimationEvent::Entered,
+                layer,
+                new,
+                entered.clone().nth(depth),
+                new.cause,
+            );
         }
     }
 
     pub fn announce(
         &mut self,
-        kind: fn(StateEvent) -> Event,
+        kind: fn(StateEvent) -> AnimationEvent,
         layer: usize,
         entry: &Entry,
         state: Option<usize>,

@@ -14,7 +14,7 @@ use super::graph::{
     Additive, Condition, Graph, LayerPlan, ParamKind, ParamPlan, Route, StatePlan, Test, find_state,
 };
 use super::tree::{Branch, Leaf, MAX_CHILDREN, Tree};
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::curve::{Marker, Wrap};
 use crate::animation::model::{Model, RootMotion, Together, time_together};
 use crate::animation::names::{Key, find_unique};
@@ -87,7 +87,7 @@ impl Compiler<'_> {
         self.check(name, unique, &format!("is the name of another {what}"))
     }
 
-    fn joint(&self, name: &Text) -> Result<Joint> {
+    fn joint(&self, name: &Text) -> Result<JointId> {
         self.at(name, self.model.joint(&name.text))
     }
 

@@ -6,7 +6,7 @@ use super::graph::ParamKind;
 use super::{Controller, compile};
 use crate::animation::curve::Wrap;
 use crate::animation::model::Model;
-use crate::{Easing, Result, Seconds};
+use crate::{Easing, Fade, Result, Seconds};
 
 /// A name or a condition, with the byte of the file where it stands.
 #[derive(Clone, Debug, Default)]
@@ -304,10 +304,11 @@ impl Blend {
         Self { axes: Vec::new(), children: children.collect(), synced: true }
     }
 
-    /// Lets each clip run at its own rate. Only a state's outermost blend decides this.
+    /// Whether the clips stay in step, as they do by default, or each runs at its own rate. Only a
+    /// state's outermost blend decides this.
     #[must_use]
-    pub fn unsynced(self) -> Self {
-        Self { synced: false, ..self }
+    pub fn synced(self, synced: bool) -> Self {
+        Self { synced, ..self }
     }
 }
 
@@ -366,8 +367,9 @@ impl Transition {
 
     /// Cross-fades, with both states playing.
     #[must_use]
-    pub fn fade(self, duration: impl Into<Seconds>) -> Self {
-        Self { fade: duration.into(), inertial: false, ..self }
+    pub fn fade(self, fade: impl Into<Fade>) -> Self {
+        let Fade { duration, easing } = fade.into();
+        Self { fade: duration, easing, inertial: false, ..self }
     }
 
     /// Switches at once, and lets the difference in pose die away. Only the new state is sampled,
@@ -375,12 +377,6 @@ impl Transition {
     #[must_use]
     pub fn inertial(self, duration: impl Into<Seconds>) -> Self {
         Self { fade: duration.into(), inertial: true, ..self }
-    }
-
-    /// The shape of a cross-fade.
-    #[must_use]
-    pub fn easing(self, easing: Easing) -> Self {
-        Self { easing, ..self }
     }
 
     /// Whether another transition may start before this one has ended. By default one may.

@@ -16,22 +16,22 @@ pub struct StateId(pub(crate) Key);
 
 /// A parameter's name, resolved, with its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Param<T> {
+pub struct ParamId<T> {
     pub(crate) key: Key,
     kind: PhantomData<T>,
 }
 
-impl<T> Param<T> {
+impl<T> ParamId<T> {
     pub(super) fn new(key: Key) -> Self {
         Self { key, kind: PhantomData }
     }
 }
 
-/// The type of a parameter that stays set until a transition uses it or it expires.
+/// A trigger's name, resolved. A trigger stays set until a transition uses it or it expires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Trigger(pub bool);
+pub struct TriggerId(pub(crate) Key);
 
-/// The types that a parameter can have: `f32`, `i32`, `bool` and [`Trigger`].
+/// The types that a parameter can have: `f32`, `i32` and `bool`.
 pub trait ParamValue: sealed::Number {}
 
 mod sealed {
@@ -67,5 +67,4 @@ param_values! {
     f32: Float, f64::from, |number| number as f32;
     i32: Int, f64::from, |number| number as i32;
     bool: Bool, f64::from, |number| number != 0.0;
-    Trigger: Trigger, |Trigger(set)| f64::from(set), |number| Trigger(number != 0.0);
 }

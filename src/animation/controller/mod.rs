@@ -6,6 +6,7 @@ mod define;
 mod file;
 mod graph;
 mod ids;
+#[cfg(feature = "cli")]
 mod outline;
 mod tree;
 
@@ -14,13 +15,14 @@ use std::sync::{Arc, LazyLock};
 
 pub use define::{Blend, ControllerBuilder, Layer, Motion, State, Transition};
 pub(crate) use graph::{Additive, Condition, Graph, LayerPlan, ParamKind, Route, Test};
-pub use ids::{LayerId, Param, ParamValue, StateId, Trigger};
+pub use ids::{LayerId, ParamId, ParamValue, StateId, TriggerId};
+#[cfg(feature = "cli")]
 pub use outline::Outline;
 pub(crate) use tree::{Part, Source};
 
 use super::limits::read_limited;
 use super::model::Model;
-use super::names::find_unique;
+use super::names::{Key, MarkerId, find_unique};
 use crate::Result;
 use crate::error::error;
 
@@ -90,19 +92,39 @@ impl Controller {
         &self.model
     }
 
-    /// Finds a parameter by name, as an `f32`, an `i32`, a `bool` or a [`Trigger`].
+    /// Finds a parameter by name, as an `f32`, an `i32` or a `bool`.
     ///
     /// # Errors
     /// If there is none of that name and type.
-    pub fn param<T: ParamValue>(&self, name: &str) -> Result<Param<T>> {
+    pub fn param<T: ParamValue>(&self, name: &str) -> Result<ParamId<T>> {
+        self.find_param(name, T::KIND.0).map(ParamId::new)
+    }
+
+    /// Finds a trigger by name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn trigger(&self, name: &str) -> Result<TriggerId> {
+        self.find_param(name, ParamKind::Trigger).map(TriggerId)
+    }
+
+    fn find_param(&self, name: &str, kind: ParamKind) -> Result<Key> {
         let params = &self.graph.params;
         let param = &params[find_unique("parameter", name, params.iter().map(|p| &*p.name))?];
-        match param.kind == T::KIND.0 {
-            true => Ok(Param::new(param.key)),
+        match param.kind == kind {
+            true => Ok(param.key),
             false => {
                 Err(error!(InvalidArgument, "parameter \"{name}\" is a {}", param.kind.name()))
             }
         }
+    }
+
+    /// Finds a marker by name, among the model's own and those that the controller's file added.
+    ///
+    /// # Errors
+    /// If no clip has such a marker.
+    pub fn marker(&self, name: &str) -> Result<MarkerId> {
+        self.model.marker(name)
     }
 
     /// Finds a layer by name.

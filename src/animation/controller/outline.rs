@@ -7,8 +7,10 @@ use super::file::{self, on_line};
 use crate::animation::model::Model;
 use crate::{Error, Result};
 
-/// The contents of a controller file, and all of it that does not bind to a model. For tools.
+/// The contents of a controller file, and all of it that does not bind to a model. For the `foley`
+/// command alone: it is no part of the library's API.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Outline {
     parameters: Vec<(String, &'static str)>,
     layers: Vec<String>,

@@ -4,8 +4,8 @@ use super::Animation;
 #[cfg(doc)]
 use crate::animation::Animator;
 use crate::animation::animator::{CharacterId, Detail, MarkerEvent, Play};
-use crate::animation::controller::{Controller, Layer, LayerId, Param, ParamValue, Trigger};
-use crate::animation::{Joint, MarkerId};
+use crate::animation::controller::{Controller, Layer, LayerId, ParamId, ParamValue, TriggerId};
+use crate::animation::{JointId, MarkerId};
 use crate::error::error;
 use crate::{Result, Seconds, Transform};
 
@@ -24,14 +24,14 @@ impl Animation {
     setters! {
         /// Plays a clip or a state.
         play(play: impl Into<Play>);
-        /// Fades to a clip or a state.
-        cross_fade(play: impl Into<Play>, duration: impl Into<Seconds>);
         /// Sets a parameter.
-        set<T: ParamValue>(param: Param<T>, value: T);
+        set_param<T: ParamValue>(param: ParamId<T>, value: T);
         /// Sets a float with no damping.
-        snap(param: Param<f32>, value: f32);
+        snap_param(param: ParamId<f32>, value: f32);
         /// Sets a trigger.
-        trigger(trigger: Param<Trigger>);
+        trigger(trigger: TriggerId);
+        /// Takes back a trigger.
+        clear_trigger(trigger: TriggerId);
         /// Sets a layer's weight, from 0 to 1.
         set_layer_weight(layer: LayerId, weight: f32);
         /// Sets the rate of what a layer is playing.
@@ -41,7 +41,7 @@ impl Animation {
         /// Sets how fast a character's time runs. 0 pauses it.
         set_time_scale(scale: f32);
         /// Chooses the joints that stay true at [`Detail::HEARD`].
-        set_emitters(joints: &[Joint]);
+        set_emitters(joints: &[JointId]);
         /// Sets the game's own number, which events carry.
         set_tag(tag: u64);
         /// Changes one character's controller or model.
@@ -55,6 +55,12 @@ impl Animation {
             let slot = &mut self.slots[index];
             slot.stale |= slot.animator.detail.reach != detail.reach;
             slot.animator.set_detail(detail);
+        }
+    }
+
+    pub(crate) fn set_group_scale(&mut self, character: CharacterId, scale: f32) {
+        if let Some(index) = self.ids.index(character.0) {
+            self.slots[index].animator.set_group_scale(scale);
         }
     }
 

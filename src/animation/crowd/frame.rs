@@ -15,7 +15,7 @@ const LEAST_TO_STEP_IN_PARALLEL: usize = 8192;
 const MAX_EVENTS: usize = 1 << 20;
 
 /// What the last frame cost, and how its characters were treated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct AnimationStats {
     /// The time taken by the steps before the last present, or since if there have been any.
@@ -37,7 +37,7 @@ pub struct AnimationStats {
     /// How many were due, but were put off because the budget ran out.
     pub deferred: usize,
     /// Events lost since the start because nobody drained them.
-    pub dropped_events: usize,
+    pub dropped_events: u64,
     presented: bool,
 }
 
@@ -109,7 +109,7 @@ impl Animation {
             }
             slot.animator.drain_events(&mut self.events);
             if self.events.len() > MAX_EVENTS {
-                self.stats.dropped_events += self.events.drain(MAX_EVENTS..).len();
+                self.stats.dropped_events += self.events.drain(MAX_EVENTS..).len() as u64;
             }
         }
         if std::mem::take(&mut self.stats.presented) {

@@ -7,7 +7,7 @@ mod snapshot;
 pub use frame::AnimationStats;
 pub use snapshot::AnimationSnapshot;
 
-use super::animator::{Animator, CharacterId, Event, Scratch};
+use super::animator::{AnimationEvent, Animator, CharacterId, Scratch};
 use super::controller::Controller;
 use super::model::Model;
 use super::pose::Pose;
@@ -28,7 +28,7 @@ pub struct Animation {
     workers: Workers,
     /// One for each thread.
     lanes: Vec<frame::Lane>,
-    events: Vec<Event>,
+    events: Vec<AnimationEvent>,
     now: GameTime,
     frame: u32,
     budget: Option<Seconds>,
@@ -121,14 +121,14 @@ impl Animation {
         }
     }
 
-    /// Whether a character is enabled.
-    pub fn is_enabled(&self, character: CharacterId) -> Option<bool> {
-        Some(self.slots[self.ids.index(character.0)?].active)
+    /// Whether a character exists and is enabled.
+    pub fn is_enabled(&self, character: CharacterId) -> bool {
+        self.ids.index(character.0).is_some_and(|index| self.slots[index].active)
     }
 
     /// A character, to ask what it is playing.
     #[inline]
-    pub fn get(&self, character: CharacterId) -> Option<&Animator> {
+    pub fn animator(&self, character: CharacterId) -> Option<&Animator> {
         Some(&self.slots[self.ids.index(character.0)?].animator)
     }
 
@@ -140,7 +140,7 @@ impl Animation {
     /// A character's pose, as last presented.
     #[inline]
     pub fn pose(&self, character: CharacterId) -> Option<&Pose> {
-        self.get(character).map(Animator::pose)
+        self.animator(character).map(Animator::pose)
     }
 
     /// A character's pose, for IK and overrides after [`Self::present`].
@@ -159,7 +159,7 @@ impl Animation {
 
     /// Moves the waiting events to the end of `out`: step by step, within a step by character, and
     /// then by time. About a million can wait.
-    pub fn drain_events(&mut self, out: &mut Vec<Event>) {
+    pub fn drain_events(&mut self, out: &mut Vec<AnimationEvent>) {
         out.append(&mut self.events);
     }
 
@@ -189,7 +189,8 @@ impl Animation {
     /// If `new` lacks a clip or a joint that a controller names. Nothing is changed.
     pub fn replace_model(&mut self, old: &Model, new: &Model) -> Result<()> {
         let mut changes = Vec::<(Controller, Controller)>::new();
-        for controller in self.characters().filter_map(|id| self.get(id)).map(Animator::controller)
+        for controller in
+            self.characters().filter_map(|id| self.animator(id)).map(Animator::controller)
         {
             if controller.model.is_version_of(old)
                 && !changes.iter().any(|(from, _)| from.is(controller))

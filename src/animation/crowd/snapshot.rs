@@ -2,14 +2,14 @@
 
 use super::Animation;
 use crate::GameTime;
-use crate::animation::animator::{CharacterId, Snapshot};
+use crate::animation::animator::{CharacterId, CharacterSnapshot};
 
 /// Every character's state and the crowd's time, for rollback. Keep a ring of them.
 #[derive(Clone, Debug, Default)]
 pub struct AnimationSnapshot {
     now: GameTime,
     /// By id index: the character if there was one, whether it was enabled, and its state.
-    slots: Vec<(Option<CharacterId>, bool, Snapshot)>,
+    slots: Vec<(Option<CharacterId>, bool, CharacterSnapshot)>,
 }
 
 impl Animation {
@@ -44,10 +44,15 @@ impl Animation {
         }
     }
 
+    /// Copies one character's state, as for a save game. `None` if the id is stale.
+    pub fn save_character(&self, character: CharacterId) -> Option<CharacterSnapshot> {
+        let mut snapshot = CharacterSnapshot::default();
+        self.animator(character)?.save(&mut snapshot);
+        Some(snapshot)
+    }
+
     /// Takes one character back to a snapshot, as from a save game. The crowd's time goes on.
-    ///
-    /// To make one, [`Self::get`] the character and [`save`](crate::animation::Animator::save) it.
-    pub fn restore_character(&mut self, character: CharacterId, snapshot: &Snapshot) {
+    pub fn restore_character(&mut self, character: CharacterId, snapshot: &CharacterSnapshot) {
         let now = self.now;
         self.with("restore_character", character, |animator, _| {
             animator.restore(snapshot);

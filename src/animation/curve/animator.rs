@@ -10,15 +10,27 @@ use crate::{Easing, Rejections, Seconds, Transform};
 const BATCH: usize = 32;
 
 /// Something that a [`CurveAnimator`] crossed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct CurveEvent {
-    /// The marker, or `None` for the end of a clip that plays once.
-    pub marker: Option<MarkerId>,
-    /// How far into the `dt` it happened.
-    pub after: Seconds,
-    /// The animator's tag.
-    pub tag: u64,
+pub enum CurveEvent {
+    /// Playback crossed a marker.
+    #[non_exhaustive]
+    Marker {
+        /// The marker's name.
+        marker: MarkerId,
+        /// How far into the `dt` it happened.
+        after: Seconds,
+        /// The animator's tag.
+        tag: u64,
+    },
+    /// A clip that plays once reached its end.
+    #[non_exhaustive]
+    Finished {
+        /// How far into the `dt` it happened.
+        after: Seconds,
+        /// The animator's tag.
+        tag: u64,
+    },
 }
 
 /// Plays one [`CurveClip`]: a door, a light, a filter or a prop. It does not blend.
@@ -154,14 +166,15 @@ impl CurveAnimator {
                 playhead.jump(playhead.at(end), end);
                 self.due = end;
             }
-            let after = Seconds::from_ticks(self.due - start);
-            let mut raise = |marker| sink(CurveEvent { marker, after, tag: cold.tag });
+            let (after, tag) = (Seconds::from_ticks(self.due - start), cold.tag);
             if playhead.catch_up(self.due) || playhead.fresh {
-                playhead.crossing(&cold.marks, |_, index| raise(Some(clip.markers()[index].id)));
+                playhead.crossing(&cold.marks, |_, index| {
+                    sink(CurveEvent::Marker { marker: clip.markers()[index].id, after, tag });
+                });
             }
             let (speed, finished) = playhead.steer(cold.speed.into(), seconds == 0.0);
             if finished {
-                raise(None);
+                sink(CurveEvent::Finished { after, tag });
             }
             let stop = cold.marks.next(playhead.passed, speed > 0.0, playhead.looping());
             playhead.aim(speed / seconds, stop);
@@ -180,7 +193,7 @@ impl CurveAnimator {
     }
 
     /// The time within the clip, after easing.
-    pub fn time(&self) -> Seconds {
+    pub fn playhead(&self) -> Seconds {
         self.seconds().into()
     }
 

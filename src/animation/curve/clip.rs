@@ -158,7 +158,7 @@ impl CurveClip {
     }
 
     /// About how much memory the clip takes, in bytes.
-    pub fn bytes(&self) -> usize {
+    pub fn memory_bytes(&self) -> usize {
         let times = self.0.runs.iter().map(|run| size_of::<Run>() + size_of_val(&*run.times));
         times.chain(self.curves().iter().map(Curve::bytes)).sum::<usize>()
             + self.0.rigid.heap_bytes()

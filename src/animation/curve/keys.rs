@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use crate::Result;
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::error::error;
 
 /// What a curve drives.
@@ -13,13 +13,13 @@ use crate::error::error;
 #[non_exhaustive]
 pub enum Target {
     /// A joint's offset from its parent: three numbers a key.
-    Translation(Joint),
+    Translation(JointId),
     /// A joint's rotation: a quaternion a key, as x, y, z, w.
-    Rotation(Joint),
+    Rotation(JointId),
     /// A joint's scale: three numbers a key.
-    Scale(Joint),
+    Scale(JointId),
     /// The morph weights of a node's mesh: one number a key for each.
-    Weights(Joint),
+    Weights(JointId),
     /// Any float or vector, under a name. From glTF, the name is the JSON pointer.
     Value(String),
     /// Any rotation, under a name: a quaternion a key, as x, y, z, w.
@@ -28,7 +28,7 @@ pub enum Target {
 
 impl Target {
     /// The joint that is driven, if one is.
-    pub fn joint(&self) -> Option<Joint> {
+    pub fn joint(&self) -> Option<JointId> {
         match *self {
             Self::Translation(joint)
             | Self::Rotation(joint)
@@ -38,7 +38,7 @@ impl Target {
         }
     }
 
-    pub(crate) fn joint_mut(&mut self) -> Option<&mut Joint> {
+    pub(crate) fn joint_mut(&mut self) -> Option<&mut JointId> {
         match self {
             Self::Translation(joint)
             | Self::Rotation(joint)

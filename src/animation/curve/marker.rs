@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::animation::cpu;
-use crate::animation::{Joint, MarkerId};
+use crate::animation::{JointId, MarkerId};
 use crate::error::error;
 use crate::{Result, Seconds};
 
@@ -13,7 +13,7 @@ pub struct Marker {
     pub(crate) name: Arc<str>,
     pub(crate) id: MarkerId,
     pub(crate) time: Seconds,
-    pub(crate) joint: Option<Joint>,
+    pub(crate) joint: Option<JointId>,
     pub(crate) sync: bool,
 }
 
@@ -26,7 +26,7 @@ impl Marker {
 
     /// Says where on the body it happens. Events carry the joint.
     #[must_use]
-    pub fn at(self, joint: Joint) -> Self {
+    pub fn with_joint(self, joint: JointId) -> Self {
         Self { joint: Some(joint), ..self }
     }
 
@@ -54,7 +54,7 @@ impl Marker {
     }
 
     /// Where on the body it happens.
-    pub fn joint(&self) -> Option<Joint> {
+    pub fn joint(&self) -> Option<JointId> {
         self.joint
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::curve::{Marker, insert_marker};
 use crate::animation::limits::{Allowance, Limits};
 use crate::animation::model::{Clip, Model, RootTrack};
-use crate::animation::pose::{Node, Packed, Skeleton, Skin};
+use crate::animation::pose::{Joint, Packed, Skeleton, Skin};
 use crate::animation::stored::Format;
 use crate::error::error;
 use crate::{Result, Seconds, Transform};
@@ -48,7 +48,7 @@ impl Model {
     /// The model as a baked file: nodes, skins and packed clips, with their markers and root
     /// motion. Any of the loaders opens it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let node = |node: &Node| BakedNode {
+        let node = |node: &Joint| BakedNode {
             name: node.name.clone(),
             parent: node.parent.map(|parent| parent.0),
             rest: (node.rest.translation, node.rest.rotation, node.rest.scale),
@@ -68,8 +68,8 @@ impl Model {
             root: clip.root.as_deref(),
         });
         FORMAT.write(&Baked {
-            error: self.error(),
-            nodes: self.skeleton().nodes().iter().map(node).collect(),
+            error: self.tolerance(),
+            nodes: self.skeleton().joints().iter().map(node).collect(),
             skins: self.skeleton().skins().iter().map(skin).collect(),
             floats: self.skeleton().float_names().to_vec(),
             clips: clips.collect(),
@@ -89,10 +89,10 @@ pub(super) fn read(bytes: &[u8], limits: Limits) -> Result<Model> {
 
     let nodes = baked.nodes.into_iter().map(|BakedNode { name, parent, rest, weights }| {
         let rest = Transform { translation: rest.0, rotation: rest.1, scale: rest.2 };
-        Node { name, parent: parent.map(Joint), rest, weights }
+        Joint { name, parent: parent.map(JointId), rest, weights }
     });
     let skins = baked.skins.into_iter();
-    let skins = skins.map(|skin| Skin::new(skin.into_iter().map(|(at, bind)| (Joint(at), bind))));
+    let skins = skins.map(|skin| Skin::new(skin.into_iter().map(|(at, bind)| (JointId(at), bind))));
     let mut skeleton = Skeleton::new(nodes, skins).map_err(|cause| damaged(&cause))?;
     baked.floats.iter().for_each(|name| skeleton.declare_float(name));
     let error = Some(baked.error).filter(|error| *error > 0.0 && error.is_finite());
@@ -101,14 +101,14 @@ pub(super) fn read(bytes: &[u8], limits: Limits) -> Result<Model> {
     let clips = baked.clips.into_iter().map(|baked| {
         let (duration, mut markers) = (Seconds::from_ticks(baked.ticks), Vec::new());
         let root_fits =
-            |root: &RootTrack| root.is_sound() && skeleton.slot(Joint(root.joint)).is_some();
+            |root: &RootTrack| root.is_sound() && skeleton.slot(JointId(root.joint)).is_some();
         let is_sound = baked.ticks >= 0 && baked.root.iter().all(root_fits);
         let Some(packed) = baked.packed.ready_for(&skeleton).filter(|_| is_sound) else {
             return Err(damaged(&format_args!("clip {:?} does not fit it", baked.name)));
         };
         for (name, ticks, joint, sync) in baked.markers {
             let marker = Marker::new(&name, Seconds::from_ticks(ticks));
-            let marker = Marker { joint: joint.map(Joint), sync, ..marker };
+            let marker = Marker { joint: joint.map(JointId), sync, ..marker };
             model
                 .check_joints(marker.joint)
                 .and_then(|()| insert_marker(&mut markers, marker, duration))

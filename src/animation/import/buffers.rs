@@ -50,7 +50,7 @@ impl Outside {
             return Ok(fetch(&path)?);
         }
         let folder = folder.map(|folder| Path::new(".").join(folder)).ok_or_else(|| {
-            error!(NotFound, "it is a separate file; load by path, or set `Loader::buffers`")
+            error!(NotFound, "it is a separate file; load by path, or set `ModelOptions::buffers`")
         })?;
         let path = folder.join(path);
         if self.confined && !path.canonicalize()?.starts_with(folder.canonicalize()?) {

@@ -8,17 +8,21 @@ use glam::{Affine3A, Mat4};
 
 use super::buffers::Buffers;
 use super::schema::{self, Document, Shape, Whole};
-use super::{Loader, SourceModel, accessor, container};
-use crate::animation::Joint;
+use super::{ModelOptions, SourceModel, accessor, container};
+use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Target};
 use crate::animation::limits::Allowance;
-use crate::animation::pose::{Node, Skeleton, Skin, decompose};
+use crate::animation::pose::{Joint, Skeleton, Skin};
 use crate::error::error;
 use crate::{Error, ErrorKind, Result, Transform};
 
 const MAX_WARNINGS: usize = 100;
 
-pub(super) fn read(bytes: &[u8], folder: Option<&Path>, options: &Loader) -> Result<SourceModel> {
+pub(super) fn read(
+    bytes: &[u8],
+    folder: Option<&Path>,
+    options: &ModelOptions,
+) -> Result<SourceModel> {
     let mut file_bytes = Allowance::new("bytes", options.limits.file_bytes);
     file_bytes.spend(bytes.len())?;
     let (json, binary) = container::unwrap(bytes)?;
@@ -101,7 +105,7 @@ impl Reader<'_> {
             .map_err(|cause| within(format_args!("accessor {index}"), cause))
     }
 
-    fn nodes(&mut self, mut weights_left: Allowance) -> Result<Vec<Node>> {
+    fn nodes(&mut self, mut weights_left: Allowance) -> Result<Vec<Joint>> {
         let document = self.document;
         let targets = |mesh: &schema::Mesh| mesh.primitives.iter().map(|p| p.targets.len()).max();
         let targets: Vec<_> =
@@ -116,7 +120,7 @@ impl Reader<'_> {
             let matrix = node.matrix.as_ref().map(|matrix| Mat4::from_cols_array(matrix));
             if let Some(matrix) = matrix.filter(|matrix| *matrix != Mat4::IDENTITY) {
                 let matrix = Affine3A::from_mat4(matrix);
-                rest = decompose(matrix);
+                rest = Transform::from_affine(&matrix);
                 let slack = 1e-3 * glam::Vec3::from(rest.scale).abs().max_element();
                 if !rest.to_affine().abs_diff_eq(matrix, slack) {
                     self.warn(format_args!("the matrix of node {index} is sheared, which is lost"));
@@ -130,12 +134,12 @@ impl Reader<'_> {
             weights_left.spend(targets.max(given.len()))?;
             let mut weights = given.to_vec();
             weights.resize(targets.max(given.len()), 0.0);
-            nodes.push(Node::new(node.name.as_deref().unwrap_or(""), rest).with_weights(weights));
+            nodes.push(Joint::new(node.name.as_deref().unwrap_or(""), rest).with_weights(weights));
         }
         for (parent, node) in document.nodes.iter().enumerate() {
             for &Whole(child) in &node.children {
                 let missing = || error!(Malformed, "child {child} of node {parent} does not exist");
-                let parent = Joint::from_index(parent);
+                let parent = JointId::from_index(parent);
                 let other = nodes.get_mut(child).ok_or_else(missing)?.parent.replace(parent);
                 if other.is_some_and(|other| other != parent) {
                     return Err(error!(Malformed, "node {child} has two parents"));
@@ -146,7 +150,7 @@ impl Reader<'_> {
     }
 
     fn skin(&mut self, skin: &schema::Skin) -> Result<Skin> {
-        let joints = skin.joints.iter().map(|joint| Joint::from_index(joint.0));
+        let joints = skin.joints.iter().map(|joint| JointId::from_index(joint.0));
         let Some(accessor) = skin.inverse_bind_matrices else {
             self.allowance.spend(joints.len().saturating_mul(16))?;
             return Ok(Skin::new(joints.map(|joint| (joint, Mat4::IDENTITY.to_cols_array()))));
@@ -174,7 +178,7 @@ impl Reader<'_> {
         if !trim && lead > 1e-4 && ends_as_it_starts(&clip) {
             self.warn(format_args!(
                 "clip {index} {name:?} holds still for its first {lead:.3} s, so a loop of it will \
-                 stall; `Loader::trim_start` removes that"
+                 stall; `ModelOptions::trim_start` removes that"
             ));
         }
         Ok(if trim { clip.trimmed() } else { clip })
@@ -190,7 +194,7 @@ impl Reader<'_> {
         let Some(target) = target_of(&channel.target) else {
             return Ok(Err("its target is of an unknown kind"));
         };
-        match target.joint().map(|joint| skeleton.nodes().get(joint.index())) {
+        match target.joint().map(|joint| skeleton.joints().get(joint.index())) {
             Some(None) => return Ok(Err("its node does not exist")),
             Some(Some(node)) if matches!(target, Target::Weights(_)) && node.weights.is_empty() => {
                 return Ok(Err("its node has no morph targets"));
@@ -218,7 +222,7 @@ impl Reader<'_> {
 
 fn target_of(target: &schema::ChannelTarget) -> Option<Target> {
     let of_node = |node: usize, path: &str| {
-        let joint = Joint::from_index(node);
+        let joint = JointId::from_index(node);
         match path {
             "translation" => Some(Target::Translation(joint)),
             "rotation" => Some(Target::Rotation(joint)),

@@ -32,20 +32,20 @@ pub struct SourceModel {
 }
 
 impl SourceModel {
-    /// Reads a glTF or GLB file with the default [`Loader`].
+    /// Reads a glTF or GLB file with the default [`ModelOptions`].
     ///
     /// # Errors
-    /// As [`Loader::load`].
+    /// As [`ModelOptions::load`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Loader::new().load_source(path)
+        Model::options().load_source(path)
     }
 
-    /// Reads a GLB, or a glTF whose buffers are embedded, with the default [`Loader`].
+    /// Reads a GLB, or a glTF whose buffers are embedded, with the default [`ModelOptions`].
     ///
     /// # Errors
-    /// As [`Loader::load`].
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Loader::new().read_source(bytes)
+    /// As [`ModelOptions::load`].
+    pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
+        Model::options().source_from_bytes(bytes)
     }
 
     /// The nodes and skins.
@@ -73,55 +73,56 @@ impl SourceModel {
 }
 
 impl Model {
-    /// Reads a glTF, GLB or baked file with the default [`Loader`].
+    /// Reads a glTF, GLB or baked file with the default [`ModelOptions`].
     ///
     /// # Errors
-    /// As [`Loader::load`].
+    /// As [`ModelOptions::load`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Loader::new().load(path)
+        Model::options().load(path)
     }
 
-    /// Reads a GLB, a baked file, or a glTF whose buffers are embedded, with the default [`Loader`].
+    /// Reads a GLB, a baked file, or a glTF whose buffers are embedded, with the default [`ModelOptions`].
     ///
     /// # Errors
-    /// As [`Loader::load`].
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Loader::new().read(bytes)
+    /// As [`ModelOptions::load`].
+    pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
+        Model::options().from_bytes(bytes)
     }
 
     /// Like [`Self::from_bytes`], reading to the end first.
     ///
     /// # Errors
-    /// As [`Loader::load`].
+    /// As [`ModelOptions::load`].
     pub fn from_reader(reader: impl Read) -> Result<Self> {
-        Self::from_bytes(&read_limited(reader, Limits::default().file_bytes)?)
+        Self::options().from_reader(reader)
+    }
+
+    /// The way to choose the tolerance, to read from a pack or to change a limit.
+    pub fn options() -> ModelOptions {
+        ModelOptions::default()
     }
 }
 
 /// Options for reading models. A file's kind comes from its content, not its name.
 ///
-/// Loading blocks and allocates, so keep it off the frame.
+/// Loading blocks and allocates, so keep it off the frame. Past a limit, it stops before it
+/// allocates.
 #[derive(Clone, Debug, Default)]
-pub struct Loader {
+pub struct ModelOptions {
     limits: Limits,
-    error: Option<f32>,
+    tolerance: Option<f32>,
     measure: bool,
     trim: bool,
     outside: Outside,
 }
 
-impl Loader {
-    /// The default options.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
+impl ModelOptions {
     /// How far packing may move a joint, or a point near it, in the model's units.
     ///
     /// The default is 1/18,000 of the model's size: a tenth of a millimetre on a person.
     #[must_use]
-    pub fn error(self, distance: f32) -> Self {
-        Self { error: Some(distance), ..self }
+    pub fn tolerance(self, distance: f32) -> Self {
+        Self { tolerance: Some(distance), ..self }
     }
 
     /// Measures each clip's [worst error](super::Clip::worst_error), which takes longer than packing.
@@ -136,10 +137,27 @@ impl Loader {
         Self { trim, ..self }
     }
 
-    /// How much a file may hold.
+    /// The most bytes in a file and the buffers read for it, decompressed. The default is 1 GiB.
     #[must_use]
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn max_bytes(mut self, max_bytes: u64) -> Self {
+        self.limits.file_bytes = max_bytes.try_into().unwrap_or(usize::MAX);
+        self
+    }
+
+    /// The most joints in a model, and also clips, skins and morph weights. The default is 65,536
+    /// of each.
+    #[must_use]
+    pub fn max_joints(mut self, max_joints: usize) -> Self {
+        self.limits.nodes = max_joints;
+        self
+    }
+
+    /// The most numbers in all of a model's keys, as read and again as packed. The default is 2²⁶,
+    /// which is about three hours of a 60-joint character at 30 keys a second.
+    #[must_use]
+    pub fn max_values(mut self, max_values: usize) -> Self {
+        self.limits.values = max_values;
+        self
     }
 
     /// Refuses buffers outside the model's own folder, through `..` or a link. Use it for mods.
@@ -175,8 +193,16 @@ impl Loader {
     ///
     /// # Errors
     /// As [`Self::load`].
-    pub fn read(&self, bytes: &[u8]) -> Result<Model> {
-        self.parse(bytes, None)
+    pub fn from_bytes(&self, bytes: impl AsRef<[u8]>) -> Result<Model> {
+        self.parse(bytes.as_ref(), None)
+    }
+
+    /// Like [`Self::from_bytes`], reading to the end first.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
+    pub fn from_reader(&self, reader: impl Read) -> Result<Model> {
+        self.from_bytes(read_limited(reader, self.limits.file_bytes)?)
     }
 
     /// Reads a glTF or GLB file, and leaves its keys as they are.
@@ -191,20 +217,21 @@ impl Loader {
     ///
     /// # Errors
     /// As [`Self::load_source`].
-    pub fn read_source(&self, bytes: &[u8]) -> Result<SourceModel> {
-        self.parse_source(bytes, None)
+    pub fn source_from_bytes(&self, bytes: impl AsRef<[u8]>) -> Result<SourceModel> {
+        self.parse_source(bytes.as_ref(), None)
     }
 
     /// Packs what [`Self::load_source`] read.
     ///
     /// # Errors
-    /// If the error is not above zero, or the clips are past a limit.
+    /// If the tolerance is not above zero, or the clips are past a limit.
     pub fn pack(&self, source: &SourceModel) -> Result<Model> {
-        if self.error.is_some_and(|error| !(error > 0.0 && error.is_finite())) {
+        if self.tolerance.is_some_and(|error| !(error > 0.0 && error.is_finite())) {
             return Err(error!(InvalidArgument, "the packing error must be above zero"));
         }
         let warnings = source.warnings.clone();
-        let mut model = Model::with_settings(&source.skeleton, self.error, self.limits, warnings);
+        let mut model =
+            Model::with_settings(&source.skeleton, self.tolerance, self.limits, warnings);
         let (mut allowance, mut clips) = (model.allowance(), Vec::new());
         for curves in &source.clips {
             let mut clip = model.pack(curves, &mut allowance)?;

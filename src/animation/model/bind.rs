@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{ClipId, Model};
 use crate::Result;
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::curve::{CurveClip, Marker};
 use crate::animation::pose::Skeleton;
 use crate::error::error;
@@ -34,18 +34,18 @@ pub(super) fn without_namespace(name: &str) -> &str {
 }
 
 /// For each joint of `from`, the only joint of `to` with its name.
-fn match_names(from: &Skeleton, to: &Skeleton) -> Vec<Option<Joint>> {
+fn match_names(from: &Skeleton, to: &Skeleton) -> Vec<Option<JointId>> {
     let index = |simplify: fn(&str) -> &str| {
         let mut joints = HashMap::new();
-        for (index, node) in to.nodes().iter().enumerate().filter(|(_, n)| !n.name.is_empty()) {
-            let joint = Some(Joint::from_index(index));
+        for (index, node) in to.joints().iter().enumerate().filter(|(_, n)| !n.name.is_empty()) {
+            let joint = Some(JointId::from_index(index));
             joints.entry(simplify(&node.name)).and_modify(|twin| *twin = None).or_insert(joint);
         }
         joints
     };
     let (exact, loose) = (index(|name| name), index(without_namespace));
     let find = |name: &str| *exact.get(name).or_else(|| loose.get(without_namespace(name)))?;
-    from.nodes().iter().map(|node| find(&node.name)).collect()
+    from.joints().iter().map(|node| find(&node.name)).collect()
 }
 
 impl Model {
@@ -92,15 +92,15 @@ impl Model {
         mut curves: CurveClip,
         source: &Model,
         markers: &[Marker],
-        joints: &[Option<Joint>],
-        mut unbound: Vec<Joint>,
+        joints: &[Option<JointId>],
+        mut unbound: Vec<JointId>,
     ) -> Result<Binding> {
         for marker in markers {
             let joint = marker.joint.and_then(|joint| joints[joint.index()]);
             curves = curves.with_marker(Marker { joint, ..marker.clone() })?;
         }
         unbound.dedup();
-        let name = |joint: Joint| source.skeleton().nodes()[joint.index()].name.clone();
+        let name = |joint: JointId| source.skeleton().joints()[joint.index()].name.clone();
         Ok(Binding {
             clip: self.add_clip(&curves)?,
             unbound: unbound.into_iter().map(name).collect(),

@@ -78,7 +78,7 @@ impl Clip {
     }
 
     /// The memory that it takes, in bytes. Characters that play it add none.
-    pub fn bytes(&self) -> usize {
+    pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
             + self.name.len()
             + self.packed.bytes()
@@ -89,7 +89,7 @@ impl Clip {
 
     /// The furthest, in the model's units, that packing moved a joint or a point near it.
     ///
-    /// Known if the model was [measured](crate::animation::Loader::measure) as it was loaded or
+    /// Known if the model was [measured](crate::animation::ModelOptions::measure) as it was loaded or
     /// before it was baked.
     pub fn worst_error(&self) -> Option<f32> {
         self.worst_error

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::{ClipId, Model};
 use crate::Result;
 use crate::animation::curve::{Marker, insert_marker};
-use crate::animation::{Joint, MarkerId};
+use crate::animation::{JointId, MarkerId};
 
 const SAMPLES_PER_SECOND: f32 = 240.0;
 /// A foot that never rises by this share of the model's height is standing, not stepping.
@@ -20,7 +20,12 @@ impl Model {
     ///
     /// # Errors
     /// If the clip or a foot is not of this model.
-    pub fn find_footfalls(&mut self, clip: ClipId, name: &str, feet: &[Joint]) -> Result<MarkerId> {
+    pub fn find_footfalls(
+        &mut self,
+        clip: ClipId,
+        name: &str,
+        feet: &[JointId],
+    ) -> Result<MarkerId> {
         let (index, id) = (self.index(clip)?, MarkerId::named(name));
         self.check_joints(feet.iter().copied())?;
         let (clip, skeleton) = (&self.clips()[index], self.skeleton());
@@ -29,7 +34,7 @@ impl Model {
         let times: Vec<_> = (0..=count).map(|step| seconds * step as f32 / count as f32).collect();
 
         // An ankle and the first few joints below it are enough to tell heel from toe.
-        let parts = |foot: &Joint| skeleton.subtree(*foot).iter().take(4);
+        let parts = |foot: &JointId| skeleton.subtree(*foot).iter().take(4);
         let mut paths: Vec<Vec<Vec<Vec3>>> =
             feet.iter().map(|foot| parts(foot).map(|_| Vec::new()).collect()).collect();
         clip.packed.each_pose(skeleton, &times, |pose| {
@@ -45,7 +50,7 @@ impl Model {
         markers.retain(|marker| marker.id != id);
         for (&foot, paths) in feet.iter().zip(&paths) {
             for step in landings(paths, (high - low).max(1e-3) * LEAST_LIFT) {
-                let marker = Marker::new(name, times[step]).at(foot).synced();
+                let marker = Marker::new(name, times[step]).with_joint(foot).synced();
                 insert_marker(&mut markers, marker, clip.duration)?;
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::bind::without_namespace;
 use crate::Result;
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::pose::{Limb, Skeleton};
 use crate::error::error;
 
@@ -59,7 +59,7 @@ pub enum Bone {
 /// A map from [`Bone`]s to one skeleton's joints.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Humanoid {
-    pub(super) joints: BTreeMap<Bone, Joint>,
+    pub(super) joints: BTreeMap<Bone, JointId>,
 }
 
 impl Humanoid {
@@ -69,12 +69,12 @@ impl Humanoid {
     /// variations. Check it with [`Self::bones`] and correct it with [`Self::with`].
     pub fn guess(skeleton: &Skeleton) -> Self {
         let mut map = Self::default();
-        let mut skinned = vec![skeleton.skins().is_empty(); skeleton.nodes().len()];
+        let mut skinned = vec![skeleton.skins().is_empty(); skeleton.joints().len()];
         let joints = skeleton.skins().iter().flat_map(|skin| skin.joints());
         joints.for_each(|joint| skinned[joint.index()] = true);
         // Parents come first, so a bone's first segment wins over its twists and ends.
         for &joint in skeleton.parents_first().iter().filter(|joint| skinned[joint.index()]) {
-            match bone_named(&skeleton.nodes()[joint.index()].name) {
+            match bone_named(&skeleton.joints()[joint.index()].name) {
                 Some(Bone::Finger(side, finger, _)) => {
                     let mut free = (0..3).map(|segment| Bone::Finger(side, finger, segment));
                     let free = free.find(|bone| !map.joints.contains_key(bone));
@@ -91,7 +91,7 @@ impl Humanoid {
     /// Schemes number the back in too many ways, so its bones are found by where the limbs meet.
     fn find_trunk(&mut self, skeleton: &Skeleton, skinned: &[bool]) {
         let up_from = |joint| std::iter::successors(joint, |joint| skeleton.parent(*joint));
-        let meeting = |a: Option<Joint>, b: Option<Joint>| {
+        let meeting = |a: Option<JointId>, b: Option<JointId>| {
             let others: Vec<_> = up_from(b).collect();
             up_from(a).find(|joint| others.contains(joint))
         };
@@ -118,7 +118,7 @@ impl Humanoid {
 
     /// Sets a bone's joint, or with `None` leaves the bone out.
     #[must_use]
-    pub fn with(mut self, bone: Bone, joint: impl Into<Option<Joint>>) -> Self {
+    pub fn with(mut self, bone: Bone, joint: impl Into<Option<JointId>>) -> Self {
         match joint.into() {
             Some(joint) => self.joints.insert(bone, joint),
             None => self.joints.remove(&bone),
@@ -127,12 +127,12 @@ impl Humanoid {
     }
 
     /// A bone's joint.
-    pub fn joint(&self, bone: Bone) -> Option<Joint> {
+    pub fn joint(&self, bone: Bone) -> Option<JointId> {
         self.joints.get(&bone).copied()
     }
 
     /// Every bone that has a joint.
-    pub fn bones(&self) -> impl Iterator<Item = (Bone, Joint)> {
+    pub fn bones(&self) -> impl Iterator<Item = (Bone, JointId)> {
         self.joints.iter().map(|(bone, joint)| (*bone, *joint))
     }
 
@@ -156,7 +156,7 @@ impl Humanoid {
         Limb::new(skeleton, self.require(upper)?, self.require(middle)?, self.require(end)?)
     }
 
-    pub(super) fn require(&self, bone: Bone) -> Result<Joint> {
+    pub(super) fn require(&self, bone: Bone) -> Result<JointId> {
         self.joint(bone).ok_or_else(|| error!(NotFound, "the bone map has no joint for {bone:?}"))
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use timing::{Timing, Together, time_together};
 
 use super::curve::{CurveClip, Marker, Target, insert_marker};
 use super::limits::{Allowance, Limits};
-use super::names::{Joint, Key, MarkerId, find_unique};
+use super::names::{JointId, Key, MarkerId, find_unique};
 use super::pose::{Skeleton, pack};
 use crate::Result;
 use crate::error::error;
@@ -88,7 +88,7 @@ impl Model {
     }
 
     /// The distance, in the model's units, that clips are packed to stay within.
-    pub fn error(&self) -> f32 {
+    pub fn tolerance(&self) -> f32 {
         self.0.error
     }
 
@@ -109,7 +109,7 @@ impl Model {
     ///
     /// # Errors
     /// If no node has the name, or several do.
-    pub fn joint(&self, name: &str) -> Result<Joint> {
+    pub fn joint(&self, name: &str) -> Result<JointId> {
         self.skeleton().joint(name)
     }
 
@@ -178,7 +178,7 @@ impl Model {
                 skeleton.declare_float(name);
             }
         }
-        let packed = pack(&skeleton, clip, self.error(), allowance)?;
+        let packed = pack(&skeleton, clip, self.tolerance(), allowance)?;
         Arc::make_mut(&mut self.0).skeleton = skeleton;
         Ok(Clip::new(clip.name(), clip.duration(), packed, clip.markers().to_vec()))
     }
@@ -226,7 +226,7 @@ impl Model {
         &mut Arc::make_mut(&mut self.0).clips[index]
     }
 
-    pub(crate) fn check_joints(&self, joints: impl IntoIterator<Item = Joint>) -> Result<()> {
+    pub(crate) fn check_joints(&self, joints: impl IntoIterator<Item = JointId>) -> Result<()> {
         match joints.into_iter().find(|joint| self.skeleton().slot(*joint).is_none()) {
             Some(joint) => Err(error!(NotFound, "the model has no node {}", joint.index())),
             None => Ok(()),

@@ -9,11 +9,11 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::humanoid::{Bone, Finger, Humanoid, Side};
 use super::{Binding, ClipId, Model};
-use crate::Result;
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Target};
-use crate::animation::pose::{Pose, decompose};
+use crate::animation::pose::Pose;
 use crate::error::error;
+use crate::{Result, Transform};
 
 /// A humanoid at rest.
 struct Rig<'a> {
@@ -102,7 +102,7 @@ fn slide(
 
 /// One joint of the target that follows one of the source.
 struct Link {
-    source: Joint,
+    source: JointId,
     /// What follows the source joint's rotation to give ours.
     offset: Quat,
     travels: bool,
@@ -133,8 +133,8 @@ impl Model {
         let (across, scale) =
             (ours.facing * theirs.facing.conjugate(), ours.leg_length / theirs.leg_length);
         let skeleton = self.skeleton();
-        let mut links: Vec<_> = skeleton.nodes().iter().map(|_| None).collect();
-        let mut joints = vec![None; source.skeleton().nodes().len()];
+        let mut links: Vec<_> = skeleton.joints().iter().map(|_| None).collect();
+        let mut joints = vec![None; source.skeleton().joints().len()];
         for (bone, joint) in map.bones() {
             let Some(from) = source_map.joint(bone) else { continue };
             let aligned = alignment(bone, &theirs, &ours, across) * ours.rest.rotation(joint);
@@ -154,16 +154,17 @@ impl Model {
         let mut first = None;
         clip.packed.each_pose(source.skeleton(), &times, |pose| {
             let first: &Pose = first.get_or_insert_with(|| pose.clone());
-            for (moved, joint) in moved.iter_mut().zip((0..).map(Joint)) {
+            for (moved, joint) in moved.iter_mut().zip((0..).map(JointId)) {
                 *moved |= pose.local(joint) != first.local(joint);
             }
             for &joint in skeleton.parents_first() {
                 let parent = skeleton.parent(joint).map(|parent| matrices[parent.index()]);
                 let (parent, mut local) =
-                    (parent.unwrap_or_default(), skeleton.nodes()[joint.index()].rest);
+                    (parent.unwrap_or_default(), skeleton.joints()[joint.index()].rest);
                 if let Some(link) = &mut links[joint.index()] {
                     let rotation = across * pose.rotation(link.source) * link.offset;
-                    local.rotation = (Quat::from_array(decompose(parent).rotation).conjugate()
+                    local.rotation = (Quat::from_array(Transform::from_affine(&parent).rotation)
+                        .conjugate()
                         * rotation)
                         .normalize()
                         .into();
@@ -192,7 +193,7 @@ impl Model {
 
         let mut curves = Vec::new();
         let curve = |target, values| Curve::new(target, Interpolation::Linear, &*times, values);
-        for (link, joint) in links.iter().zip((0..).map(Joint)) {
+        for (link, joint) in links.iter().zip((0..).map(JointId)) {
             let Some(link) = link else { continue };
             curves.push(curve(Target::Rotation(joint), &link.rotations)?);
             if link.travels {
@@ -200,7 +201,7 @@ impl Model {
             }
         }
         let unbound = (0..joints.len()).filter(|index| moved[*index] && joints[*index].is_none());
-        let unbound = unbound.map(Joint::from_index).collect();
+        let unbound = unbound.map(JointId::from_index).collect();
         self.add_copy(CurveClip::new(name, curves), source, clip.markers(), &joints, unbound)
     }
 }

@@ -7,22 +7,21 @@ use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{ClipId, Model};
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Span, Target};
-use crate::animation::pose::decompose;
 use crate::{Result, Transform};
 
 /// Which of a joint's movement [`Model::extract_root_motion`] hands to the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RootMotion {
-    joint: Joint,
+    joint: JointId,
     axes: [bool; 3],
     yaw: bool,
 }
 
 impl RootMotion {
     /// The travel of a root or the hips over the ground: along X and Z of model space.
-    pub fn of(joint: Joint) -> Self {
+    pub fn of(joint: JointId) -> Self {
         Self { joint, axes: [true, false, true], yaw: false }
     }
 
@@ -151,7 +150,8 @@ impl Model {
             let offset = Vec3::select(motion.axes.into(), offset, Vec3::ZERO);
             let on_the_spot = Affine3A::from_rotation_translation(turn, offset).inverse() * matrix;
             places.push(offset.extend(yaw).to_array());
-            locals.push(decompose(pose.parent_matrix(joint).inverse() * on_the_spot));
+            locals
+                .push(Transform::from_affine(&(pose.parent_matrix(joint).inverse() * on_the_spot)));
         });
 
         let mut curves = clip.packed.unpack(self.skeleton(), clip.duration.as_f32())?;

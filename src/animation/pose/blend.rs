@@ -249,7 +249,7 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
         let mut weight = where_set(group.keyed[0], mask[index].load(simd) * weight);
         let mut signed = weight;
         if ADDS {
-            sample = Quats::load(simd, &reference[index]).undone_from(sample);
+            sample = Quats::load(simd, &reference[index]).turn_to(sample);
             signed = signed_as(weight, sample.0[3]);
         } else if !FIRST {
             signed = signed_as(weight, sample.dot(Quats::load(simd, &gathered.first)));

@@ -4,16 +4,16 @@
 
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
 
-use super::output::{Pose, decompose};
+use super::output::Pose;
 use super::skeleton::Skeleton;
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::error::error;
 use crate::{Result, Transform};
 
 /// Three joints that bend like an arm or a leg.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limb {
-    joints: [Joint; 3],
+    joints: [JointId; 3],
     /// The axis that it bends about, in the upper joint's space. It decides for a straight limb.
     hinge: Vec3,
 }
@@ -26,7 +26,7 @@ impl Limb {
     ///
     /// # Errors
     /// If the joints are not each below the last.
-    pub fn new(skeleton: &Skeleton, upper: Joint, middle: Joint, end: Joint) -> Result<Self> {
+    pub fn new(skeleton: &Skeleton, upper: JointId, middle: JointId, end: JointId) -> Result<Self> {
         let below = |above, joint| above != joint && skeleton.subtree(above).contains(&joint);
         if !below(upper, middle) || !below(middle, end) {
             return Err(error!(InvalidArgument, "each joint of a limb must be below the last"));
@@ -41,7 +41,7 @@ impl Limb {
     }
 
     /// The ankle or wrist.
-    pub fn end(&self) -> Joint {
+    pub fn end(&self) -> JointId {
         self.joints[2]
     }
 }
@@ -160,14 +160,14 @@ impl Pose {
     }
 
     /// Overrides a joint's transform from its parent. Those below it follow.
-    pub fn set_local(&mut self, joint: Joint, local: Transform) {
+    pub fn set_local(&mut self, joint: JointId, local: Transform) {
         let matrix = local.checked().map(|local| self.parent_matrix(joint) * local.to_affine());
         self.replace("set_local", joint, matrix);
     }
 
     /// Overrides a joint's matrix in model space, as a ragdoll does. Those below it follow, so set
     /// parents first.
-    pub fn set_matrix(&mut self, joint: Joint, matrix: [f32; 16]) {
+    pub fn set_matrix(&mut self, joint: JointId, matrix: [f32; 16]) {
         self.replace(
             "set_matrix",
             joint,
@@ -175,7 +175,7 @@ impl Pose {
         );
     }
 
-    fn replace(&mut self, call: &'static str, joint: Joint, matrix: Option<Affine3A>) {
+    fn replace(&mut self, call: &'static str, joint: JointId, matrix: Option<Affine3A>) {
         let Some(slot) = self.cold.rejections.found(call, self.skeleton.slot(joint)) else {
             return;
         };
@@ -187,7 +187,7 @@ impl Pose {
     }
 
     /// Applies a change in model space to a joint and all below it.
-    fn carry(&mut self, joint: Joint, change: Affine3A) {
+    fn carry(&mut self, joint: JointId, change: Affine3A) {
         self.edited = true;
         for joint in self.skeleton.subtree(joint).iter().filter(|_| change.is_finite()) {
             let slot = self.skeleton.0.slots[joint.index()] as usize;
@@ -195,16 +195,16 @@ impl Pose {
         }
     }
 
-    pub(crate) fn origin(&self, joint: Joint) -> Vec3 {
+    pub(crate) fn origin(&self, joint: JointId) -> Vec3 {
         self.position(joint).unwrap_or_default().into()
     }
 
-    fn turn(&mut self, joint: Joint, rotation: Quat) {
+    fn turn(&mut self, joint: JointId, rotation: Quat) {
         let (pivot, rotation) = (self.origin(joint), rotation.normalize());
         self.carry(joint, Affine3A::from_rotation_translation(rotation, pivot - rotation * pivot));
     }
 
-    fn accepts(&mut self, call: &'static str, joints: &[Joint], valid: bool) -> bool {
+    fn accepts(&mut self, call: &'static str, joints: &[JointId], valid: bool) -> bool {
         let known = joints.iter().all(|joint| self.skeleton.slot(*joint).is_some());
         let rejections = &mut self.cold.rejections;
         rejections.found(call, known.then_some(())).is_some() && rejections.valid(call, valid)
@@ -265,7 +265,7 @@ impl Pose {
 
     /// Turns a joint toward a point. To share a turn along a spine, call it for each joint from
     /// the lowest up, with rising weights that end at 1.
-    pub fn look_at(&mut self, joint: Joint, look: LookAt) {
+    pub fn look_at(&mut self, joint: JointId, look: LookAt) {
         let LookAt { target, forward, max_angle, weight } = look;
         let valid = is_near(target) && is_near(forward) && max_angle >= 0.0 && is_share(weight);
         if !self.accepts("look_at", &[joint], valid) {
@@ -287,7 +287,7 @@ impl Pose {
     ///
     /// Clips are taken to walk on the plane `y = 0` of model space. Each foot keeps its animated
     /// height above its own ground, and `hips` move with the lowest foot, so that it can reach.
-    pub fn plant_feet(&mut self, hips: Joint, feet: &[Footing]) {
+    pub fn plant_feet(&mut self, hips: JointId, feet: &[Footing]) {
         let accepted = feet.iter().all(|foot| {
             let valid =
                 is_near(foot.point) && foot.normal.is_none_or(is_near) && is_share(foot.weight);
@@ -310,8 +310,8 @@ impl Pose {
     }
 
     /// A joint's rotation in model space.
-    pub(crate) fn rotation(&self, joint: Joint) -> Quat {
-        Quat::from_array(decompose(self.affine(joint).unwrap_or_default()).rotation)
+    pub(crate) fn rotation(&self, joint: JointId) -> Quat {
+        Quat::from_array(Transform::from_affine(&self.affine(joint).unwrap_or_default()).rotation)
     }
 }
 

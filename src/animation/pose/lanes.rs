@@ -83,15 +83,9 @@ impl<S: Simd> Quats<S> {
         self.scaled(f32x8::splat(length.simd, 1.0) / length)
     }
 
+    /// The turn that takes `self` to `other`: its inverse, times `other`.
     #[inline(always)]
-    pub fn inverse(self) -> Self {
-        let [x, y, z, w] = self.0;
-        Self([x, y, z, -w])
-    }
-
-    /// `self.inverse().times(other)`, with no negation.
-    #[inline(always)]
-    pub fn undone_from(self, other: Self) -> Self {
+    pub fn turn_to(self, other: Self) -> Self {
         let ([x, y, z, w], [a, b, c, d]) = (self.0, other.0);
         Self([
             y.mul_add(c, x.mul_sub(d, z.mul_add(b, w * a))),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lanes::Row;
 use super::skeleton::Skeleton;
-use crate::animation::Joint;
+use crate::animation::JointId;
 
 /// A layer's weight for each slot, and then for each float.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub(crate) struct Mask {
 impl Mask {
     /// Gives each subtree its weight, in order, and everything else 0. Custom floats belong to no
     /// joint, so they pass whole.
-    pub fn new(skeleton: &Skeleton, subtrees: &[(Joint, f32)]) -> Self {
+    pub fn new(skeleton: &Skeleton, subtrees: &[(JointId, f32)]) -> Self {
         let (groups, floats) = (skeleton.groups(), skeleton.rest().floats().len());
         let mut rows = vec![Row::default(); groups];
         rows.resize(groups + floats / 8, Row([1.0; 8]));

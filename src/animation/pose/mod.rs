@@ -23,10 +23,9 @@ pub(crate) use inertia::Inertia;
 pub(crate) use local::LocalPose;
 pub(crate) use mask::Mask;
 pub use output::Pose;
-pub(crate) use output::decompose;
 pub(crate) use pack::pack;
 pub(crate) use packed::Packed;
-pub use skeleton::{FloatId, Node, Skeleton, Skin};
+pub use skeleton::{FloatId, Joint, Skeleton, Skin};
 
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,11 @@
 //! The finished pose, as the game reads it.
 
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec4};
 
 use super::hierarchy::Matrices;
 use super::local::LocalPose;
 use super::skeleton::{FloatId, Skeleton};
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::simd::Level;
 use crate::{Rejections, Transform};
 
@@ -89,48 +89,53 @@ impl Pose {
     }
 
     #[inline]
-    pub(crate) fn affine(&self, joint: Joint) -> Option<Affine3A> {
+    pub(crate) fn affine(&self, joint: JointId) -> Option<Affine3A> {
         Some(self.matrices.get(self.skeleton.slot(joint)?))
     }
 
     /// A joint's matrix in model space. It costs a few loads.
     #[inline]
-    pub fn matrix(&self, joint: Joint) -> Option<[f32; 16]> {
+    pub fn matrix(&self, joint: JointId) -> Option<[f32; 16]> {
         Some(self.matrices.mat4(self.skeleton.slot(joint)?).to_cols_array())
     }
 
     /// A joint's origin in model space.
     #[inline]
-    pub fn position(&self, joint: Joint) -> Option<[f32; 3]> {
+    pub fn position(&self, joint: JointId) -> Option<[f32; 3]> {
         Some(self.matrices.rows(self.skeleton.slot(joint)?).map(|row| row.w))
     }
 
     /// A joint's origin in the world, by the pose's [placement](Self::set_placement).
-    pub fn world_position(&self, joint: Joint) -> Option<[f32; 3]> {
+    pub fn world_position(&self, joint: JointId) -> Option<[f32; 3]> {
         Some(self.cold.placement.transform_point3(self.position(joint)?.into()).into())
     }
 
-    /// The origin of model space in the world: the [placement](Self::set_placement)'s translation.
-    pub fn origin_in_world(&self) -> [f32; 3] {
+    /// Where the model stands in the world, as [last set](Self::set_placement).
+    pub fn placement(&self) -> Transform {
+        Transform::from_affine(&self.cold.placement)
+    }
+
+    /// The placement's translation, which is cheaper than all of it.
+    pub(crate) fn origin_in_world(&self) -> [f32; 3] {
         self.cold.placement.translation.into()
     }
 
     /// A joint's transform from its parent. See [`Self::keep_locals`] for the cost.
-    pub fn local(&self, joint: Joint) -> Option<Transform> {
+    pub fn local(&self, joint: JointId) -> Option<Transform> {
         let slot = self.skeleton.slot(joint)?;
         if self.keeps_locals && !self.edited && !self.cold.locals.rotations.is_empty() {
             return Some(self.cold.locals.get(slot));
         }
         let local = self.parent_matrix(joint).inverse() * self.matrices.get(slot);
         // Under a parent of no size any local gives the same pose.
-        let rest = self.skeleton.nodes()[joint.index()].rest;
-        Some(if local.is_finite() { decompose(local) } else { rest })
+        let rest = self.skeleton.joints()[joint.index()].rest;
+        Some(if local.is_finite() { Transform::from_affine(&local) } else { rest })
     }
 
     /// The pose as the blender holds one. It allocates.
     pub(crate) fn to_local_pose(&self) -> LocalPose {
         let mut pose = self.skeleton.rest().clone();
-        for (joint, &slot) in (0..).map(Joint).zip(&self.skeleton.0.slots) {
+        for (joint, &slot) in (0..).map(JointId).zip(&self.skeleton.0.slots) {
             pose.set(slot as usize, self.local(joint).unwrap_or_default());
         }
         let start = pose.numbers().len() - self.floats.len();
@@ -138,7 +143,7 @@ impl Pose {
         pose
     }
 
-    pub(crate) fn parent_matrix(&self, joint: Joint) -> Affine3A {
+    pub(crate) fn parent_matrix(&self, joint: JointId) -> Affine3A {
         self.skeleton.parent(joint).and_then(|parent| self.affine(parent)).unwrap_or_default()
     }
 
@@ -152,7 +157,7 @@ impl Pose {
     }
 
     /// A node's morph weights. Empty if it has none.
-    pub fn weights(&self, joint: Joint) -> &[f32] {
+    pub fn weights(&self, joint: JointId) -> &[f32] {
         &self.floats[self.skeleton.weight_range(joint)]
     }
 
@@ -163,7 +168,7 @@ impl Pose {
 
     /// Writes each node's transform from its parent, by joint index.
     pub fn write_locals(&self, out: &mut [Transform]) {
-        let locals = (0..).map_while(|index| self.local(Joint(index)));
+        let locals = (0..).map_while(|index| self.local(JointId(index)));
         out.iter_mut().zip(locals).for_each(|(out, local)| *out = local);
     }
 
@@ -201,24 +206,4 @@ impl Pose {
     pub fn rejections(&self) -> &Rejections {
         &self.cold.rejections
     }
-}
-
-/// A matrix as a transform, even if it flattens an axis.
-pub(crate) fn decompose(matrix: Affine3A) -> Transform {
-    let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3::from);
-    let mut scale = axes.map(Vec3::length);
-    scale[0] *= if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
-    for axis in 0..3 {
-        axes[axis] = axes[axis].normalize_or_zero() * scale[axis].signum();
-    }
-    for axis in 0..3 {
-        let (next, last) = (axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
-        if axes[axis] == Vec3::ZERO {
-            let square = || (next + last).try_normalize().map(|v| v.any_orthonormal_vector());
-            axes[axis] = next.cross(last).try_normalize().or_else(square).unwrap_or(Vec3::X);
-        }
-    }
-    let rotation = Quat::from_mat3(&glam::Mat3::from_cols(axes[0], axes[1], axes[2]));
-    let rotation = Vec4::from(rotation).normalize_or(Vec4::W);
-    Transform::at(matrix.translation).with_rotation(rotation).with_scale(scale)
 }

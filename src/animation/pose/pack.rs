@@ -160,7 +160,7 @@ fn bounds(curve: &Curve, part: usize) -> (Vec4, Vec4) {
 /// Gives each track its share of `error`, by how far its joint reaches and how many other moving
 /// joints lie on the longest chain through it. Their errors add as independent ones do.
 fn share_error(skeleton: &Skeleton, tracks: &mut [Track<'_>], error: f32) {
-    let nodes = skeleton.nodes();
+    let nodes = skeleton.joints();
     let mut length: Vec<_> =
         nodes.iter().map(|n| Vec3::from(n.rest.translation).length()).collect();
     let mut scale: Vec<_> =

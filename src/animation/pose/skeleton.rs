@@ -8,21 +8,21 @@ use glam::{Affine3A, Mat4, Vec3A};
 use super::hierarchy::{Matrices, Pair};
 use super::lanes::Row;
 use super::local::{LocalPose, ROWS_PER_GROUP};
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::names::find_unique;
 use crate::error::error;
 use crate::{Result, Transform};
 
 /// One node of a [`Skeleton`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
+pub struct Joint {
     pub(crate) name: String,
-    pub(crate) parent: Option<Joint>,
+    pub(crate) parent: Option<JointId>,
     pub(crate) rest: Transform,
     pub(crate) weights: Vec<f32>,
 }
 
-impl Node {
+impl Joint {
     /// A root node with its rest transform. The name may be empty, and need not be unique.
     pub fn new(name: &str, rest: Transform) -> Self {
         Self { name: name.into(), parent: None, rest, weights: Vec::new() }
@@ -30,7 +30,7 @@ impl Node {
 
     /// Puts it under another node, which may come before or after it.
     #[must_use]
-    pub fn under(self, parent: Joint) -> Self {
+    pub fn with_parent(self, parent: JointId) -> Self {
         Self { parent: Some(parent), ..self }
     }
 
@@ -46,7 +46,7 @@ impl Node {
     }
 
     /// The node's parent.
-    pub fn parent(&self) -> Option<Joint> {
+    pub fn parent(&self) -> Option<JointId> {
         self.parent
     }
 
@@ -64,20 +64,20 @@ impl Node {
 /// The joints that a mesh's vertices name, in the order that they name them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
-    pub(crate) joints: Vec<Joint>,
+    pub(crate) joints: Vec<JointId>,
     pub(crate) inverse_binds: Vec<Mat4>,
 }
 
 impl Skin {
     /// Makes a skin from each joint and its column-major inverse bind matrix.
-    pub fn new(joints: impl IntoIterator<Item = (Joint, [f32; 16])>) -> Self {
+    pub fn new(joints: impl IntoIterator<Item = (JointId, [f32; 16])>) -> Self {
         let (joints, inverse_binds) =
             joints.into_iter().map(|(joint, bind)| (joint, Mat4::from_cols_array(&bind))).unzip();
         Self { joints, inverse_binds }
     }
 
     /// The joints, one for each skin matrix.
-    pub fn joints(&self) -> &[Joint] {
+    pub fn joints(&self) -> &[JointId] {
         &self.joints
     }
 }
@@ -92,14 +92,14 @@ pub struct Skeleton(pub(super) Arc<Layout>);
 
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
-    nodes: Vec<Node>,
+    nodes: Vec<Joint>,
     skins: Vec<Skin>,
     size: f32,
     /// Each node's slot.
     pub slots: Vec<u32>,
     pub pairs: Vec<[Pair; 4]>,
     /// The nodes depth first, and where each one's subtree lies in that list.
-    depth_first: Vec<Joint>,
+    depth_first: Vec<JointId>,
     subtrees: Vec<Range<u32>>,
     /// Where each node's morph weights start among the floats, and last where they all end.
     weight_starts: Vec<usize>,
@@ -111,13 +111,13 @@ pub(super) struct Layout {
 }
 
 impl Skeleton {
-    /// Makes a skeleton. A [`Joint`] is an index into `nodes`.
+    /// Makes a skeleton. A [`JointId`] is an index into `nodes`.
     ///
     /// # Errors
     /// If a parent or a skin's joint does not exist, parents form a cycle, or a number is not
     /// finite.
     pub fn new(
-        nodes: impl IntoIterator<Item = Node>,
+        nodes: impl IntoIterator<Item = Joint>,
         skins: impl IntoIterator<Item = Skin>,
     ) -> Result<Self> {
         let (mut nodes, skins) = (Vec::from_iter(nodes), Vec::from_iter(skins));
@@ -173,7 +173,7 @@ impl Skeleton {
     }
 
     /// The nodes, by joint index.
-    pub fn nodes(&self) -> &[Node] {
+    pub fn joints(&self) -> &[Joint] {
         &self.0.nodes
     }
 
@@ -191,8 +191,8 @@ impl Skeleton {
     ///
     /// # Errors
     /// If no node has the name, or several do.
-    pub fn joint(&self, name: &str) -> Result<Joint> {
-        find_unique("joint", name, self.nodes().iter().map(Node::name)).map(Joint::from_index)
+    pub fn joint(&self, name: &str) -> Result<JointId> {
+        find_unique("joint", name, self.joints().iter().map(Joint::name)).map(JointId::from_index)
     }
 
     /// Finds a custom float: a one-number [`Target::Value`](crate::animation::Target::Value) of any
@@ -202,7 +202,7 @@ impl Skeleton {
     /// If no clip has such a curve.
     pub fn float(&self, name: &str) -> Result<FloatId> {
         let index = find_unique("float", name, self.float_names().iter().map(String::as_str))?;
-        Ok(FloatId(self.0.weight_starts[self.nodes().len()] + index))
+        Ok(FloatId(self.0.weight_starts[self.joints().len()] + index))
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {
@@ -230,7 +230,7 @@ impl Skeleton {
     }
 
     #[inline]
-    pub(crate) fn slot(&self, joint: Joint) -> Option<usize> {
+    pub(crate) fn slot(&self, joint: JointId) -> Option<usize> {
         self.0.slots.get(joint.index()).map(|slot| *slot as usize)
     }
 
@@ -240,27 +240,27 @@ impl Skeleton {
     }
 
     /// A joint's model matrix at rest.
-    pub(crate) fn rest_matrix(&self, joint: Joint) -> Affine3A {
+    pub(crate) fn rest_matrix(&self, joint: JointId) -> Affine3A {
         self.0.rest_matrices.get(self.0.slots[joint.index()] as usize)
     }
 
     /// Every joint, each after its parent.
-    pub(crate) fn parents_first(&self) -> &[Joint] {
+    pub(crate) fn parents_first(&self) -> &[JointId] {
         &self.0.depth_first
     }
 
     /// A joint and all below it, each after its parent.
-    pub(crate) fn subtree(&self, joint: Joint) -> &[Joint] {
+    pub(crate) fn subtree(&self, joint: JointId) -> &[JointId] {
         let range = self.0.subtrees.get(joint.index()).cloned().unwrap_or_default();
         &self.0.depth_first[range.start as usize..range.end as usize]
     }
 
-    pub(crate) fn parent(&self, joint: Joint) -> Option<Joint> {
-        self.nodes().get(joint.index())?.parent
+    pub(crate) fn parent(&self, joint: JointId) -> Option<JointId> {
+        self.joints().get(joint.index())?.parent
     }
 
     /// Where a node's morph weights lie among the floats.
-    pub(super) fn weight_range(&self, joint: Joint) -> Range<usize> {
+    pub(super) fn weight_range(&self, joint: JointId) -> Range<usize> {
         match self.0.weight_starts.get(joint.index()..joint.index().saturating_add(2)) {
             Some(&[start, end]) => start..end,
             _ => 0..0,
@@ -268,7 +268,7 @@ impl Skeleton {
     }
 }
 
-fn check(nodes: &mut [Node], skins: &[Skin]) -> Result<()> {
+fn check(nodes: &mut [Joint], skins: &[Skin]) -> Result<()> {
     let count = nodes.len();
     for (index, node) in nodes.iter_mut().enumerate() {
         let finite = node.weights.iter().all(|weight| weight.is_finite());
@@ -293,12 +293,12 @@ fn check(nodes: &mut [Node], skins: &[Skin]) -> Result<()> {
 }
 
 /// The nodes depth first, and each one's subtree in that list. It does not recurse.
-fn walk(nodes: &[Node]) -> Result<(Vec<Joint>, Vec<Range<u32>>)> {
+fn walk(nodes: &[Joint]) -> Result<(Vec<JointId>, Vec<Range<u32>>)> {
     let mut children = vec![Vec::new(); nodes.len()];
     let mut stack = Vec::new();
     for (index, node) in nodes.iter().enumerate().rev() {
         let siblings = node.parent.map_or(&mut stack, |parent| &mut children[parent.index()]);
-        siblings.push(Joint::from_index(index));
+        siblings.push(JointId::from_index(index));
     }
     let (mut order, mut subtrees) = (Vec::new(), vec![0..0; nodes.len()]);
     while let Some(joint) = stack.pop() {
@@ -321,9 +321,9 @@ fn walk(nodes: &[Node]) -> Result<(Vec<Joint>, Vec<Range<u32>>)> {
 /// Lays the nodes out breadth first. Fingers then share groups, which clips often skip whole, the
 /// first groups are a coarser skeleton, and a joint seldom waits for the one before it.
 fn assign_slots(
-    nodes: &[Node],
+    nodes: &[Joint],
     skins: &[Skin],
-    order: &[Joint],
+    order: &[JointId],
     subtrees: &[Range<u32>],
 ) -> Vec<u32> {
     let mut depths = vec![0; nodes.len()];

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::*;
 use crate::Transform;
-use crate::animation::{CurveAnimator, Joint, Model, SourceModel, Target};
+use crate::animation::{CurveAnimator, JointId, Model, SourceModel, Target};
 use crate::simd::Level;
 
 /// Its clips, the weight of each, whether it is masked, and whether it adds.
@@ -15,13 +15,13 @@ fn every_simd_level_matches_a_scalar_reference() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb");
     let (model, source) = (Model::load(path).unwrap(), SourceModel::load(path).unwrap());
     let (skeleton, clips) = (model.skeleton(), model.clips());
-    let rest: Vec<_> = skeleton.nodes().iter().map(Node::rest).collect();
+    let rest: Vec<_> = skeleton.joints().iter().map(Joint::rest).collect();
     let sampled = |clip: usize, seconds| {
         let mut locals = rest.clone();
         CurveAnimator::new(&source.clips()[clip]).write_locals_at(seconds, &mut locals);
         locals
     };
-    let mask = Mask::new(skeleton, &[(Joint(2), 0.7)]);
+    let mask = Mask::new(skeleton, &[(JointId(2), 0.7)]);
     let stacks: [&[Layer]; 3] = [
         &[(&[1], 1.0, false, false)],
         &[
@@ -50,8 +50,8 @@ fn every_simd_level_matches_a_scalar_reference() {
                 true,
             );
 
-            for (out, joint) in truth.iter_mut().zip((0..).map(Joint)) {
-                let inside = skeleton.subtree(Joint(2)).contains(&joint);
+            for (out, joint) in truth.iter_mut().zip((0..).map(JointId)) {
+                let inside = skeleton.subtree(JointId(2)).contains(&joint);
                 let (below, weight) =
                     (*out, weight * if masked { 0.7 * f32::from(inside) } else { 1.0 });
                 let rotation = |local: Transform| Quat::from_array(local.rotation);

@@ -10,7 +10,7 @@ use super::output::Pose;
 use super::pack::PROBE;
 use super::packed::Packed;
 use super::skeleton::Skeleton;
-use crate::animation::Joint;
+use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveAnimator, CurveClip, Interpolation, Target};
 use crate::{Result, Transform};
 
@@ -59,7 +59,7 @@ impl Packed {
         let is_set = |bits: Option<&u8>, at: usize| bits.is_some_and(|b| b >> (at % 8) & 1 == 1);
         let float_is_set = |float: usize| is_set(self.keyed_floats.get(float / 8), float);
         for (index, &slot) in skeleton.0.slots.iter().enumerate() {
-            let (joint, slot) = (Joint::from_index(index), slot as usize);
+            let (joint, slot) = (JointId::from_index(index), slot as usize);
             let keyed = |part: usize| is_set(self.groups[slot / 8].keyed.get(part), slot);
             if keyed(0) {
                 add(Target::Rotation(joint), &|pose, out| out.extend(pose.get(slot).rotation))?;
@@ -98,7 +98,7 @@ impl Packed {
         let times: Vec<_> = times.chain([source.0.seconds]).collect();
 
         let mut animator = CurveAnimator::new(source);
-        let mut locals: Vec<Transform> = skeleton.nodes().iter().map(|node| node.rest).collect();
+        let mut locals: Vec<Transform> = skeleton.joints().iter().map(|node| node.rest).collect();
         let mut truth = vec![Affine3A::IDENTITY; locals.len()];
         let (mut worst, mut each_time) = (0.0_f32, times.iter());
         self.each_pose(skeleton, &times, |pose| {

@@ -1,14 +1,14 @@
 //! The game thread's side of the buses: the tree, its settings, and what they mean for sources.
 
+mod preset;
 mod publish;
-mod snapshot;
 
 use std::sync::Arc;
 
-pub(crate) use snapshot::Setting;
-pub use snapshot::Snapshot;
+pub use preset::Preset;
+pub(crate) use preset::Setting;
 
-use super::effect::{Effect, Param, ParamSpec};
+use super::effect::{Effect, EffectParam, ParamSpec};
 use super::mixer::format::Format;
 use super::mixer::graph::{
     BusEdit, BusNode, Knob, MASTER, MAX_BUSES, MAX_EFFECTS_PER_BUS, MAX_SENDS_PER_BUS, MeterCell,
@@ -31,8 +31,8 @@ define_id! {
 }
 
 define_id! {
-    /// A [`Snapshot`] that has been added.
-    SnapshotId
+    /// A [`Preset`] that has been added.
+    PresetId
 }
 
 /// What a bus means for the sources that play on it.
@@ -47,7 +47,7 @@ pub(crate) struct BusState {
     pub removed: bool,
 }
 
-/// A value that the game sets and snapshots overlay.
+/// A value that the game sets and presets overlay.
 #[derive(Clone, Copy, Debug)]
 struct Control {
     knob: Knob,
@@ -271,7 +271,9 @@ impl Buses {
         controls.push(Control::new(Knob::Presence { effect: key }, 1.0));
         let params = encoded.iter().enumerate();
         controls.extend(
-            params.map(|(index, &value)| Control::new(Knob::Param { effect: key, index }, value)),
+            params.map(|(index, &value)| {
+                Control::new(Knob::EffectParam { effect: key, index }, value)
+            }),
         );
         let rack = Box::new(Rack::new(effect, &specs, &encoded));
         self.outbox.push(Command::Bus(bus, BusEdit::AddEffect(key, rack)));
@@ -309,15 +311,19 @@ impl Buses {
     pub fn param(
         &self,
         effect: EffectId,
-        Param(index): Param,
+        EffectParam(index): EffectParam,
     ) -> Option<(usize, Knob, Option<&ParamSpec>)> {
         let mounted = self.effects.get(effect.0)?;
-        Some((mounted.bus, Knob::Param { effect: mounted.key, index }, mounted.specs.get(index)))
+        Some((
+            mounted.bus,
+            Knob::EffectParam { effect: mounted.key, index },
+            mounted.specs.get(index),
+        ))
     }
 
-    pub fn add_snapshot(&mut self, snapshot: &Snapshot) -> Result<SnapshotId> {
+    pub fn add_preset(&mut self, preset: &Preset) -> Result<PresetId> {
         let mut settings = Vec::new();
-        for &(setting, value) in &snapshot.settings {
+        for &(setting, value) in &preset.settings {
             let gain = || encode(&ParamSpec::new("gain", 1.0, 0.0..=1_000.0), value);
             settings.push(match setting {
                 Setting::Volume(bus) => (self.find(bus)?, Knob::Volume, gain()?),
@@ -325,7 +331,7 @@ impl Buses {
                     let (from, to, gain) = (self.find(from)?, self.find(to)?, gain()?);
                     (from, self.connect(from, to)?, gain)
                 }
-                Setting::Param(effect, param) => match self.param(effect, param) {
+                Setting::EffectParam(effect, param) => match self.param(effect, param) {
                     Some((bus, knob, Some(spec))) => (bus, knob, encode(spec, value)?),
                     _ => {
                         return Err(error!(
@@ -338,20 +344,20 @@ impl Buses {
         }
         let id = self.overlay_ids.allocate();
         self.overlays.push((id, Overlay { settings, weight: Ramp::steady(0.0), dirty: false }));
-        Ok(SnapshotId(id))
+        Ok(PresetId(id))
     }
 
-    pub fn weigh_snapshot(&mut self, snapshot: SnapshotId, ramp: Ramp) -> Option<()> {
-        let (_, overlay) = self.overlays.iter_mut().find(|(id, _)| *id == snapshot.0)?;
+    pub fn weigh_preset(&mut self, preset: PresetId, ramp: Ramp) -> Option<()> {
+        let (_, overlay) = self.overlays.iter_mut().find(|(id, _)| *id == preset.0)?;
         overlay.weight.retarget(ramp.start, ramp.to, ramp.frames, ramp.easing);
         (overlay.dirty, self.busy) = (true, true);
         Some(())
     }
 
-    pub fn remove_snapshot(&mut self, snapshot: SnapshotId) -> Option<()> {
-        self.overlay_ids.free(self.overlay_ids.index(snapshot.0)?);
+    pub fn remove_preset(&mut self, preset: PresetId) -> Option<()> {
+        self.overlay_ids.free(self.overlay_ids.index(preset.0)?);
         let (_, overlay) =
-            self.overlays.remove(self.overlays.iter().position(|(id, _)| *id == snapshot.0)?);
+            self.overlays.remove(self.overlays.iter().position(|(id, _)| *id == preset.0)?);
         publish::touch(&mut self.buses, &overlay);
         self.busy = true;
         Some(())

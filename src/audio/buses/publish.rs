@@ -64,7 +64,7 @@ impl Buses {
     }
 
     fn drop_effect(&mut self, bus: usize, key: u32, outbox: &mut Vec<Command>) {
-        let is_its = |knob| matches!(knob, Knob::Presence { effect } | Knob::Param { effect, .. } if effect == key);
+        let is_its = |knob| matches!(knob, Knob::Presence { effect } | Knob::EffectParam { effect, .. } if effect == key);
         self.buses[bus].controls.retain(|control| !is_its(control.knob));
         outbox.push(Command::Bus(bus, BusEdit::RemoveEffect(key)));
     }
@@ -131,7 +131,7 @@ impl Buses {
     }
 }
 
-/// Marks the controls that a snapshot lies over.
+/// Marks the controls that a preset lies over.
 pub(super) fn touch(buses: &mut [Bus], overlay: &Overlay) {
     for &(bus, knob, _) in &overlay.settings {
         let controls = buses[bus].controls.iter_mut();
@@ -141,7 +141,7 @@ pub(super) fn touch(buses: &mut [Bus], overlay: &Overlay) {
 
 impl Control {
     /// Decides what to tell the mixer. A plain fade goes whole, so that it runs on through a
-    /// hitch. One under a snapshot is a product of ramps, and goes a frame at a time.
+    /// hitch. One under a preset is a product of ramps, and goes a frame at a time.
     fn resolve(&mut self, bus: usize, overlays: &[(RawId, Overlay)], now: i64, glide_frames: u32) {
         let soon = now + i64::from(glide_frames);
         let mut blended = None;

@@ -1,16 +1,17 @@
-//! Buses, effects and snapshots.
+//! Buses, effects and presets.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Audio;
+use crate::Fade;
 use crate::audio::buses::Bus;
-use crate::audio::effect::{Effect, Param};
-use crate::audio::fade::{is_gain, is_speed};
+use crate::audio::effect::{Effect, EffectParam};
 use crate::audio::mixer::graph::{Knob, MASTER};
 use crate::audio::mixer::ramp::Ramp;
-use crate::audio::{BusId, EffectId, Fade, Snapshot, SnapshotId};
+use crate::audio::units::{is_gain, is_speed};
+use crate::audio::{BusId, EffectId, Preset, PresetId};
 use crate::error::error;
-use crate::{Reason, Result};
+use crate::{RejectReason, Result};
 
 /// A bus's level after its effects and volume, over all its channels. Full scale is 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +34,9 @@ impl Audio {
     }
 
     /// Adds a bus under another.
+    ///
+    /// # Errors
+    /// If the parent is stale, or there are 1,024 buses already.
     pub fn add_bus(&mut self, parent: BusId) -> Result<BusId> {
         self.buses.add(parent).inspect(|_| self.sync_buses())
     }
@@ -56,7 +60,7 @@ impl Audio {
         self.turn("fade_bus_volume", bus, Knob::Volume, gain, fade.into());
     }
 
-    /// The gain that a bus was last set or sent fading to, without snapshots.
+    /// The gain that a bus was last set or sent fading to, without presets.
     pub fn bus_volume(&self, bus: BusId) -> Option<f32> {
         self.buses.get(bus)?.setting(Knob::Volume)
     }
@@ -67,8 +71,8 @@ impl Audio {
     }
 
     /// While any bus is soloed, only sources on or under a soloed bus are heard, with their sends.
-    pub fn set_bus_solo(&mut self, bus: BusId, solo: bool) {
-        self.change_bus("set_bus_solo", bus, true, |bus| bus.solo = solo);
+    pub fn set_bus_soloed(&mut self, bus: BusId, solo: bool) {
+        self.change_bus("set_bus_soloed", bus, true, |bus| bus.solo = solo);
     }
 
     /// Holds every source on or under a bus where it is. Tails of effects ring out. A change costs
@@ -100,6 +104,10 @@ impl Audio {
 
     /// Also passes a bus's output, times `gain`, to another bus, such as one with a reverb. It is
     /// an error if that would feed a bus back into itself.
+    ///
+    /// # Errors
+    /// If a bus is stale, the gain is out of range, `from` has 8 sends already, or a bus would feed
+    /// itself.
     pub fn add_send(&mut self, from: BusId, to: BusId, gain: f32) -> Result<()> {
         if !is_gain(gain) {
             return Err(error!(InvalidArgument, "a send's gain of {gain} is outside 0 to 1,000"));
@@ -119,7 +127,10 @@ impl Audio {
         self.turn_send("fade_send", from, to, gain, fade.into());
     }
 
-    /// Adds an effect after a bus's others. It is an error if a parameter starts out of range.
+    /// Adds an effect after a bus's others.
+    ///
+    /// # Errors
+    /// If the bus is stale or has 16 effects already, or a parameter starts out of range.
     pub fn add_effect(&mut self, bus: BusId, effect: impl Effect) -> Result<EffectId> {
         self.buses.add_effect(bus, Box::new(effect))
     }
@@ -129,14 +140,16 @@ impl Audio {
         self.rejections.found("remove_effect", self.buses.remove_effect(effect, self.gauges.now()));
     }
 
-    /// Lets an effect listen to another bus, as a ducker listens to speech. It is an error if the
-    /// effect's own bus feeds that one.
+    /// Lets an effect listen to another bus, as a ducker listens to speech.
+    ///
+    /// # Errors
+    /// If an id is stale, or the effect's own bus feeds that one.
     pub fn set_side_chain(&mut self, effect: EffectId, bus: BusId) -> Result<()> {
         self.buses.set_side_chain(effect, bus)
     }
 
     /// Sets an effect's parameter, gliding over 6 ms.
-    pub fn set_param(&mut self, effect: EffectId, param: Param, value: f32) {
+    pub fn set_param(&mut self, effect: EffectId, param: EffectParam, value: f32) {
         self.turn_param("set_param", effect, param, value, Fade::default());
     }
 
@@ -144,31 +157,33 @@ impl Audio {
     pub fn fade_param(
         &mut self,
         effect: EffectId,
-        param: Param,
+        param: EffectParam,
         value: f32,
         fade: impl Into<Fade>,
     ) {
         self.turn_param("fade_param", effect, param, value, fade.into());
     }
 
-    /// Adds a snapshot, at a weight of 0.
-    pub fn add_snapshot(&mut self, snapshot: &Snapshot) -> Result<SnapshotId> {
-        self.buses.add_snapshot(snapshot)
+    /// Adds a preset, at a weight of 0.
+    ///
+    /// # Errors
+    /// If it names a stale bus or effect, or holds a value out of range.
+    pub fn add_preset(&mut self, preset: &Preset) -> Result<PresetId> {
+        self.buses.add_preset(preset)
     }
 
-    /// Fades a snapshot to a weight from 0, where it does nothing, to 1. Each update moves it on.
-    pub fn fade_snapshot(&mut self, snapshot: SnapshotId, weight: f32, fade: impl Into<Fade>) {
+    /// Fades a preset to a weight from 0, where it does nothing, to 1. Each update moves it on.
+    pub fn fade_preset(&mut self, preset: PresetId, weight: f32, fade: impl Into<Fade>) {
         let fade = fade.into();
-        if self.rejections.valid("fade_snapshot", (0.0..=1.0).contains(&weight) && fade.is_valid())
-        {
+        if self.rejections.valid("fade_preset", (0.0..=1.0).contains(&weight) && fade.is_valid()) {
             let ramp = self.ramp(weight, fade);
-            self.rejections.found("fade_snapshot", self.buses.weigh_snapshot(snapshot, ramp));
+            self.rejections.found("fade_preset", self.buses.weigh_preset(preset, ramp));
         }
     }
 
-    /// Removes a snapshot.
-    pub fn remove_snapshot(&mut self, snapshot: SnapshotId) {
-        self.rejections.found("remove_snapshot", self.buses.remove_snapshot(snapshot));
+    /// Removes a preset.
+    pub fn remove_preset(&mut self, preset: PresetId) {
+        self.rejections.found("remove_preset", self.buses.remove_preset(preset));
     }
 
     fn bus(&mut self, call: &'static str, bus: BusId, valid: bool) -> Option<usize> {
@@ -211,7 +226,7 @@ impl Audio {
         &mut self,
         call: &'static str,
         effect: EffectId,
-        param: Param,
+        param: EffectParam,
         value: f32,
         fade: Fade,
     ) {
@@ -221,7 +236,7 @@ impl Audio {
         };
         match spec.and_then(|spec| spec.encode(value)).filter(|_| fade.is_valid()) {
             Some(encoded) => self.buses.turn(bus, knob, self.ramp(encoded, fade)),
-            None => self.rejections.record(call, Reason::BadValue),
+            None => self.rejections.record(call, RejectReason::BadValue),
         }
     }
 }

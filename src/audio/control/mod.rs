@@ -57,8 +57,10 @@ impl Audio {
     /// Plays on a sound device, from a real-time thread.
     ///
     /// With no device, or without the `device` feature, this still succeeds: the clock runs, sources
-    /// keep time in silence, and [`AudioEvent::DeviceLost`] says why. Only a setting out of range
-    /// is an error.
+    /// keep time in silence, and [`AudioEvent::DeviceLost`] says why.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
     pub fn new(config: AudioConfig) -> Result<Self> {
         config.check()?;
         let format = config.format.unwrap_or_else(|| Output::best_format(&config));
@@ -72,12 +74,18 @@ impl Audio {
     ///
     /// Audio time is game time, and loads and decoders are waited for, so the same calls always
     /// give the same samples.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
     pub fn offline(config: AudioConfig) -> Result<(Self, Mixer)> {
         config.check()?;
         Ok(Self::build(&config, config.format.unwrap_or(Format::STEREO), true))
     }
 
     /// Gives the game the mixer, to call in real time from an audio callback of its own.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
     pub fn detached(config: AudioConfig) -> Result<(Self, Mixer)> {
         config.check()?;
         Ok(Self::build(&config, config.format.unwrap_or(Format::STEREO), false))
@@ -212,8 +220,8 @@ impl Audio {
     }
 
     /// Makes room for so many more sources, so that playing them does not allocate.
-    pub fn reserve_sources(&mut self, additional: usize) {
-        if self.rejections.valid("reserve_sources", additional <= MAX_VIRTUAL_VOICES) {
+    pub fn reserve(&mut self, additional: usize) {
+        if self.rejections.valid("reserve", additional <= MAX_VIRTUAL_VOICES) {
             self.sources.reserve(additional);
         }
     }

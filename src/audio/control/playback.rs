@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::Audio;
-use crate::audio::fade::{is_gain, is_speed};
+use crate::Fade;
 use crate::audio::mixer::graph::MASTER;
 use crate::audio::mixer::playhead::FRACTION_BITS;
 use crate::audio::mixer::ramp::Ramp;
 use crate::audio::sound::route::ENDLESS;
 use crate::audio::sources::source::{Looping, Source};
-use crate::audio::{Cue, EndReason, Fade, SourceId, SourceState};
+use crate::audio::units::{is_gain, is_speed};
+use crate::audio::{Cue, EndReason, SourceId, SourceState};
 use crate::{AudioTime, Easing, Seconds};
 
 /// # Sources
@@ -22,7 +23,7 @@ impl Audio {
         self.start("play", &cue.into(), None).unwrap_or_default()
     }
 
-    /// Plays under an id from [`SourceId::reserve`] that is not in use.
+    /// Plays under an id from [`SourceId::unique`] that is not in use.
     pub fn play_as(&mut self, source: SourceId, cue: impl Into<Cue>) {
         if self
             .rejections
@@ -170,8 +171,8 @@ impl Audio {
     }
 
     /// Turns a source round where it stands.
-    pub fn set_reverse(&mut self, source: SourceId, reverse: bool) {
-        self.reroute("set_reverse", source, true, |it| it.reverse = reverse);
+    pub fn set_reversed(&mut self, source: SourceId, reverse: bool) {
+        self.reroute("set_reversed", source, true, |it| it.reverse = reverse);
     }
 
     /// Whether a source is heard and, if not, why. `None` once it has ended.
@@ -179,9 +180,10 @@ impl Audio {
         Some(self.sources.state(self.sources.find(source)?, self.gauges.now()))
     }
 
-    /// Whether a source loops until it is stopped.
-    pub fn is_looping(&self, source: SourceId) -> Option<bool> {
-        Some(self.sources.all[self.sources.find(source)?].looping.passes == ENDLESS)
+    /// Whether a source exists and loops until it is stopped.
+    pub fn is_looping(&self, source: SourceId) -> bool {
+        let index = self.sources.find(source);
+        index.is_some_and(|index| self.sources.all[index].looping.passes == ENDLESS)
     }
 
     /// A source's [tag](Cue::tag).

@@ -39,6 +39,9 @@ pub struct Device {
 
 impl Device {
     /// Lists the system's outputs. This can take a while, so keep it out of the frame.
+    ///
+    /// # Errors
+    /// If the system cannot be asked, or the `device` feature is off.
     pub fn list() -> Result<Vec<Self>> {
         host::list()
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Param;
+use super::EffectParam;
 use crate::audio::mixer::format::Channel;
 
 /// A few frames of a bus, one slice for each channel, and the effect's parameters for them.
@@ -58,7 +58,7 @@ impl Block<'_> {
     /// A parameter's value, or 0 for one that the effect did not declare. While a parameter
     /// glides, blocks are at most 16 frames long and each has the next value.
     #[inline]
-    pub fn param(&self, param: Param) -> f32 {
+    pub fn param(&self, param: EffectParam) -> f32 {
         self.params.get(param.0).copied().unwrap_or_default()
     }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use super::param::builders;
 use super::parts::{Line, SmoothGain, TAIL_DB, Tap, approach, flush};
-use super::{Block, Effect, Param, ParamSpec};
+use super::{Block, Effect, EffectParam, ParamSpec};
 use crate::Seconds;
 use crate::audio::Format;
 
@@ -34,16 +34,16 @@ pub struct Delay {
 
 impl Delay {
     /// The time between repeats, from 0.001 s to [`max_time`](Self::max_time).
-    pub const TIME: Param = Param::new(0);
+    pub const TIME: EffectParam = EffectParam::new(0);
     /// Each repeat's gain over the one before, 0 to 0.99. The default is 0.35.
-    pub const FEEDBACK: Param = Param::new(1);
+    pub const FEEDBACK: EffectParam = EffectParam::new(1);
     /// The cutoff of a gentle low-pass that dulls each repeat more, 100 to 24,000 Hz. The default
     /// is 24,000, which turns it off.
-    pub const DAMPING_HZ: Param = Param::new(2);
+    pub const DAMPING_HZ: EffectParam = EffectParam::new(2);
     /// The gain of the first repeat, 0 to 4. The default is 0.5.
-    pub const WET: Param = Param::new(3);
+    pub const WET: EffectParam = EffectParam::new(3);
     /// The gain of the input, 0 to 1. The default is 1. On a send, make it 0.
-    pub const DRY: Param = Param::new(4);
+    pub const DRY: EffectParam = EffectParam::new(4);
 
     /// A delay of up to 10 s.
     pub fn new(time: impl Into<Seconds>) -> Self {

@@ -2,7 +2,7 @@
 
 use super::param::builders;
 use super::parts::{Metronome, approach, flush};
-use super::{Block, Effect, Param, ParamSpec};
+use super::{Block, Effect, EffectParam, ParamSpec};
 use crate::audio::{Format, gain_from_db};
 
 /// Measures a peak for a third of a millisecond, then glides the gain to what that calls for.
@@ -71,17 +71,17 @@ pub struct Compressor {
 
 impl Compressor {
     /// The peak level above which it acts, -80 to 24 dB.
-    pub const THRESHOLD_DB: Param = Param::new(0);
+    pub const THRESHOLD_DB: EffectParam = EffectParam::new(0);
     /// How many decibels past the threshold come out as one, 1 to 100.
-    pub const RATIO: Param = Param::new(1);
+    pub const RATIO: EffectParam = EffectParam::new(1);
     /// The width of the bend around the threshold, 0 to 24 dB. The default is 6.
-    pub const KNEE_DB: Param = Param::new(2);
+    pub const KNEE_DB: EffectParam = EffectParam::new(2);
     /// The time to make 63% of a reduction, 0 to 1 s. The default is 0.01.
-    pub const ATTACK: Param = Param::new(3);
+    pub const ATTACK: EffectParam = EffectParam::new(3);
     /// The time to undo 63% of a reduction, 0.001 to 10 s. The default is 0.15.
-    pub const RELEASE: Param = Param::new(4);
+    pub const RELEASE: EffectParam = EffectParam::new(4);
     /// A gain that is added afterwards, -24 to 24 dB. The default is 0.
-    pub const MAKEUP_DB: Param = Param::new(5);
+    pub const MAKEUP_DB: EffectParam = EffectParam::new(5);
 
     /// A compressor with a [threshold](Self::THRESHOLD_DB) and a [ratio](Self::RATIO).
     pub fn new(threshold_db: f32, ratio: f32) -> Self {
@@ -154,15 +154,15 @@ pub struct Ducker {
 
 impl Ducker {
     /// How far it turns the bus down, 0 to 80 dB.
-    pub const DEPTH_DB: Param = Param::new(0);
+    pub const DEPTH_DB: EffectParam = EffectParam::new(0);
     /// The side chain's peak level above which it acts, -80 to 0 dB. The default is -45.
-    pub const THRESHOLD_DB: Param = Param::new(1);
+    pub const THRESHOLD_DB: EffectParam = EffectParam::new(1);
     /// The time to go 63% of the way down, 0 to 10 s. The default is 0.03.
-    pub const ATTACK: Param = Param::new(2);
+    pub const ATTACK: EffectParam = EffectParam::new(2);
     /// How long it stays down in a pause between words, 0 to 10 s. The default is 0.25.
-    pub const HOLD: Param = Param::new(3);
+    pub const HOLD: EffectParam = EffectParam::new(3);
     /// The time to come 63% of the way back, 0.001 to 10 s. The default is 0.4.
-    pub const RELEASE: Param = Param::new(4);
+    pub const RELEASE: EffectParam = EffectParam::new(4);
 
     /// A ducker with a [depth](Self::DEPTH_DB).
     pub fn new(depth_db: f32) -> Self {

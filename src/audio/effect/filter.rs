@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::section::{Section, Shape, Tuning};
-use super::{Block, Effect, Param, ParamSpec};
+use super::{Block, Effect, EffectParam, ParamSpec};
 use crate::Seconds;
 use crate::audio::Format;
 
@@ -24,9 +24,9 @@ pub struct Filter {
 
 impl Filter {
     /// The cutoff or centre, 10 to 24,000 Hz. It acts as at most 49% of the output's rate.
-    pub const FREQUENCY: Param = Param::new(0);
+    pub const FREQUENCY_HZ: EffectParam = EffectParam::new(0);
     /// The resonance, 0.1 to 40. The default of 0.707 is the flattest.
-    pub const Q: Param = Param::new(1);
+    pub const Q: EffectParam = EffectParam::new(1);
 
     /// Passes what is below a frequency.
     pub fn low_pass(hz: f32) -> Self {
@@ -70,7 +70,7 @@ impl Effect for Filter {
     }
 
     fn process(&mut self, block: &mut Block<'_>) {
-        let [hz, q] = [Self::FREQUENCY, Self::Q].map(|param| block.param(param));
+        let [hz, q] = [Self::FREQUENCY_HZ, Self::Q].map(|param| block.param(param));
         self.section.process(block, Tuning { hz, q, gain_db: 0.0 }, self.rate_hz);
     }
 
@@ -113,22 +113,22 @@ impl Equalizer {
     }
 
     /// A band's frequency, 10 to 24,000 Hz.
-    pub const fn frequency(band: usize) -> Param {
+    pub const fn frequency_hz(band: usize) -> EffectParam {
         Self::param(band, 0)
     }
 
     /// A band's Q, 0.1 to 40.
-    pub const fn q(band: usize) -> Param {
+    pub const fn q(band: usize) -> EffectParam {
         Self::param(band, 1)
     }
 
     /// A band's gain, -48 to 24 dB.
-    pub const fn gain_db(band: usize) -> Param {
+    pub const fn gain_db(band: usize) -> EffectParam {
         Self::param(band, 2)
     }
 
-    const fn param(band: usize, place: usize) -> Param {
-        Param::new(band.saturating_mul(3).saturating_add(place))
+    const fn param(band: usize, place: usize) -> EffectParam {
+        EffectParam::new(band.saturating_mul(3).saturating_add(place))
     }
 
     fn with(mut self, shape: Shape, tuning: Tuning) -> Self {

@@ -13,7 +13,7 @@ pub use block::Block;
 pub use delay::Delay;
 pub use dynamics::{Compressor, Ducker};
 pub use filter::{Equalizer, Filter};
-pub use param::{Param, ParamSpec};
+pub use param::{EffectParam, ParamSpec};
 pub use reverb::Reverb;
 
 use super::Format;
@@ -29,7 +29,7 @@ use crate::Seconds;
 /// An effect that panics is bypassed from then on. One that leaves a NaN or an infinity in the
 /// block has that block silenced, and is reset. Both are counted in the statistics.
 pub trait Effect: Send + 'static {
-    /// The parameters, with their starting values. `Param::new(n)` names the `n`th.
+    /// The parameters, with their starting values. `EffectParam::new(n)` names the `n`th.
     fn params(&self) -> Vec<ParamSpec> {
         Vec::new()
     }

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 /// Names one of an effect's parameters. The built-in effects have theirs as constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Param(pub(crate) usize);
+pub struct EffectParam(pub(crate) usize);
 
-impl Param {
+impl EffectParam {
     /// The parameter at this place in [`Effect::params`](super::Effect::params).
     pub const fn new(index: usize) -> Self {
         Self(index)

@@ -63,6 +63,9 @@ impl Head {
     }
 
     /// A modelled head with a radius of 0.05 to 0.12 m.
+    ///
+    /// # Errors
+    /// If the radius is out of range.
     pub fn modelled_with_radius(metres: f32) -> Result<Self> {
         match (0.05..=0.12).contains(&metres) {
             true => Ok(Self::of_radius(metres)),

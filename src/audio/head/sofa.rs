@@ -35,6 +35,9 @@ struct Measurement {
 /// out, so that placed sounds keep their tone and level beside unplaced ones.
 impl Head {
     /// Loads a SOFA file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or holds no measured head. The error names the file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let load = || {
@@ -46,6 +49,9 @@ impl Head {
     }
 
     /// Reads a SOFA file to its end.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
     pub fn from_reader(reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
@@ -53,6 +59,9 @@ impl Head {
     }
 
     /// Loads a SOFA file from memory.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
         let bytes = bytes.as_ref();
         check_size(bytes.len() as u64)?;

@@ -31,6 +31,9 @@ impl Format {
     pub const STEREO: Self = Self { rate_hz: 48_000, channels: 2 };
 
     /// A format of 1 to 8 channels at 1,000 to 768,000 Hz.
+    ///
+    /// # Errors
+    /// If the rate or the count of channels is out of range.
     pub fn new(rate_hz: u32, channels: usize) -> Result<Self> {
         if !(1_000..=768_000).contains(&rate_hz) {
             return Err(error!(

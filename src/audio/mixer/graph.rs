@@ -35,7 +35,7 @@ pub(crate) enum Knob {
     Presence {
         effect: u32,
     },
-    Param {
+    EffectParam {
         effect: u32,
         index: usize,
     },
@@ -130,7 +130,7 @@ impl BusNode {
             Knob::Volume => Some(&mut self.volume),
             Knob::Gate => Some(&mut self.gate),
             Knob::Presence { effect } => Some(&mut self.rack(effect)?.presence),
-            Knob::Param { effect, index } => self.rack(effect)?.params.get_mut(index),
+            Knob::EffectParam { effect, index } => self.rack(effect)?.params.get_mut(index),
             Knob::Send { to } => {
                 if self.sends.len() < MAX_SENDS_PER_BUS
                     && self.sends.iter().all(|send| send.0 != to)

@@ -42,6 +42,9 @@ impl FeedOptions {
     }
 
     /// Makes a feed of 1 to 8 channels.
+    ///
+    /// # Errors
+    /// If the rate, the count of channels or a size is out of range.
     pub fn build(&self, rate_hz: u32, channels: usize) -> Result<Feed> {
         let limits = Sound::options();
         limits.check_format(rate_hz, channels)?;
@@ -104,6 +107,9 @@ struct Queue {
 
 impl Feed {
     /// Makes a feed of 1 to 8 channels, with the default buffer.
+    ///
+    /// # Errors
+    /// If the rate or the count of channels is out of range.
     pub fn new(rate_hz: u32, channels: usize) -> Result<Self> {
         Self::options().build(rate_hz, channels)
     }

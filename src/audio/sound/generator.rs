@@ -84,6 +84,9 @@ impl Sound {
     /// })?;
     /// # Ok::<(), foley::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the rate or the count of channels is out of range.
     pub fn from_generator<G: Generator>(
         rate_hz: u32,
         channels: usize,

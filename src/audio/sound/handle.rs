@@ -72,21 +72,34 @@ struct State {
 
 impl Sound {
     /// Loads and decodes a file, whose format is told by its content.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is of no format that was built in, holds no sound, or is past a
+    /// limit. The error names the file and the cause.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::options().load(path)
     }
 
     /// Decodes a file that is in memory.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
         Self::options().from_bytes(bytes)
     }
 
     /// Decodes the file that runs from where `reader` stands to its end.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
     pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Result<Self> {
         Self::options().from_reader(reader)
     }
 
     /// Makes a sound of 1 to 8 interleaved channels. Full scale is 1; non-finite samples become 0.
+    ///
+    /// # Errors
+    /// As [`SoundOptions::from_samples`].
     pub fn from_samples(rate_hz: u32, channels: usize, interleaved: &[f32]) -> Result<Self> {
         Self::options().from_samples(rate_hz, channels, interleaved)
     }
@@ -171,6 +184,9 @@ impl Sound {
     }
 
     /// Waits for the background load to end.
+    ///
+    /// # Errors
+    /// If the load failed, or was cancelled.
     pub fn loaded(&self) -> impl Future<Output = Result<()>> + Send + use<> {
         let sound = self.clone();
         async move {
@@ -212,6 +228,9 @@ impl Sound {
     /// sound's length.
     ///
     /// This is for tools: it waits for a background load, and decodes on the calling thread.
+    ///
+    /// # Errors
+    /// If the sound failed to load or is endless, or its reader fails.
     pub fn to_samples(&self, frames: Range<u64>) -> Result<Vec<f32>> {
         self.wait();
         let failure = || self.error().unwrap_or_else(|| error!(Io, "the sound cannot be read"));

@@ -102,6 +102,10 @@ impl SoundOptions {
     }
 
     /// Loads a file, whose format is told by its content.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is of no format that was built in, holds no sound, or is past a
+    /// limit. The error names the file and the cause.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Sound> {
         let path = path.as_ref();
         // A stream opens the file again later, when the working directory may be another.
@@ -110,6 +114,9 @@ impl SoundOptions {
     }
 
     /// Loads a file that is in memory. A `Vec` is not copied.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
     pub fn from_bytes(&self, bytes: impl Into<Vec<u8>>) -> Result<Sound> {
         let bytes = Arc::new(bytes.into());
         self.start("<bytes>", || Ok(Origin::Memory(bytes)))
@@ -118,6 +125,9 @@ impl SoundOptions {
     /// Loads the file that runs from where `reader` stands to its end.
     ///
     /// A streamed sound keeps the reader, and its voices share it.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
     pub fn from_reader(&self, reader: impl Read + Seek + Send + 'static) -> Result<Sound> {
         self.start("<reader>", || Origin::from_reader(reader))
     }
@@ -125,6 +135,10 @@ impl SoundOptions {
     /// Makes a sound of 1 to 8 interleaved channels, at once. Full scale is 1.
     ///
     /// It is held as ADPCM in that mode, and exactly in any other.
+    ///
+    /// # Errors
+    /// If the rate or the count of channels is out of range, the samples are not whole frames, or the
+    /// sound is past a limit.
     pub fn from_samples(
         &self,
         rate_hz: u32,

@@ -8,9 +8,10 @@ use glam::Vec3;
 use super::SourceId;
 use super::falloff::{Cone, Falloff};
 use super::source::{Looping, Shaping};
-use crate::audio::fade::{is_gain, is_speed};
+use crate::Fade;
 use crate::audio::sound::route::ENDLESS;
-use crate::audio::{BusId, Fade, Sound};
+use crate::audio::units::{is_gain, is_speed};
+use crate::audio::{BusId, Sound};
 use crate::{AudioTime, Seconds};
 
 /// What gives way when a cue is at its [limit](Cue::limit).
@@ -185,7 +186,7 @@ impl Cue {
     }
 
     /// How far away the sound can be heard: the far end of its falloff, in metres.
-    pub fn earshot_m(&self) -> f32 {
+    pub fn earshot_metres(&self) -> f32 {
         self.falloff.far
     }
 
@@ -266,7 +267,7 @@ impl Cue {
     }
 
     /// Plays backwards, from the end.
-    pub fn reverse(mut self) -> Self {
+    pub fn reversed(mut self) -> Self {
         self.looping.reverse = true;
         self
     }

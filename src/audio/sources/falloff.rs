@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::audio::fade::is_gain;
+use crate::audio::units::is_gain;
 
 /// The share of a curve's span over which it is brought down to silence.
 const EDGE: f32 = 0.1;

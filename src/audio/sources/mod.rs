@@ -57,7 +57,7 @@ define_id! {
 impl SourceId {
     /// An id for [`Audio::play_as`](super::Audio::play_as). Any thread can make one, and so name a
     /// source before the game's thread has played it.
-    pub fn reserve() -> Self {
+    pub fn unique() -> Self {
         static RESERVED: AtomicU64 = AtomicU64::new(0);
         Self::from_bits(
             RESERVED.fetch_add(1, Ordering::Relaxed).rotate_left(32) | u64::from(RESERVED_BIT),

@@ -29,7 +29,7 @@ impl Sources {
         };
         if counted.is_some_and(|record| self.refuses(cue, record, start)) {
             let (source, time) =
-                (reserved.unwrap_or_else(SourceId::reserve), self.format.time_at(now));
+                (reserved.unwrap_or_else(SourceId::unique), self.format.time_at(now));
             self.events.push(AudioEvent::Ended {
                 source,
                 tag: cue.tag,

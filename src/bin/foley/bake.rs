@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use foley::animation::Loader;
+use foley::animation::Model;
 use foley::{Error, Result};
 
 use crate::{number_in, terminal};
@@ -32,9 +32,9 @@ impl Bake {
             crate::bad_usage("--out is the model itself, whose meshes a baked file does not keep");
         }
         let spinner = terminal::spinner("packing", &self.model);
-        let loader = Loader::new().measure(true);
+        let loader = Model::options().measure(true);
         let loader = match self.error {
-            Some(distance) => loader.error(distance as f32),
+            Some(distance) => loader.tolerance(distance as f32),
             None => loader,
         };
         let model = loader
@@ -48,7 +48,7 @@ impl Bake {
 
         let rows = model.clips().iter().enumerate().map(|(index, clip)| {
             let worst = clip.worst_error().map_or_else(String::new, |error| format!("{error:.3e}"));
-            [index.to_string(), clip.name().to_owned(), clip.bytes().to_string(), worst]
+            [index.to_string(), clip.name().to_owned(), clip.memory_bytes().to_string(), worst]
         });
         let table = terminal::table(
             [["clip", "name", "bytes", "worst error"].map(String::from)].into_iter().chain(rows),
@@ -57,7 +57,7 @@ impl Bake {
         Ok(format!(
             "{table}{out}: {}, packed to an error of {:.3e}\n",
             terminal::bytes(bytes.len()),
-            model.error()
+            model.tolerance()
         ))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use foley::animation::{Bone, Humanoid, Joint, Model, Side};
+use foley::animation::{Bone, Humanoid, JointId, Model, Side};
 use foley::audio::{LoadMode, Sound};
 use foley::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
@@ -123,7 +123,7 @@ fn sound(path: &Path) -> Result<Report> {
 }
 
 /// The joints that look like feet: a person's two, or an animal's four.
-fn feet(model: &Model) -> Vec<Joint> {
+fn feet(model: &Model) -> Vec<JointId> {
     let (skeleton, humanoid) = (model.skeleton(), Humanoid::guess(model.skeleton()));
     let both =
         |bone: fn(Side) -> Bone| [Side::Left, Side::Right].map(|side| humanoid.joint(bone(side)));
@@ -139,7 +139,7 @@ fn feet(model: &Model) -> Vec<Joint> {
 
 fn model(mut model: Model) -> Result<Report> {
     let (skeleton, feet, clips) = (model.skeleton().clone(), feet(&model), model.clips().to_vec());
-    let name_of = |joint: Joint| skeleton.nodes()[joint.index()].name();
+    let name_of = |joint: JointId| skeleton.joints()[joint.index()].name();
     let mut clip_facts = Vec::new();
     let mut rows =
         vec![["clip", "name", "seconds", "packed", "footfalls, in seconds"].map(String::from)];
@@ -152,7 +152,7 @@ fn model(mut model: Model) -> Result<Report> {
             .collect();
         let (name, seconds) = (clip.name(), clip.duration().as_f64());
         clip_facts.push(json!({
-            "index": index, "name": Some(name).filter(|name| !name.is_empty()), "seconds": seconds, "bytes": clip.bytes(),
+            "index": index, "name": Some(name).filter(|name| !name.is_empty()), "seconds": seconds, "bytes": clip.memory_bytes(),
             "footfalls": Value::from_iter(footfalls.iter().map(|(time, joint)| json!({ "time": time, "joint": joint }))),
         }));
         let footfalls: Vec<_> =
@@ -161,18 +161,19 @@ fn model(mut model: Model) -> Result<Report> {
             index.to_string(),
             name.into(),
             format!("{seconds:.3}"),
-            bytes(clip.bytes()),
+            bytes(clip.memory_bytes()),
             footfalls.join(", "),
         ]);
     }
-    let nodes = skeleton.nodes();
+    let nodes = skeleton.joints();
     let joints: Vec<_> = nodes
         .iter()
-        .map(|node| json!({ "name": node.name(), "parent": node.parent().map(Joint::index) }))
+        .map(|node| json!({ "name": node.name(), "parent": node.parent().map(JointId::index) }))
         .collect();
-    let (skins, total) = (skeleton.skins().len(), clips.iter().map(|clip| clip.bytes()).sum());
+    let (skins, total) =
+        (skeleton.skins().len(), clips.iter().map(|clip| clip.memory_bytes()).sum());
     let json = json!({
-        "kind": "model", "nodes": nodes.len(), "skins": skins, "size": skeleton.size(), "error": model.error(),
+        "kind": "model", "nodes": nodes.len(), "skins": skins, "size": skeleton.size(), "error": model.tolerance(),
         "joints": joints, "clips": clip_facts,
     });
     let facts = [
@@ -184,7 +185,7 @@ fn model(mut model: Model) -> Result<Report> {
                 "{}, taking {} at an error of {:.2e}",
                 clips.len(),
                 bytes(total),
-                model.error()
+                model.tolerance()
             ),
         ),
     ];
@@ -199,10 +200,10 @@ fn model(mut model: Model) -> Result<Report> {
 
 /// The nodes, each under its parent.
 fn tree(model: &Model) -> String {
-    let nodes = model.skeleton().nodes();
+    let nodes = model.skeleton().joints();
     let mut children = vec![Vec::new(); nodes.len() + 1];
     for (index, node) in nodes.iter().enumerate().rev() {
-        children[node.parent().map_or(nodes.len(), Joint::index)].push(index);
+        children[node.parent().map_or(nodes.len(), JointId::index)].push(index);
     }
     let mut stack: Vec<_> = children[nodes.len()].iter().map(|&root| (root, 0)).collect();
     table(std::iter::from_fn(|| {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use foley::animation::{
-    Animator, CurveAnimator, Joint, Model, Play, Scratch, SourceModel, Target, Wrap,
+    Animator, CurveAnimator, JointId, Model, Play, Scratch, SourceModel, Target, Wrap,
 };
 use foley::transform::Transforms;
 use foley::{Error, ErrorKind, Result};
@@ -87,11 +87,11 @@ impl Pose {
         animator.play(
             Play::new(clip.id())
                 .wrap(Wrap::Once)
-                .start_at(self.time.clamp(0.0, clip.duration().as_f64())),
+                .skip(self.time.clamp(0.0, clip.duration().as_f64())),
         );
         animator.evaluate(&mut Scratch::new());
         let pose = animator.pose();
-        let joints = (0..model.skeleton().nodes().len()).map(Joint::from_index);
+        let joints = (0..model.skeleton().joints().len()).map(JointId::from_index);
         let nodes =
             joints.filter_map(|joint| Some((pose.matrix(joint)?, pose.weights(joint).to_vec())));
         Ok((index, clip.name().to_owned(), nodes.collect()))
@@ -102,7 +102,7 @@ impl Pose {
         terminal::warn(&self.model, model.warnings());
         let index =
             self.find_clip(&model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>())?;
-        let (clip, nodes) = (&model.clips()[index], model.skeleton().nodes());
+        let (clip, nodes) = (&model.clips()[index], model.skeleton().joints());
         let mut animator = CurveAnimator::new(clip).with_wrap(Wrap::Once);
         animator.seek(self.time.clamp(0.0, clip.duration().as_f64()));
         let (mut locals, mut values) =
@@ -117,7 +117,7 @@ impl Pose {
         }
         transforms.sync();
         let posed = nodes.iter().zip(&ids).enumerate().map(|(index, (node, &id))| {
-            let animated = clip.offset_of(&Target::Weights(Joint::from_index(index)));
+            let animated = clip.offset_of(&Target::Weights(JointId::from_index(index)));
             let weights =
                 animated.and_then(|offset| values.get(offset..offset + node.weights().len()));
             Some((transforms.world_matrix(id)?, weights.unwrap_or(node.weights()).to_vec()))

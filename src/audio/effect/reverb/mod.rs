@@ -6,7 +6,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::param::builders;
 use super::parts::{Line, Metronome, SmoothGain, TAIL_DB, Tap};
-use super::{Block, Effect, Param, ParamSpec};
+use super::{Block, Effect, EffectParam, ParamSpec};
 use crate::Seconds;
 use crate::audio::Format;
 use crate::audio::mixer::format::MAX_CHANNELS;
@@ -77,18 +77,18 @@ pub struct Reverb {
 
 impl Reverb {
     /// The time for low and middle frequencies to fall by 60 dB, 0.1 to 30 s.
-    pub const DECAY: Param = Param::new(0);
+    pub const DECAY: EffectParam = EffectParam::new(0);
     /// How much sooner the highs die, 0 to 0.9: 5 kHz lasts `1 - damping` of the decay time. The
     /// default is 0.5.
-    pub const DAMPING: Param = Param::new(1);
+    pub const DAMPING: EffectParam = EffectParam::new(1);
     /// A wait that is added before the first reflection, 0 to 0.25 s. The default is 0.
-    pub const PRE_DELAY: Param = Param::new(2);
+    pub const PRE_DELAY: EffectParam = EffectParam::new(2);
     /// From 0, where the first reflections are distinct, to the default of 1, where they blur.
-    pub const DIFFUSION: Param = Param::new(3);
+    pub const DIFFUSION: EffectParam = EffectParam::new(3);
     /// The gain of the reverberation, 0 to 4. The default is 1.
-    pub const WET: Param = Param::new(4);
+    pub const WET: EffectParam = EffectParam::new(4);
     /// The gain of the input, 0 to 1. The default is 0.
-    pub const DRY: Param = Param::new(5);
+    pub const DRY: EffectParam = EffectParam::new(5);
 
     /// A reverb with a [decay time](Self::DECAY).
     pub fn new(decay: impl Into<Seconds>) -> Self {

@@ -5,7 +5,7 @@ use symphonia::core::packet::Packet;
 
 use super::codec::{Codec, vorbis_order};
 use crate::Result;
-use crate::audio::fade::gain_from_db;
+use crate::audio::units::gain_from_db;
 use crate::error::error;
 
 /// The longest packet lasts 120 ms.

@@ -1,27 +1,28 @@
 //! Sets of bus settings that blend in and out.
 
 use super::{BusId, EffectId};
-use crate::audio::effect::Param;
+use crate::audio::effect::EffectParam;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Setting {
     Volume(BusId),
     Send(BusId, BusId),
-    Param(EffectId, Param),
+    EffectParam(EffectId, EffectParam),
 }
 
 /// A mood for the mix, such as "underwater" or "paused", laid over the buses' own settings.
 ///
-/// Add it with [`Audio::add_snapshot`](crate::audio::Audio::add_snapshot), then fade its weight.
+/// Add it with [`Audio::add_preset`](crate::audio::Audio::add_preset), then fade its weight.
 /// Several can be in force at once, and the one added later is laid on top.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Snapshot {
+#[doc(alias = "snapshot")]
+pub struct Preset {
     pub(crate) settings: Vec<(Setting, f32)>,
 }
 
-impl Snapshot {
-    /// A snapshot that changes nothing.
+impl Preset {
+    /// A preset that changes nothing.
     pub fn new() -> Self {
         Self::default()
     }
@@ -37,8 +38,8 @@ impl Snapshot {
     }
 
     /// Replaces the value of an effect's parameter.
-    pub fn param(self, effect: EffectId, param: Param, value: f32) -> Self {
-        self.with(Setting::Param(effect, param), value)
+    pub fn param(self, effect: EffectId, param: EffectParam, value: f32) -> Self {
+        self.with(Setting::EffectParam(effect, param), value)
     }
 
     fn with(mut self, setting: Setting, value: f32) -> Self {

@@ -1,0 +1,82 @@
+//! Looks ahead for markers, on a copy of a character's state.
+
+use super::step::Stepper;
+use super::{AnimationEvent, Animator, MAX_SPEED, MarkerEvent, Scratch};
+use crate::Seconds;
+use crate::animation::MarkerId;
+
+/// # Looking ahead
+impl Animator {
+    /// Runs a copy of the state through `horizon`, and passes on its markers.
+    fn foresee(&self, horizon: Seconds, scratch: &mut Scratch, mut found: impl FnMut(MarkerEvent)) {
+        let end = self.state.now.saturating_add(horizon.ticks());
+        if horizon >= Seconds::ZERO && self.state.clock_at(end) >= self.state.due {
+            scratch.future.clone_from(&self.state);
+            let sink = &mut |event| {
+                if let AnimationEvent::Marker(event) = event {
+                    found(event);
+                }
+            };
+            let (state, controller) = (&mut scratch.future, &self.controller);
+            Stepper { state, controller, character: self.character, tag: self.tag, sink }
+                .run_to(end, self.travels);
+        }
+    }
+
+    /// Appends the markers that will be crossed within `horizon` if the game changes nothing.
+    ///
+    /// They are exactly the events that advancing would raise, through blends, fades, transitions
+    /// and damping. It evaluates no pose, and is nearly free when nothing is due.
+    pub fn predict(
+        &self,
+        horizon: impl Into<Seconds>,
+        scratch: &mut Scratch,
+        out: &mut Vec<MarkerEvent>,
+    ) {
+        self.foresee(horizon.into(), scratch, |event| out.push(event));
+    }
+
+    fn next_marker(
+        &self,
+        marker: MarkerId,
+        horizon: Seconds,
+        scratch: &mut Scratch,
+    ) -> Option<MarkerEvent> {
+        let mut first = None;
+        self.foresee(horizon, scratch, |event| {
+            first = first.or((event.marker == marker).then_some(event))
+        });
+        first
+    }
+
+    /// How long until a marker is next crossed, if that is within `horizon`.
+    pub fn time_until(
+        &self,
+        marker: MarkerId,
+        horizon: impl Into<Seconds>,
+        scratch: &mut Scratch,
+    ) -> Option<Seconds> {
+        Some(self.next_marker(marker, horizon.into(), scratch)?.time - self.time())
+    }
+
+    /// Changes the rate of what is playing so that a marker is next crossed `after` from now.
+    ///
+    /// It is exact if the marker is in the state that is playing and its blend holds still. It is
+    /// rejected if no such marker is coming in the next minute.
+    pub fn land(&mut self, marker: MarkerId, after: impl Into<Seconds>, scratch: &mut Scratch) {
+        let after = after.into();
+        let next = [2.0, 60.0]
+            .into_iter()
+            .find_map(|horizon| self.next_marker(marker, horizon.into(), scratch));
+        let change =
+            next.map(|next| (next.layer, (next.time - self.time()).as_f64() / after.as_f64()));
+        let (layer, ratio) = change.unwrap_or((self.base_layer(), 0.0));
+        if let Some(layer) = self.layer_to_set("land", layer, ratio > 0.0 && ratio.is_finite()) {
+            let entries = self.state.layers[layer].entries_mut().iter_mut().enumerate();
+            for (_, entry) in entries.filter(|(index, entry)| *index == 0 || entry.locked) {
+                entry.speed = (entry.speed * ratio).clamp(-MAX_SPEED, MAX_SPEED);
+            }
+            self.state.due = self.state.clock;
+        }
+    }
+}
