@@ -292,3 +292,41 @@ fn ik_and_skins_under_a_matrix_parent_are_in_world_units() {
         end.abs_diff_eq(Vec3::X * 1.2, 1e-4) && middle.abs_diff_eq(Vec3::new(0.6, 0.8, 0.0), 1e-4)
     );
 }
+
+#[test]
+fn the_columns_of_small_matrices_are_padded() {
+    let bytes = [1, 2, 3, 99, 4, 5, 6, 99, 7, 8, 9, 99];
+    let output = json!({"type": "MAT3", "componentType": 5121, "count": 1});
+    let mut file = file(json!([{}]), "pointer", "STEP", &[0.0], output, &bytes);
+    file["animations"][0]["channels"][0]["target"] = json!({
+        "path": "pointer",
+        "extensions": {"KHR_animation_pointer": {"pointer": "/nodes/0/extras/warp"}},
+    });
+    let source = Model::options().source_from_bytes(file.to_string()).unwrap();
+    let mut value = [0.0; 9];
+    source.clips()[0].curves()[0].sample(0.0, &mut value);
+    assert_eq!(value, [1., 2., 3., 4., 5., 6., 7., 8., 9.]);
+}
+
+#[test]
+fn a_negative_sparse_index_does_not_replace_the_first_key() {
+    let bytes = [0, 0, 0, 127, 0xff, 0, 0, 0];
+    let mut file = file(json!([{}]), "rotation", "STEP", &[0.0], accessor("VEC4", 5120, 1), &bytes);
+    file["accessors"][1]["sparse"] = json!({
+        "count": 1,
+        "indices": {"bufferView": 1, "byteOffset": 4, "componentType": 5120},
+        "values": {"bufferView": 1},
+    });
+    let error = Model::from_bytes(file.to_string().as_bytes()).unwrap_err();
+    assert!(error.to_string().contains("sparse indices"), "{error}");
+}
+
+#[test]
+fn a_flood_of_empty_objects_is_refused_before_it_is_parsed() {
+    let options = Model::options().max_bytes(1 << 20);
+    for (list, item) in [("nodes", "{},"), ("nodes", "[],"), ("meshes", "{},")] {
+        // It never closes, so parsing it would give another error.
+        let text = format!(r#"{{"asset":{{"version":"2.0"}},"{list}":[{}"#, item.repeat(300_000));
+        assert_eq!(options.from_bytes(text).unwrap_err().kind(), ErrorKind::TooLarge);
+    }
+}

@@ -73,20 +73,26 @@ pub(super) fn read(
     buffers: &mut Buffers<'_>,
     allowance: &mut Allowance,
 ) -> Result<Vec<f32>> {
-    let width = match accessor.shape {
-        Shape::Scalar => 1,
-        Shape::Vec2 => 2,
-        Shape::Vec3 => 3,
-        Shape::Vec4 | Shape::Mat2 => 4,
-        Shape::Mat3 => 9,
-        Shape::Mat4 => 16,
+    let (columns, rows) = match accessor.shape {
+        Shape::Scalar => (1, 1),
+        Shape::Vec2 => (1, 2),
+        Shape::Vec3 => (1, 3),
+        Shape::Vec4 => (1, 4),
+        Shape::Mat2 => (2, 2),
+        Shape::Mat3 => (3, 3),
+        Shape::Mat4 => (4, 4),
     };
+    let width: usize = columns * rows;
     let (component, Whole(count)) = (Component::new(accessor.component_type)?, accessor.count);
     allowance.spend(count.saturating_mul(width))?;
-    let size = width * component.bytes();
+    // Each column of a matrix starts on a multiple of four bytes.
+    let column = (rows * component.bytes()).next_multiple_of(if columns > 1 { 4 } else { 1 });
+    let size = columns * column;
     let fill = |out: &mut [f32], element: &[u8]| {
-        for (out, bytes) in out.iter_mut().zip(element.chunks_exact(component.bytes())) {
-            *out = component.read(bytes, accessor.normalized) as f32;
+        for (out, column) in out.chunks_mut(rows).zip(element.chunks(column)) {
+            for (out, bytes) in out.iter_mut().zip(column.chunks_exact(component.bytes())) {
+                *out = component.read(bytes, accessor.normalized) as f32;
+            }
         }
     };
 
@@ -100,6 +106,9 @@ pub(super) fn read(
         let [indices, replaced] =
             [&sparse.indices, &sparse.values].map(|p| (p.buffer_view, p.byte_offset));
         let kind = Component::new(sparse.indices.component_type)?;
+        if !matches!(kind, Component::U8 | Component::U16 | Component::U32) {
+            return Err(error!(Malformed, "its sparse indices are not unsigned integers"));
+        }
         let indices = elements(buffers, indices, sparse.count.0, kind.bytes())?;
         let indices: Vec<_> = indices.map(|bytes| kind.read(bytes, false) as usize).collect();
         for (index, element) in

@@ -17,6 +17,8 @@ use crate::error::error;
 use crate::{Error, ErrorKind, Result, Transform};
 
 const MAX_WARNINGS: usize = 100;
+/// How much of the limit on a file's bytes allows one object or array in its JSON.
+const BYTES_PER_OBJECT: usize = 64;
 
 pub(super) fn read(
     bytes: &[u8],
@@ -26,6 +28,10 @@ pub(super) fn read(
     let mut file_bytes = Allowance::new("bytes", options.limits.file_bytes);
     file_bytes.spend(bytes.len())?;
     let (json, binary) = container::unwrap(bytes)?;
+    // Two bytes of JSON can make a whole node, so they are counted before any is made.
+    let objects = json.iter().filter(|byte| matches!(byte, b'{' | b'[')).count();
+    let most_objects = (options.limits.file_bytes / BYTES_PER_OBJECT).max(1 << 16);
+    Allowance::new("JSON objects and arrays", most_objects).spend(objects)?;
     let document = parse(json)?;
     let most = options.limits.nodes;
     Allowance::new("nodes", most).spend(document.nodes.len())?;
