@@ -7,6 +7,7 @@ mod background;
 mod common;
 mod damage;
 mod encoded;
+mod heads;
 mod real_files;
 mod wav;
 

@@ -3,6 +3,8 @@
 //! A response is kept as a short minimum-phase filter for each ear and the time between the ears,
 //! so that neighbouring directions can be blended without comb filtering.
 
+#[cfg(feature = "sofa")]
+mod hdf;
 mod model;
 #[cfg(feature = "sofa")]
 mod sofa;

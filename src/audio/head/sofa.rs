@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::Path;
 
 use glam::{Vec2, Vec3};
-use sofar::reader::{OpenOptions, Sofar};
 
+use super::hdf::{self, Arrays};
 use super::spectrum::Fourier;
 use super::{Head, RATE_HZ, Response, TAPS, grid};
 use crate::error::error;
@@ -65,32 +65,12 @@ impl Head {
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
         let bytes = bytes.as_ref();
         check_size(bytes.len() as u64)?;
-        if declared_size(bytes) != Some(bytes.len() as u64) {
-            return Err(error!(Malformed, "this is not a SOFA file, or it is cut short"));
-        }
-        // No rate differs from NaN, so this keeps the file's own.
-        let open = || OpenOptions::new().sample_rate(f32::NAN).normalized(false).open_data(bytes);
-        let Ok(Ok(file)) = std::panic::catch_unwind(open) else {
-            return Err(error!(Malformed, "this is not a SOFA file, or it is damaged"));
-        };
-        let mut measurements = measure(&file)?;
+        let mut measurements = measure(&hdf::read(bytes)?)?;
         equalize(&mut measurements);
         let fourier = Fourier::new(2 * (BINS - 1));
         let responses = grid().map(|direction| blend(&measurements, direction, &fourier));
         Ok(Self { responses: responses.collect() })
     }
-}
-
-/// The size that an HDF5 header gives. Debug builds of the parser panic if it is wrong.
-fn declared_size(bytes: &[u8]) -> Option<u64> {
-    let (start, width_at) = match bytes.strip_prefix(b"\x89HDF\r\n\x1a\n")?.first()? {
-        0 => (24, 13),
-        1 => (28, 13),
-        _ => (12, 9),
-    };
-    let width = usize::from(*bytes.get(width_at)?);
-    let size = bytes.get(start + 2 * width..start + 3 * width)?;
-    Some(size.iter().rev().fold(0, |size, &byte| size << 8 | u64::from(byte)))
 }
 
 fn check_size(bytes: u64) -> Result<()> {
@@ -100,22 +80,8 @@ fn check_size(bytes: u64) -> Result<()> {
     }
 }
 
-fn measure(file: &Sofar) -> Result<Vec<Measurement>> {
-    let hrtf = file.hrtf();
-    let (rate_hz, len) = (hrtf.sample_rate(), hrtf.filter_len());
-    let (samples, delays) = (&hrtf.data_ir.values, &hrtf.data_delay.values);
-    // SOFA's axes are ahead, left and up.
-    let positions = hrtf.source_position.values.as_chunks().0.iter();
-    let positions: Vec<_> = positions.map(|&[x, y, z]| Vec3::new(-y, z, -x)).collect();
-    if hrtf.r() != 2 || len == 0 || samples.len() as u64 != 2 * len as u64 * positions.len() as u64
-    {
-        return Err(error!(Unsupported, "it lacks two ears' impulse responses for each direction"));
-    }
-    let is_sane = samples.iter().chain(delays).all(|value| value.abs() < 1e9);
-    if !(8_000.0..=768_000.0).contains(&rate_hz) || !is_sane {
-        return Err(error!(Malformed, "its rate or its samples are out of range"));
-    }
-
+fn measure(file: &Arrays) -> Result<Vec<Measurement>> {
+    let &Arrays { rate_hz, len, ref positions, ref samples, ref delays } = file;
     // What comes over 20 ms after the sound's arrival is the room, and not the head.
     let kept = len.min((0.02 * rate_hz) as usize);
     let fourier = Fourier::new(kept.max((0.01 * rate_hz) as usize).next_power_of_two());
@@ -132,7 +98,6 @@ fn measure(file: &Sofar) -> Result<Vec<Measurement>> {
         let start = onset.saturating_sub(kept / 8);
         let [left, right] =
             ears.map(|ear| analyse(&ear[start..len.min(start + kept)], rate_hz, &fourier));
-        // There is a pair of delays for each direction, or one for all, or none.
         let stated = delays.get(2 * index..2 * index + 2).or(delays.get(..2));
         let lag = (left.1 - right.1 + stated.map_or(0.0, |pair| pair[0] - pair[1])) / rate_hz;
         measurements.push(Measurement { direction, magnitudes: [left.0, right.0], lag });
