@@ -59,6 +59,8 @@ impl AudioConfig {
     /// The mixer's rate and channels, fixed for its life. The default is the device's own, but no
     /// less than stereo at 44.1 kHz, and [`Format::STEREO`] where there is no device. Sound is
     /// converted for a device that takes another format.
+    ///
+    /// Linux does not say which speakers there are, so surround plays there only if it is set here.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }

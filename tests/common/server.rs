@@ -1,7 +1,8 @@
 //! A private PulseAudio, and a recording of what is played into it.
 //!
 //! ALSA finds it through the environment, which `scripts/test-device` sets up. It has two sinks:
-//! `first`, which is ALSA's default, and `second`. Both are stereo floats at 48 kHz.
+//! `first`, which is ALSA's default, and `second`. Both are stereo floats at 48 kHz, and a test may
+//! add one in 5.1.
 #![allow(dead_code)]
 
 use std::fs::File;
@@ -76,12 +77,28 @@ impl Server {
         pactl(&["list", "short", "sink-inputs"]).expect("the server answers").lines().count()
     }
 
+    /// Adds a 5.1 sink, and makes it the default.
+    pub fn add_surround(&self, sink: &str) {
+        let map = "channel_map=front-left,front-right,front-center,lfe,rear-left,rear-right";
+        let name = format!("sink_name={sink}");
+        pactl(&["load-module", "module-null-sink", &name, "format=float32le", map]).unwrap();
+        pactl(&["set-default-sink", sink]).unwrap();
+    }
+
     /// Records a sink, and returns once frames are arriving.
     pub fn record(&self, sink: &str) -> Recording {
-        let path = self.folder.join(sink);
+        self.record_speakers(sink, ["front-left", "front-right"])
+    }
+
+    /// Records two of a sink's speakers, by PulseAudio's names for them.
+    pub fn record_speakers(&self, sink: &str, speakers: [&str; 2]) -> Recording {
+        let speakers = speakers.join(",");
+        let path = self.folder.join(format!("{sink}-{speakers}"));
         let mut command = Command::new("parec");
         command.arg(format!("--device={sink}.monitor"));
+        command.arg(format!("--channel-map={speakers}"));
         command.args([
+            "--no-remix",
             "--format=float32le",
             "--rate=48000",
             "--channels=2",

@@ -113,3 +113,24 @@ fn the_mixer_has_real_time_priority_where_that_is_granted() {
     let threads = || std::fs::read_dir("/proc/self/task").unwrap().flatten();
     game.run_until(|_| threads().filter(is_round_robin).count() == usize::from(granted));
 }
+
+#[test]
+#[ignore = "needs scripts/test-device"]
+fn each_channel_of_surround_reaches_its_own_speaker() {
+    let server = Server::running();
+    server.add_surround("room");
+    let speakers =
+        [["front-left", "front-right"], ["front-center", "lfe"], ["rear-left", "rear-right"]];
+    let recordings = speakers.map(|pair| server.record_speakers("room", pair));
+    let levels = [[0.1, 0.2], [0.3, 0.4], [0.5, 0.6]];
+    let mut game = Game::new(AudioConfig::default().format(Format::new(48_000, 6).unwrap()));
+    let sound = Sound::from_samples(48_000, 6, &levels.as_flattened().repeat(480)).unwrap();
+    game.audio.play(Cue::new(&sound).looping());
+    for (recording, levels) in recordings.iter().zip(levels) {
+        let heard = || Vec::from_iter(recording.frames().into_iter().filter(|it| it[0] > 0.0));
+        game.run_until(|_| heard().len() > 24_000);
+        for (found, level) in heard()[24_000].into_iter().zip(levels) {
+            assert_near(found.into(), level.into(), 0.01);
+        }
+    }
+}

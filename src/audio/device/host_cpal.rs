@@ -6,9 +6,9 @@ use std::time::Duration;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
 
-use super::Device;
 use super::feeder::{Feeder, Loan};
 use super::supervisor::Backend;
+use super::{Device, alsa};
 use crate::error::error;
 use crate::{Error, Result};
 
@@ -56,11 +56,12 @@ pub(super) fn preferred_format(chosen: Option<&str>) -> Option<(u32, usize)> {
 
 pub(super) struct Host {
     buffer_frames: u32,
+    mixer_channels: usize,
 }
 
 impl Host {
-    pub fn new(buffer_frames: u32) -> Self {
-        Self { buffer_frames }
+    pub fn new(buffer_frames: u32, mixer_channels: usize) -> Self {
+        Self { buffer_frames, mixer_channels }
     }
 }
 
@@ -81,9 +82,9 @@ impl Backend for Host {
         if supported.channels() == 0 || supported.sample_rate() == 0 {
             return Err(error!(Device, "{} has no channels or no rate", name_of(&device)));
         }
-        let mut build = |buffer_size| {
+        let mut build = |channels, buffer_size| {
             let loan = borrow().ok_or_else(|| error!(Device, "the last device has not let go"))?;
-            let config = StreamConfig { buffer_size, ..supported.config() };
+            let config = StreamConfig { channels, buffer_size, ..supported.config() };
             macro_rules! for_format {
                 ($($format:ident: $sample:ty),*) => {
                     match supported.sample_format() {
@@ -98,8 +99,14 @@ impl Backend for Host {
             )
         };
         // A host's own choice of size can be seconds long, so it is the last resort.
-        let stream =
-            build(BufferSize::Fixed(self.buffer_frames)).or_else(|_| build(BufferSize::Default))?;
+        let mut build = |channels| {
+            build(channels, BufferSize::Fixed(self.buffer_frames))
+                .or_else(|_| build(channels, BufferSize::Default))
+        };
+        let stream = match alsa::owns(&device) && alsa::has_surround(self.mixer_channels) {
+            true => build(self.mixer_channels as u16).or_else(|_| build(supported.channels())),
+            false => build(supported.channels()),
+        }?;
         stream.play().map_err(wrap)?;
         Ok((stream, name_of(&device)))
     }
@@ -114,7 +121,7 @@ fn stream<T: SizedSample + FromSample<f32>>(
     let (rate_hz, channels) = (config.sample_rate, usize::from(config.channels));
     let mut feeder = Feeder::new(loan, rate_hz, channels);
     let mut scratch = vec![0.0; SCRATCH_FRAMES * channels];
-    let mut raised = false;
+    let (mut raised, is_alsa) = (false, alsa::owns(device));
     let fill = move |samples: &mut [T], info: &cpal::OutputCallbackInfo| {
         if !std::mem::replace(&mut raised, true) {
             super::priority::raise();
@@ -124,6 +131,9 @@ fn stream<T: SizedSample + FromSample<f32>>(
         for samples in samples.chunks_mut(scratch.len()) {
             let scratch = &mut scratch[..samples.len()];
             feeder.fill(scratch, latency);
+            if is_alsa {
+                alsa::reorder(scratch, channels);
+            }
             // Full scale itself does not fit a 24-bit sample.
             let convert = |sample: f32| T::from_sample(sample.min(1.0 - f32::EPSILON));
             samples.iter_mut().zip(scratch).for_each(|(out, sample)| *out = convert(*sample));

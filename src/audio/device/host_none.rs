@@ -21,7 +21,7 @@ pub(super) fn preferred_format(_: Option<&str>) -> Option<(u32, usize)> {
 pub(super) struct Host;
 
 impl Host {
-    pub fn new(_buffer_frames: u32) -> Self {
+    pub fn new(_buffer_frames: u32, _mixer_channels: usize) -> Self {
         Self
     }
 }

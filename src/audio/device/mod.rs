@@ -1,5 +1,7 @@
 //! Keeps the mixer running in real time: on a device where there is one, and in silence where not.
 
+#[cfg(feature = "device")]
+mod alsa;
 mod convert;
 mod feeder;
 #[cfg_attr(feature = "device", path = "host_cpal.rs")]
@@ -74,7 +76,7 @@ impl Output {
         let (requests, their_requests) = crossbeam_channel::unbounded();
         let (their_events, events) = crossbeam_channel::unbounded();
         let (vitals, started) = (Arc::<Vitals>::default(), Instant::now());
-        let host = host::Host::new(config.buffer_frames);
+        let host = host::Host::new(config.buffer_frames, mixer.format().channels());
         let mut supervisor =
             Supervisor::new(host, mixer, config.device.clone(), vitals.clone(), their_events);
         supervisor.poll(&|| started.elapsed());
