@@ -37,7 +37,8 @@ impl Head {
     /// Loads a SOFA file.
     ///
     /// # Errors
-    /// If the file cannot be read, or holds no measured head. The error names the file.
+    /// If the file cannot be read, holds no measured head, or is past 1 GiB or 65,536 directions.
+    /// The error names the file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let load = || {
