@@ -2,6 +2,7 @@
 //!
 //! With many voices, neither they nor their sounds stay in cache from one block to the next.
 
+use super::format::{BLOCK, LANES};
 use crate::simd::prefetch;
 
 const LINE: usize = 64;
@@ -35,6 +36,16 @@ impl Upcoming {
     pub fn fetch(self) {
         for line in 0..self.bytes.div_ceil(LINE).min(MOST_LINES) {
             prefetch(self.address.wrapping_add(line * LINE));
+        }
+    }
+
+    /// Fetches the next part, to be called for each vector of a block. A burst of fetches fills the
+    /// CPU's queue of misses and stalls it, where a trickle runs beside the arithmetic.
+    #[inline(always)]
+    pub fn trickle(&mut self) {
+        if self.bytes > 0 {
+            prefetch(self.address);
+            self.address = self.address.wrapping_add((self.bytes / (BLOCK / LANES)).min(LINE));
         }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Workbench {
     pub binaural: Binaural,
     /// Where the voice that was just rendered will read next.
     pub upcoming: Upcoming,
+    /// What a later voice will read, for whoever can fetch it most cheaply.
+    pub wanted: Upcoming,
     /// Frames of a sound that cannot be read where they lie.
     read: Box<[f32]>,
     resampled: Box<[Channel]>,
@@ -35,14 +37,14 @@ impl Workbench {
         let (declick_frames, binaural) = (format.declick_frames(), Binaural::new(format.rate_hz()));
         let read = vec![0.0; READ_STRIDE * MAX_CHANNELS].into();
         let resampled = vec![Channel::SILENT; MAX_CHANNELS].into();
-        let upcoming = Upcoming::default();
         Self {
             level,
             resampler,
             declick_frames,
             stream_stalls: 0,
             binaural,
-            upcoming,
+            upcoming: Upcoming::default(),
+            wanted: Upcoming::default(),
             read,
             resampled,
         }
@@ -241,7 +243,7 @@ impl Voice {
         let taps = kernel.map_or(1, Kernel::taps);
         let (from, span) = (
             (position >> FRACTION_BITS) as i64 - (taps as i64 - 1) / 2,
-            cursor.last_index(len) + taps,
+            cursor.last_index(len) + taps + kernel.map_or(0, Kernel::slack),
         );
         let Workbench { level, read, resampled, upcoming, .. } = bench;
         let mut samples = match self.tape.direct(0, from, span) {
@@ -260,7 +262,8 @@ impl Voice {
             kernel.run(*level, samples, cursor, &mut resampled[0][..len]);
             samples = &resampled[0][..len];
         }
-        mix(*level, samples, &self.gains[0], scale, window.start, output, 0);
+        let gains = Gain::of_speakers(&self.gains[0], scale, window.start);
+        mix(*level, samples, gains, output, 0, &mut bench.wanted);
         if self.is_binaural() {
             bench.binaural.add(*level, samples, scale);
         }
@@ -337,7 +340,8 @@ impl Voice {
             for (ramp, _) in envelopes.iter().zip(moving).filter(|(_, moving)| *moving) {
                 dispatch!(level, simd => apply_ramp(simd, ramp, start, samples));
             }
-            mix(level, samples, &self.gains[channel], scale, start, output, offset);
+            let gains = Gain::of_speakers(&self.gains[channel], scale, start);
+            mix(level, samples, gains, output, offset, &mut bench.wanted);
             if self.is_binaural() && !is_lfe(channel, self.channels) {
                 bench.binaural.add(level, samples, scale);
             }
@@ -384,7 +388,8 @@ impl Voice {
             let span = span_of(count);
             let from = (position >> FRACTION_BITS) as i64 - (taps as i64 - 1) / 2;
 
-            bench.upcoming = match self.tape.direct(0, from, span) {
+            let direct = self.tape.direct(0, from, span);
+            bench.upcoming = match direct {
                 Some(Samples::F32(input)) => Upcoming::after(input),
                 Some(Samples::I16(input)) => Upcoming::after(input),
                 None => Upcoming::default(),
@@ -397,8 +402,9 @@ impl Voice {
                     None => output[..count].copy_from_slice(&input[..count]),
                 }
             };
-            if !self.downmix && matches!(self.tape.direct(0, from, span), Some(Samples::F32(_))) {
-                for channel in 0..self.channels {
+            if let (false, Some(Samples::F32(first))) = (self.downmix, direct) {
+                write(0, first);
+                for channel in 1..self.channels {
                     if let Some(Samples::F32(input)) = self.tape.direct(channel, from, span) {
                         write(channel, input);
                     }
@@ -436,27 +442,22 @@ impl Voice {
     }
 }
 
-/// Adds samples, the first of which is at `frame`, to each speaker from `offset` on.
+/// Adds samples to each speaker from `offset` on. It may take `wanted`, and fetch it.
 #[inline(always)]
 fn mix(
     level: Level,
     samples: &[f32],
-    gains: &GainRamps,
-    scale: f32,
-    frame: i64,
+    gain: impl Fn(usize) -> Gain,
     output: &mut [Channel],
     offset: usize,
+    wanted: &mut Upcoming,
 ) {
-    let frames_left = gains.end - frame;
-    let gain = |speaker: usize| Gain {
-        target: gains.target[speaker] * scale,
-        slope: gains.slope[speaker] * scale,
-        frames_left,
-    };
-    let is_heard = |gain: Gain| gain.target != 0.0 || frames_left > 0 && gain.slope != 0.0;
+    let is_heard = |gain: Gain| gain.target != 0.0 || gain.frames_left > 0 && gain.slope != 0.0;
     if let [left, right] = output {
         if is_heard(gain(0)) || is_heard(gain(1)) {
-            dispatch!(level, simd => add_panned(simd, samples, [gain(0), gain(1)], [&mut left[offset..], &mut right[offset..]]));
+            let outputs = [&mut left[offset..], &mut right[offset..]];
+            let (gains, wanted) = ([gain(0), gain(1)], std::mem::take(wanted));
+            dispatch!(level, simd => add_panned(simd, samples, gains, outputs, wanted));
         }
         return;
     }

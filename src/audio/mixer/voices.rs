@@ -8,6 +8,9 @@ use super::protocol::{Report, Slot};
 use super::upcoming::Upcoming;
 use super::voice::{CALM_BYTES, Voice, Workbench};
 
+/// How many voices before its turn a voice's memory is asked for.
+const FETCH_AHEAD: usize = 3;
+
 /// Room for voices. It is made on the game thread.
 pub(crate) struct VoiceSlots {
     slots: Box<[Option<Voice>]>,
@@ -50,9 +53,9 @@ impl VoiceSlots {
 
     pub fn render(&mut self, window: &Window, bench: &mut Workbench, graph: &mut Graph) {
         for place in 0..self.playing.len() {
-            if let Some(&(later, samples)) = self.playing.get(place + 2) {
+            if let Some(&(later, samples)) = self.playing.get(place + FETCH_AHEAD) {
                 Upcoming::start_of(&self.slots[later as usize], CALM_BYTES).fetch();
-                samples.fetch();
+                bench.wanted = samples;
             }
             let slot = self.playing[place].0;
             let Some(voice) = &mut self.slots[slot as usize] else { continue };
@@ -64,6 +67,7 @@ impl VoiceSlots {
                 voice.render(slot, window, bench, output);
                 self.playing[place].1 = std::mem::take(&mut bench.upcoming);
             }
+            std::mem::take(&mut bench.wanted).fetch();
         }
     }
 

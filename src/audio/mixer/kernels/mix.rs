@@ -5,7 +5,8 @@ use fearless_simd_macros::simd;
 
 use crate::Easing;
 use crate::audio::mixer::format::LANES;
-use crate::audio::mixer::ramp::{MAX_RAMP_FRAMES, Ramp};
+use crate::audio::mixer::ramp::{GainRamps, MAX_RAMP_FRAMES, Ramp};
+use crate::audio::mixer::upcoming::Upcoming;
 
 /// A gain that reaches `target` in `frames_left` frames, changing by `slope` a frame until then.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +19,16 @@ pub(crate) struct Gain {
 impl Gain {
     pub fn steady(target: f32) -> Self {
         Self { target, slope: 0.0, frames_left: 0 }
+    }
+
+    /// Each speaker's gain from `frame` on, times `scale`.
+    #[inline(always)]
+    pub fn of_speakers(gains: &GainRamps, scale: f32, frame: i64) -> impl Fn(usize) -> Self {
+        move |speaker| Self {
+            target: gains.target[speaker] * scale,
+            slope: gains.slope[speaker] * scale,
+            frames_left: gains.end - frame,
+        }
     }
 }
 
@@ -50,6 +61,7 @@ pub(crate) fn add_panned<S: Simd>(
     input: &[f32],
     gains: [Gain; 2],
     outputs: [&mut [f32]; 2],
+    mut wanted: Upcoming,
 ) {
     let [left, right] = outputs;
     let outputs = left.as_chunks_mut::<LANES>().0.iter_mut().zip(right.as_chunks_mut::<LANES>().0);
@@ -57,6 +69,7 @@ pub(crate) fn add_panned<S: Simd>(
     let targets = [f32x8::splat(simd, gains[0].target), f32x8::splat(simd, gains[1].target)];
     if gains[0].frames_left <= 0 {
         for (input, (left, right)) in frames {
+            wanted.trickle();
             let input = f32x8::load_array_ref(simd, input);
             input.mul_add(targets[0], f32x8::load_array_ref(simd, left)).store_array(left);
             input.mul_add(targets[1], f32x8::load_array_ref(simd, right)).store_array(right);
@@ -67,6 +80,7 @@ pub(crate) fn add_panned<S: Simd>(
     // Two vectors apart, so that one sum need not wait for the last.
     let mut next_offset = offset + LANES as f32;
     for (input, (left, right)) in frames {
+        wanted.trickle();
         let (input, early) = (f32x8::load_array_ref(simd, input), offset.min(0.0));
         input
             .mul_add(early.mul_add(gains[0].slope, targets[0]), f32x8::load_array_ref(simd, left))

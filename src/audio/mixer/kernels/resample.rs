@@ -117,6 +117,12 @@ impl Kernel {
         }
     }
 
+    /// How many more frames of input than it needs let it run at its fastest to the end.
+    #[inline]
+    pub fn slack(self) -> usize {
+        if matches!(self, Self::Linear) { 4 } else { 0 }
+    }
+
     /// Fills `output`, which is whole vectors. Frame `n` of it reads `input` from the whole part
     /// of `cursor.after(n)` on.
     #[inline]

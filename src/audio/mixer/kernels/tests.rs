@@ -96,9 +96,9 @@ fn mixing_matches_the_scalar_reference() {
 
             let ([mut left, mut right], still) =
                 ([[0.25; 64]; 2], Gain { target: 0.0, slope: 0.0, frames_left });
-            dispatch!(level, simd => add_panned(simd, &input, [still, gain], [&mut left, &mut right]));
+            dispatch!(level, simd => add_panned(simd, &input, [still, gain], [&mut left, &mut right], Default::default()));
             assert_eq!((left, right), ([0.25; 64], output));
-            dispatch!(level, simd => add_panned(simd, &input, [gain, still], [&mut left, &mut right]));
+            dispatch!(level, simd => add_panned(simd, &input, [gain, still], [&mut left, &mut right], Default::default()));
             assert_eq!((left, right), (output, output));
         }
         for easing in [Easing::Linear, Easing::In, Easing::Out, Easing::InOut] {
