@@ -96,7 +96,7 @@ impl Transforms {
     /// Sets a node's transform relative to its parent. The rotation is normalised.
     #[inline]
     pub fn set_local(&mut self, node: NodeId, local: Transform) {
-        self.change("set", node, |_| local);
+        self.change("set_local", node, |_| local);
     }
 
     /// Sets many nodes' transforms. It is quickest in the order in which the nodes were added.

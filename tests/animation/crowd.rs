@@ -7,11 +7,11 @@ use foley::{ErrorKind, RejectReason};
 use crate::common::heap_use;
 use crate::support::*;
 
-fn crowd(controller: &Controller, threads: usize) -> (Animation, Vec<CharacterId>) {
+fn crowd(controller: &Controller, threads: usize, count: usize) -> (Animation, Vec<CharacterId>) {
     let mut animation = Animation::with_workers(Workers::new(threads));
-    let ids: Vec<_> = (0..200).map(|_| animation.spawn(controller)).collect();
+    let ids: Vec<_> = (0..count).map(|_| animation.spawn(controller)).collect();
     for (index, &id) in ids.iter().enumerate() {
-        animation.set_param(id, controller.param("speed").unwrap(), index as f32 / 50.0);
+        animation.set_param(id, controller.param("speed").unwrap(), (index % 200) as f32 / 50.0);
         animation
             .trigger(id, controller.trigger(["jump", "roll", "reload", "hit"][index % 4]).unwrap());
     }
@@ -23,7 +23,7 @@ fn threads_and_detail_change_no_event_and_no_pose_that_is_seen() {
     let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
     let foot = controller.model().joint("foot.L").unwrap();
     let run = |threads, detail| {
-        let ((mut animation, ids), mut events) = (crowd(&controller, threads), Vec::new());
+        let ((mut animation, ids), mut events) = (crowd(&controller, threads, 200), Vec::new());
         for &id in &ids {
             animation.set_emitters(id, &[foot]);
             animation.set_detail(id, detail);
@@ -48,9 +48,22 @@ fn threads_and_detail_change_no_event_and_no_pose_that_is_seen() {
 }
 
 #[test]
+fn a_crowd_large_enough_to_be_stepped_in_parallel_raises_its_events_in_order() {
+    let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
+    let run = |threads| {
+        let (mut animation, mut events) = (crowd(&controller, threads, 3_000).0, Vec::new());
+        (0..10).for_each(|_| animation.step(0.1));
+        animation.drain_events(&mut events);
+        events
+    };
+    let alone = run(1);
+    assert!(alone.len() > 3_000 && alone == run(2));
+}
+
+#[test]
 fn warm_frames_pooling_and_rollback_allocate_nothing() {
     let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
-    let (mut animation, mut ids) = crowd(&controller, 1);
+    let (mut animation, mut ids) = crowd(&controller, 1, 200);
     let (mut events, mut coming, mut saved) =
         (Vec::with_capacity(9999), Vec::with_capacity(99), AnimationSnapshot::default());
     let mut frames = || {
@@ -74,7 +87,7 @@ fn warm_frames_pooling_and_rollback_allocate_nothing() {
 #[test]
 fn stale_ids_and_bad_values_are_tallied() {
     let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
-    let ((mut animation, ids), speed) = (crowd(&controller, 1), controller.param("speed").unwrap());
+    let ((mut animation, ids), speed) = (crowd(&controller, 1, 200), controller.param("speed").unwrap());
     animation.despawn(ids[0]);
     animation.set_param(ids[0], speed, 1.0);
     animation.set_param(ids[1], speed, f32::NAN);

@@ -11,7 +11,7 @@ use crate::stats::{self, Stage};
 const BATCH: usize = 32;
 /// Below these, waking a worker costs more than it saves.
 const LEAST_TO_PRESENT_IN_PARALLEL: usize = 128;
-const LEAST_TO_STEP_IN_PARALLEL: usize = 8192;
+const LEAST_TO_STEP_IN_PARALLEL: usize = 2048;
 const MAX_EVENTS: usize = 1 << 20;
 
 /// What the last frame cost, and how its characters were treated.
@@ -93,7 +93,7 @@ impl Animation {
         let in_parallel = self.lanes.len() > 1 && self.slots.len() >= LEAST_TO_STEP_IN_PARALLEL;
         if in_parallel {
             self.workers.for_each(
-                self.slots.chunks_mut(16 * BATCH),
+                self.slots.chunks_mut(4 * BATCH),
                 &mut self.lanes,
                 |slots, _| {
                     slots
