@@ -2,9 +2,9 @@
 //!
 //! No tree spans two shards, so threads can bring shards up to date side by side.
 
-use fearless_simd::Simd;
+use fearless_simd::{f32x4, prelude::*};
 use fearless_simd_macros::simd;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3A, Vec4};
 
 use super::bits::Bits;
 use super::links::{Links, NONE, Place};
@@ -99,16 +99,18 @@ impl Shard {
     }
 
     #[inline(always)]
-    pub fn compute(&mut self, slot: usize) {
+    pub fn compute<S: Simd>(&mut self, simd: S, slot: usize) {
         let local = self.locals[slot].to_affine();
-        self.worlds[slot] =
-            self.worlds.get(self.parents[slot] as usize).map_or(local, |parent| *parent * local);
+        self.worlds[slot] = match self.worlds.get(self.parents[slot] as usize) {
+            Some(parent) => multiply(simd, parent, &local),
+            None => local,
+        };
     }
 
     pub fn sync(&mut self, level: Level, links: &[Links], places: &[Place]) {
         match self.marks > self.nodes.len() / 8 {
             true => dispatch!(level, simd => sweep(simd, self)),
-            false => self.follow_marks(links, places),
+            false => dispatch!(level, simd => follow_marks(simd, self, links, places)),
         }
         for watch in &mut self.watches {
             let mut any = 0;
@@ -126,50 +128,69 @@ impl Shard {
         }
         self.marks = 0;
     }
+}
 
-    /// Visits only the marked nodes and their descendants, which all lie further on.
-    fn follow_marks(&mut self, links: &[Links], places: &[Place]) {
-        // Finding a batch first, and then computing it, lets the waits for memory overlap.
-        let (mut batch, mut count) = ([0; 64], 0);
-        for word in 0..self.moved.0.len() {
-            let mut done = 0;
-            while let left @ 1.. = self.moved.0[word] & !done {
-                done |= 1 << left.trailing_zeros();
-                let slot = word * 64 + left.trailing_zeros() as usize;
-                if self.branches.get(slot) {
-                    for child in Links::children(links, self.nodes[slot]) {
-                        self.moved.insert(places[child as usize].slot());
-                    }
+/// Visits only the marked nodes and their descendants, which all lie further on.
+#[simd]
+fn follow_marks<S: Simd>(simd: S, shard: &mut Shard, links: &[Links], places: &[Place]) {
+    // Finding a batch first, and then computing it, lets the waits for memory overlap.
+    let (mut batch, mut count) = ([0; 64], 0);
+    for word in 0..shard.moved.0.len() {
+        let mut done = 0;
+        while let left @ 1.. = shard.moved.0[word] & !done {
+            done |= 1 << left.trailing_zeros();
+            let slot = word * 64 + left.trailing_zeros() as usize;
+            if shard.branches.get(slot) {
+                for child in Links::children(links, shard.nodes[slot]) {
+                    shard.moved.insert(places[child as usize].slot());
                 }
-                for slot in [slot, self.parents[slot] as usize] {
-                    prefetch(self.worlds.as_ptr().wrapping_add(slot).addr());
-                }
-                (batch[count], count) = (slot, (count + 1) % batch.len());
-                if count == 0 {
-                    batch.into_iter().for_each(|slot| self.compute(slot));
+            }
+            for slot in [slot, shard.parents[slot] as usize] {
+                prefetch(shard.worlds.as_ptr().wrapping_add(slot).addr());
+            }
+            (batch[count], count) = (slot, (count + 1) % batch.len());
+            if count == 0 {
+                for slot in batch {
+                    shard.compute(simd, slot);
                 }
             }
         }
-        batch[..count].iter().for_each(|&slot| self.compute(slot));
+    }
+    for &slot in &batch[..count] {
+        shard.compute(simd, slot);
     }
 }
 
 /// Visits every node in order, which is quicker when many have moved.
 #[simd]
-fn sweep<S: Simd>(_: S, shard: &mut Shard) {
+fn sweep<S: Simd>(simd: S, shard: &mut Shard) {
     let len = shard.nodes.len();
     for word in 0..len.div_ceil(64) {
         let slots = word * 64..len.min(word * 64 + 64);
         if shard.moved.0[word] == u64::MAX {
-            slots.for_each(|slot| shard.compute(slot));
+            for slot in slots {
+                shard.compute(simd, slot);
+            }
             continue;
         }
         for slot in slots {
             let parent = shard.parents[slot];
             if shard.moved.get(slot) || parent != NONE && shard.moved.get(parent as usize) {
                 shard.moved.insert(slot);
-                shard.compute(slot);
+                shard.compute(simd, slot);
             }
         }
     }
+}
+
+/// glam's product, with the fused multiply-adds that it cannot choose at run time.
+#[inline(always)]
+fn multiply<S: Simd>(simd: S, parent: &Affine3A, local: &Affine3A) -> Affine3A {
+    let load = |column: Vec3A| f32x4::load_array(simd, bytemuck::cast(column));
+    let store = |column: f32x4<S>| Vec3A::from_vec4(Vec4::from(column.to_array()));
+    let (x, y, z) = (load(parent.x_axis), load(parent.y_axis), load(parent.z_axis));
+    let turn = |by: Vec3A| store(z.mul_add(by.z, y.mul_add(by.y, x * by.x)));
+    let by = local.translation;
+    let origin = z.mul_add(by.z, y.mul_add(by.y, x.mul_add(by.x, load(parent.translation))));
+    Affine3A::from_cols(turn(local.x_axis), turn(local.y_axis), turn(local.z_axis), store(origin))
 }

@@ -3,6 +3,7 @@
 use super::links::{Links, NONE, Place, SHARDS};
 use super::{NodeId, Transforms};
 use crate::Transform;
+use crate::simd::dispatch;
 
 /// A shard takes this many roots, or grows by this many nodes, before the smallest takes over.
 /// Runs keep neighbours together in memory, and turns keep the shards even.
@@ -36,7 +37,7 @@ impl Transforms {
         let (shard, slot) = (&mut self.shards[place.shard()], place.slot());
         (shard.locals[slot], shard.nodes[slot]) = (local, id.index);
         shard.set_parent(slot, parent);
-        shard.compute(slot);
+        dispatch!(self.level, simd => shard.compute(simd, slot));
         NodeId(id)
     }
 

@@ -87,7 +87,8 @@ fn warm_frames_pooling_and_rollback_allocate_nothing() {
 #[test]
 fn stale_ids_and_bad_values_are_tallied() {
     let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
-    let ((mut animation, ids), speed) = (crowd(&controller, 1, 200), controller.param("speed").unwrap());
+    let ((mut animation, ids), speed) =
+        (crowd(&controller, 1, 200), controller.param("speed").unwrap());
     animation.despawn(ids[0]);
     animation.set_param(ids[0], speed, 1.0);
     animation.set_param(ids[1], speed, f32::NAN);

@@ -92,16 +92,12 @@ impl Animation {
         self.now += dt;
         let in_parallel = self.lanes.len() > 1 && self.slots.len() >= LEAST_TO_STEP_IN_PARALLEL;
         if in_parallel {
-            self.workers.for_each(
-                self.slots.chunks_mut(4 * BATCH),
-                &mut self.lanes,
-                |slots, _| {
-                    slots
-                        .iter_mut()
-                        .filter(|slot| slot.active)
-                        .for_each(|slot| slot.animator.advance(dt));
-                },
-            );
+            self.workers.for_each(self.slots.chunks_mut(4 * BATCH), &mut self.lanes, |slots, _| {
+                slots
+                    .iter_mut()
+                    .filter(|slot| slot.active)
+                    .for_each(|slot| slot.animator.advance(dt));
+            });
         }
         for slot in self.slots.iter_mut().filter(|slot| slot.active) {
             if !in_parallel {
