@@ -38,16 +38,24 @@ pub(super) struct Shard {
     pub watches: Vec<Watch>,
 }
 
+/// Grows by an eighth, since doubling would leave up to half of a large scene's memory unused.
+pub(super) fn push_snugly<T>(list: &mut Vec<T>, value: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 8 + 16);
+    }
+    list.push(value);
+}
+
 impl Shard {
     /// A free slot after `parent`.
     pub fn slot_after(&mut self, parent: u32) -> usize {
         if let Some(hole) = self.holes.pop_if(|hole| parent == NONE || *hole > parent) {
             return hole as usize;
         }
-        self.locals.push(Transform::IDENTITY);
-        self.worlds.push(Affine3A::IDENTITY);
-        self.parents.push(NONE);
-        self.nodes.push(NONE);
+        push_snugly(&mut self.locals, Transform::IDENTITY);
+        push_snugly(&mut self.worlds, Affine3A::IDENTITY);
+        push_snugly(&mut self.parents, NONE);
+        push_snugly(&mut self.nodes, NONE);
         self.fit(self.nodes.len());
         self.nodes.len() - 1
     }

@@ -1,6 +1,7 @@
 //! Adding, removing and reparenting nodes.
 
 use super::links::{Links, NONE, Place, SHARDS};
+use super::shard::push_snugly;
 use super::{NodeId, Transforms};
 use crate::Transform;
 use crate::simd::dispatch;
@@ -26,8 +27,8 @@ impl Transforms {
         let id = self.ids.allocate();
         let node = id.index as usize;
         if node == self.links.len() {
-            self.links.push(Links::ALONE);
-            self.places.push(Place::default());
+            push_snugly(&mut self.links, Links::ALONE);
+            push_snugly(&mut self.places, Place::default());
         }
         self.links[node] = Links::ALONE;
         Links::relink(&mut self.links, id.index, parent);
