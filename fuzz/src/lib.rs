@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use foley::animation::{
-    Animator, Controller, JointId, ModelOptions, Model, Play, Scratch, CharacterSnapshot,
+    Animator, CharacterSnapshot, Controller, JointId, Model, ModelOptions, Play, Scratch,
 };
 
 pub const HUMANOID_CONTROLLER: &[u8] = include_bytes!("../../assets/humanoid.toml");

@@ -110,7 +110,7 @@ fn a_reloaded_controller_keeps_states_playheads_and_ids() {
             .replace("[parameters]", "[parameters]\n\"a\u{e9}\" = { type = \"int\" }")
             .replace('\n', "\r\n")
     );
-    let ((mut kept, ids), (mut reloaded, others)) = (crowd(&old, 1), crowd(&old, 1));
+    let ((mut kept, ids), (mut reloaded, others)) = (crowd(&old, 1, 200), crowd(&old, 1, 200));
     [&mut kept, &mut reloaded].into_iter().for_each(|animation| animation.update(0.4));
     reloaded.replace_controller(&old, &Controller::from_bytes(edited, &model).unwrap());
     [&mut kept, &mut reloaded].into_iter().for_each(|animation| animation.update(0.4));
@@ -147,7 +147,7 @@ fn a_mistake_in_a_controller_is_named_with_its_line() {
 
 #[test]
 fn a_spent_budget_and_a_lower_rate_take_turns() {
-    let (mut animation, ids) = crowd(&Controller::from_bytes(RULES, &humanoid()).unwrap(), 1);
+    let (mut animation, ids) = crowd(&Controller::from_bytes(RULES, &humanoid()).unwrap(), 1, 200);
     animation.update(0.01);
     let poses = |animation: &Animation| {
         Vec::from_iter(ids.iter().map(|id| matrices(animation.pose(*id).unwrap())))

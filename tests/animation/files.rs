@@ -20,7 +20,7 @@ fn both_evaluators_and_baked_files_match_every_expected_pose() {
     assert!(paths.len() >= 20);
     for path in paths {
         let (source, model) = (SourceModel::load(&path).unwrap(), Model::load(&path).unwrap());
-        let (skeleton, baked) = (source.skeleton(), Model::from_bytes(&model.to_bytes()).unwrap());
+        let (skeleton, baked) = (source.skeleton(), Model::from_bytes(model.to_bytes()).unwrap());
         let expected = std::fs::read(path.with_extension("poses.json")).unwrap();
         let expected: Value = serde_json::from_slice(&expected).unwrap();
         for sample in expected["samples"].as_array().unwrap() {

@@ -178,7 +178,7 @@ fn predictions_and_resimulations_are_exactly_what_happens() {
         animator.predict(horizon, &mut Scratch::new(), &mut predicted);
         cuts.iter().for_each(|dt| animator.advance(*dt));
         assert_eq!(markers(&mut animator), predicted);
-        animator.restore(&CharacterSnapshot::from_bytes(&saved.to_bytes()).unwrap());
+        animator.restore(&CharacterSnapshot::from_bytes(saved.to_bytes()).unwrap());
         animator.advance(horizon);
         assert_eq!(markers(&mut animator), predicted);
         total += predicted.len();

@@ -14,7 +14,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
-use foley::animation::{CurveClip, JointId, Joint, SourceModel, Target};
+use foley::animation::{CurveClip, Joint, JointId, SourceModel, Target};
 
 pub struct Bevy {
     app: App,

@@ -20,7 +20,8 @@ fn main() -> foley::Result<()> {
     let mut model = Model::from_bytes(include_bytes!("../../../assets/humanoid.glb"))?;
     let walk = model.clip("walk")?;
     model.add_marker(walk, Marker::new("step", 0.1).with_joint(model.joint("foot.L")?))?;
-    let step = model.add_marker(walk, Marker::new("step", 0.6).with_joint(model.joint("foot.R")?))?;
+    let step =
+        model.add_marker(walk, Marker::new("step", 0.6).with_joint(model.joint("foot.R")?))?;
 
     let (mut audio, mut mixer) =
         audio::Audio::offline(AudioConfig::default().format(Format::new(48_000, 1)?))?;
@@ -35,17 +36,15 @@ fn main() -> foley::Result<()> {
     app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin, glue::plugin));
     app.insert_resource(Time::<Fixed>::from_hz(50.0));
     let world = app.world_mut();
-    world.resource_mut::<Cues>().0.on_marker(
-        hero,
-        step,
-        &Sound::from_samples(48_000, 1, &[0.5])?,
-    );
+    world.resource_mut::<Cues>().0.on_marker(hero, step, &Sound::from_samples(48_000, 1, &[0.5])?);
     world.spawn((Listener, Transform::from_xyz(0.0, 1.7, 3.0)));
     let body =
         world.spawn((Character(hero), Emitter(hum), Transform::from_xyz(2.0, 0.0, 0.0))).id();
     let nodes = model.skeleton().joints();
     let bones: Vec<Entity> = (0..nodes.len())
-        .map(|index| world.spawn((Bone(hero, JointId::from_index(index)), Transform::IDENTITY)).id())
+        .map(|index| {
+            world.spawn((Bone(hero, JointId::from_index(index)), Transform::IDENTITY)).id()
+        })
         .collect();
     for (node, &bone) in nodes.iter().zip(&bones) {
         world

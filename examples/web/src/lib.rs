@@ -9,7 +9,7 @@ mod scene;
 
 use foley::animation::JointId;
 use foley::audio::{AudioConfig, Format, Mixer};
-use foley::{EngineConfig, Engine, Seconds};
+use foley::{Engine, EngineConfig, Seconds};
 use wasm_bindgen::prelude::*;
 
 /// People further from the listener than this are not drawn, and so are posed only if heard.

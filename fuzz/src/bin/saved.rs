@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use foley::animation::{Animator, Controller, CharacterSnapshot};
+use foley::animation::{Animator, CharacterSnapshot, Controller};
 use foley_fuzz::{HUMANOID, HUMANOID_CONTROLLER, exercise, with_checksum};
 
 static CONTROLLER: LazyLock<Controller> =
