@@ -10,7 +10,7 @@ static CONTROLLER: LazyLock<Controller> =
     LazyLock::new(|| Controller::from_bytes(HUMANOID_CONTROLLER, &HUMANOID).unwrap());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(snapshot) = CharacterSnapshot::from_bytes(&with_checksum(bytes)) else { return };
+    let Ok(snapshot) = CharacterSnapshot::from_bytes(with_checksum(bytes)) else { return };
     let mut animator = Animator::new(&*CONTROLLER);
     animator.restore(&snapshot);
     // A huge speed is legal and runs every step to its cap of stops, which would starve the fuzzer.

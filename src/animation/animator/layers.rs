@@ -16,10 +16,10 @@ impl Animator {
     }
 
     /// Adds a layer above this character's others. It compiles a controller of its own, so a crowd
-    /// is better served by one shared [`Controller`].
+    /// is better served by one shared [`Controller`](crate::animation::Controller).
     ///
     /// # Errors
-    /// As [`ControllerBuilder::build`](super::ControllerBuilder::build).
+    /// As [`ControllerBuilder::build`](crate::animation::ControllerBuilder::build).
     pub fn add_layer(&mut self, layer: Layer) -> Result<LayerId> {
         let controller = self.controller.with_layer(layer)?;
         let id = LayerId(controller.graph.layers[controller.graph.layers.len() - 1].key);
