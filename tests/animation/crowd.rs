@@ -1,5 +1,8 @@
 //! Crowds and controller files.
 
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use foley::animation::*;
 use foley::tasks::Workers;
 use foley::{ErrorKind, RejectReason};
@@ -51,13 +54,25 @@ fn threads_and_detail_change_no_event_and_no_pose_that_is_seen() {
 fn a_crowd_large_enough_to_be_stepped_in_parallel_raises_its_events_in_order() {
     let controller = Controller::from_bytes(RULES, &humanoid()).unwrap();
     let run = |threads| {
-        let (mut animation, mut events) = (crowd(&controller, threads, 3_000).0, Vec::new());
+        let ((mut animation, ids), mut events) = (crowd(&controller, threads, 3_000), Vec::new());
         (0..10).for_each(|_| animation.step(0.1));
         animation.drain_events(&mut events);
-        events
+        // No two crowds share an id, so a character goes by its place.
+        let places: HashMap<_, _> = ids.into_iter().zip(0..).collect();
+        Vec::from_iter(events.iter().map(|event| {
+            let (character, time, layer) = match event {
+                AnimationEvent::Marker(e) => (e.character, e.time, e.layer),
+                AnimationEvent::Entered(e)
+                | AnimationEvent::Exited(e)
+                | AnimationEvent::Finished(e) => (e.character, e.time, e.layer),
+                other => panic!("unexpected {other:?}"),
+            };
+            (places[&character], discriminant(event), time, layer)
+        }))
     };
     let alone = run(1);
-    assert!(alone.len() > 3_000 && alone == run(2));
+    assert!(alone.len() > 3_000, "only {} events", alone.len());
+    assert!(alone == run(2));
 }
 
 #[test]
