@@ -2,6 +2,7 @@
 
 use glam::Vec4;
 
+use super::rigid::Between;
 use super::{Curve, CurveClip, MAX_STOPS, Marks, Playhead, Span, Target, Wrap, snap};
 use crate::animation::MarkerId;
 use crate::animation::cpu::warm;
@@ -250,20 +251,21 @@ impl CurveAnimator {
     /// Writes the animated parts of one object's transform, whichever joint the curves name.
     #[inline]
     pub fn write_transform(&mut self, transform: &mut Transform) {
-        self.write_transform_at(self.seconds(), transform);
+        self.write_transform_from(self.clip.0.rigid.locate(self.seconds()), transform);
     }
 
     #[inline(always)]
-    fn write_transform_at(&mut self, seconds: f32, transform: &mut Transform) {
-        if !self.clip.0.rigid.write(seconds, transform) {
-            self.write_curve_by_curve(seconds, transform);
+    fn write_transform_from(&mut self, place: Option<Between>, transform: &mut Transform) {
+        match place {
+            Some(place) => self.clip.0.rigid.write(place, transform),
+            None => self.write_curve_by_curve(transform),
         }
     }
 
     #[inline(never)]
-    fn write_curve_by_curve(&mut self, seconds: f32, transform: &mut Transform) {
+    fn write_curve_by_curve(&mut self, transform: &mut Transform) {
         self.each_curve(
-            seconds,
+            self.seconds(),
             #[inline(always)]
             |curve, span| apply(curve, span, transform),
         );
@@ -298,17 +300,21 @@ impl CurveAnimator {
         transforms: &mut [Transform],
         events: &mut Vec<CurveEvent>,
     ) {
-        // Times first, a batch at a time: short loops let the CPU overlap more objects.
-        let (mut times, mut transforms) = ([0.0; BATCH], transforms.chunks_mut(BATCH));
+        // Times, then keys, then values, a batch at a time: short loops let the CPU overlap more.
+        let (mut times, mut places) = ([0.0; BATCH], [None; BATCH]);
+        let mut transforms = transforms.chunks_mut(BATCH);
         for batch in animators.chunks_mut(BATCH) {
             for (animator, time) in batch.iter_mut().zip(&mut times) {
                 animator.advance(dt, events);
                 *time = animator.seconds();
             }
-            let each = batch.iter_mut().zip(&times).zip(transforms.next().unwrap_or_default());
-            for ((animator, &time), transform) in each {
+            for ((animator, &time), place) in batch.iter().zip(&times).zip(&mut places) {
+                *place = animator.clip.0.rigid.locate(time);
+            }
+            let each = batch.iter_mut().zip(&places).zip(transforms.next().unwrap_or_default());
+            for ((animator, &place), transform) in each {
                 warm(std::ptr::from_ref(animator).wrapping_add(BATCH), 2);
-                animator.write_transform_at(time, transform);
+                animator.write_transform_from(place, transform);
             }
         }
     }

@@ -226,7 +226,8 @@ fn shorten_arcs(keys: &mut [Vec4]) -> Box<[f32]> {
 pub(super) fn slerp(from: Vec4, to: Vec4, arc_squared: f32, t: f32) -> Vec4 {
     let shares = Vec4::new(1.0 - t, t, 1.0, 1.0);
     let x = shares * shares * arc_squared;
-    let sinc = (((x * 2.605e-6 - 1.980_9e-4) * x + 8.333_051e-3) * x - 0.166_666_58) * x + 1.0;
+    let (squared, high) = (x * x, x * -1.980_9e-4 + 8.333_051e-3);
+    let sinc = (x * -0.166_666_58 + 1.0) + squared * (high + squared * 2.605e-6);
     let weights = shares * sinc / sinc.z;
     from * weights.x + to * weights.y
 }

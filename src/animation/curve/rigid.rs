@@ -16,6 +16,13 @@ pub(crate) struct RigidKeys {
     parts: [bool; 3],
 }
 
+/// A key, and the share of the way to the next.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Between {
+    key: u32,
+    along: f32,
+}
+
 impl RigidKeys {
     /// The keys of curves that share their times, if they are such a clip.
     pub fn of(curves: &[Curve], keys_per_second: f32) -> Option<Self> {
@@ -43,16 +50,24 @@ impl RigidKeys {
         Some(Self { keys: keys.into(), first: times[0], keys_per_second, parts })
     }
 
-    /// Writes the animated parts, or gives false if `time` is not plainly between two keys.
+    /// Where `time` lies, if it is plainly between two keys.
     #[inline(always)]
-    pub fn write(&self, time: f32, out: &mut Transform) -> bool {
-        let key = ((time - self.first) * self.keys_per_second) as i32 as u32 as usize;
-        let Some([from, to]) = self.keys.get(key..key.wrapping_add(2)) else { return false };
+    pub fn locate(&self, time: f32) -> Option<Between> {
+        let key = ((time - self.first) * self.keys_per_second) as i32 as u32;
+        let [from, to] = self.pair(key)?;
         let (start, end) = (from[0].w, to[0].w);
-        if !(start..end).contains(&time) {
-            return false;
-        }
-        let t = (time - start) / (end - start);
+        (start..end).contains(&time).then(|| Between { key, along: (time - start) / (end - start) })
+    }
+
+    #[inline(always)]
+    fn pair(&self, key: u32) -> Option<&[[Vec4; 3]; 2]> {
+        self.keys.get(key as usize..)?.first_chunk()
+    }
+
+    /// Writes the animated parts.
+    #[inline(always)]
+    pub fn write(&self, Between { key, along: t }: Between, out: &mut Transform) {
+        let Some([from, to]) = self.pair(key) else { return };
         let mix = |part: usize| (from[part] * (1.0 - t) + to[part] * t).truncate().to_array();
         if self.parts[0] {
             out.translation = mix(0);
@@ -63,7 +78,6 @@ impl RigidKeys {
         if self.parts[2] {
             out.scale = mix(2);
         }
-        true
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -37,6 +37,8 @@ struct Gathered {
     /// An override's first sample, whose side of the sphere the others take. Unlike the sum, it
     /// does not move with the weights, so a sweep of them flips no sign.
     first: [Row; 4],
+    /// The sample that is being added.
+    latest: [Row; 4],
     sum: [Row; 4],
     weight: Row,
 }
@@ -240,12 +242,21 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
     let (over_rest, unit) = (pass.over_rest, pass.unit);
     // What never leaves its first frame adds nothing.
     let only_moving = FIRST && LAST && own_start;
+    // Sampling and blending are each a long chain. In a loop apiece, more groups overlap.
+    let first_of_many = FIRST && !LAST && !ADDS;
+    for index in pass.reached.start..end {
+        let (group, Gathered { first, latest, .. }) = (&groups[index], &mut gathered[index]);
+        if !only_moving || sampler.moves(group) {
+            sampler.rotations(group).store(if first_of_many { first } else { latest });
+        }
+    }
     for index in pass.reached.start..end {
         let (group, gathered) = (&groups[index], &mut gathered[index]);
         if only_moving && !sampler.moves(group) {
             continue;
         }
-        let mut sample = sampler.rotations(group);
+        let mut sample =
+            Quats::load(simd, if first_of_many { &gathered.first } else { &gathered.latest });
         let mut weight = where_set(group.keyed[0], mask[index].load(simd) * weight);
         let mut signed = weight;
         if ADDS {
@@ -253,8 +264,6 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
             signed = signed_as(weight, sample.0[3]);
         } else if !FIRST {
             signed = signed_as(weight, sample.dot(Quats::load(simd, &gathered.first)));
-        } else if !LAST {
-            sample.store(&mut gathered.first);
         }
         let mut total = match FIRST {
             true => sample.scaled(signed),
