@@ -44,6 +44,12 @@ pub(super) fn floor(x: f64) -> f64 {
     whole - f64::from(u8::from(whole > x))
 }
 
+/// `x / length`. Most laps, beats and speeds are 1, and a division is slow.
+#[inline(always)]
+pub(super) fn per(x: f64, length: f64) -> f64 {
+    if length == 1.0 { x } else { x / length }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

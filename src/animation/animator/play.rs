@@ -193,6 +193,7 @@ impl Stepper<'_> {
 }
 
 /// Moves an entry to a time of its leading clip, crossing nothing.
+#[inline]
 fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64) {
     if let Some(leader) = entry.source(controller).leader() {
         let length = leader.clip.duration.as_f64();

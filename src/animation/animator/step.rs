@@ -7,6 +7,7 @@
 use super::event::{AnimationEvent, CharacterId};
 use super::state::{Bits, Entry, MAX_ENTRIES, Params, State};
 use crate::animation::controller::{Controller, ParamKind};
+use crate::animation::cpu::per;
 use crate::animation::curve::MAX_STOPS;
 use crate::animation::model::Travel;
 use crate::animation::names::JointId;
@@ -162,7 +163,7 @@ impl Stepper<'_> {
 }
 
 /// An entry's rate and next marker from here on, and whether it has just finished.
-#[inline]
+#[inline(always)]
 pub(super) fn plot(
     entry: &mut Entry,
     controller: &Controller,
@@ -178,7 +179,7 @@ pub(super) fn plot(
     source.each(&params.reader(), |part, weight| {
         // A clip with no length is a still pose, and has no say in the rate.
         if part.clip.duration.ticks() > 0 {
-            let own = part.timing.pace(playhead.passed, forward, looping) / part.speed;
+            let own = per(part.timing.pace(playhead.passed, forward, looping), part.speed);
             (pace, weights) = (pace + own * f64::from(weight), weights + f64::from(weight));
         }
         let marker = part.timing.marks.next(playhead.passed, forward, looping);

@@ -99,9 +99,7 @@ pub(crate) struct Marks {
 impl Marks {
     #[inline]
     pub fn lap(&self, position: f64) -> f64 {
-        let along = position - self.start;
-        // Most laps are one unit long, and a division is slow.
-        cpu::floor(if self.period == 1.0 { along } else { along / self.period })
+        cpu::floor(cpu::per(position - self.start, self.period))
     }
 
     /// The laps that touch a position, or hold the marks next to it.

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Marks;
-use crate::animation::cpu::floor;
+use crate::animation::cpu::{floor, per};
 use crate::time::TICKS_PER_SECOND;
 
 /// The most stops that one call handles. The rest of its time passes without events.
@@ -174,7 +174,7 @@ impl Playhead {
     /// The nearest position ahead that is a whole number of laps from `position`.
     #[inline]
     pub fn next_repeat(&self, position: f64, forward: bool) -> f64 {
-        let laps = (self.passed - position) / self.period;
+        let laps = per(self.passed - position, self.period);
         let laps = if forward { floor(laps) + 1.0 } else { -floor(-laps) - 1.0 };
         let repeat = position + laps * self.period;
         match repeat == self.passed {

@@ -6,6 +6,7 @@
 
 use super::clip::Clip;
 use crate::Seconds;
+use crate::animation::cpu::per;
 use crate::animation::curve::{Marker, Marks, snap};
 
 #[derive(Clone, Debug)]
@@ -124,6 +125,7 @@ impl Timing {
     }
 
     /// The position in lap 0 of a time, which is clamped to the clip.
+    #[inline]
     pub fn position_at(&self, seconds: f64) -> f64 {
         let inner = &self.knots[1..self.knots.len() - 1];
         let index = inner.partition_point(|(_, time)| *time <= seconds);
@@ -138,7 +140,7 @@ impl Timing {
         let lap = if looping { self.marks.lap(position) } else { 0.0 };
         let position = position - lap * self.marks.period;
         let [(from, start), (to, end)] = self.span(|knot| knot <= position);
-        (lap, start + (end - start) * ((position - from) / (to - from)).clamp(0.0, 1.0))
+        (lap, start + (end - start) * per(position - from, to - from).clamp(0.0, 1.0))
     }
 
     /// The clip's seconds for each unit of position, setting off from `position`.
@@ -152,7 +154,7 @@ impl Timing {
             }
         }
         let [(from, start), (to, end)] = self.span(|at| at < position || forward && at == position);
-        (end - start) / (to - from)
+        per(end - start, to - from)
     }
 
     #[inline(always)]

@@ -243,11 +243,11 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
     // What never leaves its first frame adds nothing.
     let only_moving = FIRST && LAST && own_start;
     // Sampling and blending are each a long chain. In a loop apiece, more groups overlap.
-    let first_of_many = FIRST && !LAST && !ADDS;
-    for index in pass.reached.start..end {
-        let (group, Gathered { first, latest, .. }) = (&groups[index], &mut gathered[index]);
-        if !only_moving || sampler.moves(group) {
-            sampler.rotations(group).store(if first_of_many { first } else { latest });
+    // An override's first sample of many has no blending to do.
+    let apart = ADDS || LAST || !FIRST;
+    for index in (pass.reached.start..end).filter(|_| apart) {
+        if !only_moving || sampler.moves(&groups[index]) {
+            sampler.rotations(&groups[index]).store(&mut gathered[index].latest);
         }
     }
     for index in pass.reached.start..end {
@@ -256,7 +256,7 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
             continue;
         }
         let mut sample =
-            Quats::load(simd, if first_of_many { &gathered.first } else { &gathered.latest });
+            if apart { Quats::load(simd, &gathered.latest) } else { sampler.rotations(group) };
         let mut weight = where_set(group.keyed[0], mask[index].load(simd) * weight);
         let mut signed = weight;
         if ADDS {
@@ -264,6 +264,8 @@ fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
             signed = signed_as(weight, sample.0[3]);
         } else if !FIRST {
             signed = signed_as(weight, sample.dot(Quats::load(simd, &gathered.first)));
+        } else if !LAST {
+            sample.store(&mut gathered.first);
         }
         let mut total = match FIRST {
             true => sample.scaled(signed),

@@ -88,10 +88,10 @@ impl<S: Simd> Quats<S> {
     pub fn turn_to(self, other: Self) -> Self {
         let ([x, y, z, w], [a, b, c, d]) = (self.0, other.0);
         Self([
-            y.mul_add(c, x.mul_sub(d, z.mul_add(b, w * a))),
-            z.mul_add(a, y.mul_sub(d, x.mul_add(c, w * b))),
-            x.mul_add(b, z.mul_sub(d, y.mul_add(a, w * c))),
-            -w.mul_add(d, x.mul_add(a, y.mul_add(b, z * c))),
+            y.mul_add(c, x * d) - z.mul_add(b, w * a),
+            z.mul_add(a, y * d) - x.mul_add(c, w * b),
+            x.mul_add(b, z * d) - y.mul_add(a, w * c),
+            -w.mul_add(d, x * a) - y.mul_add(b, z * c),
         ])
     }
 
