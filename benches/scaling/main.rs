@@ -18,13 +18,14 @@ mod harness;
 mod headline;
 #[path = "../figures/hierarchy.rs"]
 mod hierarchy;
+mod memory;
 #[path = "../figures/mixing.rs"]
 mod mixing;
 mod motion;
 
 type Group = (&'static str, fn() -> Vec<chart::Chart>);
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("sources", audio::sources),
     ("voices", audio::voices),
     ("formats", audio::formats),
@@ -33,6 +34,7 @@ const GROUPS: [Group; 8] = [
     ("characters", motion::characters),
     ("evaluators", motion::evaluators),
     ("hierarchy", motion::hierarchy),
+    ("memory", memory::charts),
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

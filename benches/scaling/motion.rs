@@ -10,8 +10,6 @@ use glam::{Quat, Vec3};
 
 use crate::animation::{Crowd, retargeted_and_native, rig, single};
 use crate::chart::Chart;
-use crate::common::heap_use;
-use crate::culling::World;
 use crate::harness::{MAIN_RIG, race_all, shared, wall_seconds};
 use crate::hierarchy::{Forest, NODES, local_at, sample};
 
@@ -103,28 +101,11 @@ pub fn characters() -> Vec<Chart> {
                 })
             })
         });
-
-    let kilobytes = |work: &mut dyn FnMut() -> Box<dyn std::any::Any>| {
-        let mut kept = None;
-        heap_use(|| kept = Some(work())).net_bytes as f64 / 1e3
-    };
-    let memory = Chart::new("memory", "Memory", ["count", "kB"], &[100, 1_000, 10_000, 100_000])
-        .line("characters of 53 joints", |count| {
-            kilobytes(&mut || {
-                let mut crowd = rig(&model, count, 1, 0).unwrap();
-                crowd.frame();
-                Box::new(crowd)
-            })
-        })
-        .line("sources, with the mixer", |count| {
-            kilobytes(&mut || Box::new(World::plain().far(count)))
-        })
-        .line("nodes", |count| kilobytes(&mut || Box::new(Forest::bushy(count).transforms)));
-    vec![crowds, layers, pool, memory]
+    vec![crowds, layers, pool]
 }
 
 /// A tree of joints, each with a rotation curve of 31 keys.
-fn wobbling(joints: usize) -> (CurveClip, Model) {
+pub fn wobbling(joints: usize) -> (CurveClip, Model) {
     let nodes = (0..joints).map(|joint| {
         let node = Joint::new(&joint.to_string(), Transform::at([0.0, 0.2, 0.0]));
         if joint == 0 { node } else { node.with_parent(JointId::from_index((joint - 1) / 3)) }
