@@ -12,7 +12,7 @@ use bevy_time::prelude::*;
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
 use foley::animation::{self, Animator, JointId, Marker, Model, Scratch};
-use foley::audio::{self, AudioConfig, Format, Sound};
+use foley::audio::{self, AudioConfig, Cue, Format, Sound};
 
 use glue::*;
 
