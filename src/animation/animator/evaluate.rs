@@ -77,8 +77,15 @@ impl Scratch {
     }
 
     /// Blends the first `groups` groups of a state's pose into `self.blender.pose`.
+    /// `before_layer` is told how many layers have been applied.
     #[inline]
-    fn blend(&mut self, state: &State, controller: &Controller, groups: usize) {
+    fn blend(
+        &mut self,
+        state: &State,
+        controller: &Controller,
+        groups: usize,
+        before_layer: impl Fn(usize),
+    ) {
         let Controller { model, graph } = controller;
         let (skeleton, clips, params) =
             (model.skeleton(), model.clips(), state.params(graph).reader());
@@ -121,6 +128,7 @@ impl Scratch {
         blender.begin(skeleton, groups);
         let mut start = first_shown.checked_sub(1).map_or(0, |hidden| layers[hidden].1);
         for (rank, &(index, end)) in layers.iter().enumerate().skip(first_shown) {
+            before_layer(rank - first_shown);
             // A rotation's length matters only to an override above, or if it could build up.
             let unit = match layers[rank + 1..] {
                 [] => false,
@@ -153,7 +161,7 @@ impl Scratch {
         let (character, sink) = (CharacterId::default(), &mut |_| {});
         Stepper { state: &mut future, controller, character, tag: 0, sink }
             .run_to(state.now.saturating_add(ticks), false);
-        self.blend(&future, controller, groups);
+        self.blend(&future, controller, groups, |_| {});
         self.future = future;
         (self.future.clock, self.future.inertia)
     }
@@ -204,7 +212,10 @@ impl Animator {
         let (clock, inertia) = if ahead > 0 {
             scratch.blend_ahead(&self.state, &self.controller, groups, ahead)
         } else {
-            scratch.blend(&self.state, &self.controller, groups);
+            // Asked for all at once, the matrices would stall the CPU. Each layer hides two groups'.
+            scratch.blend(&self.state, &self.controller, groups, |applied| {
+                self.pose.warm_after(2 * applied..matrices.min(2 * applied + 2));
+            });
             (self.state.clock, if self.smoothing.is_some() { self.state.inertia } else { (0, 0) })
         };
         if self.smoothing.is_some() {

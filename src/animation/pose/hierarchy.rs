@@ -77,6 +77,11 @@ impl Matrices {
         warm(self.0.as_ptr(), lines);
     }
 
+    #[inline(always)]
+    pub fn warm_after(&self, group: usize) {
+        warm_after(&self.0, group);
+    }
+
     /// Makes the matrices of as many groups as `pairs` has.
     #[inline]
     pub fn compute(&mut self, level: Level, pairs: &[[Pair; 4]], local: &LocalPose) {
@@ -106,6 +111,12 @@ impl Matrices {
             halves[first_half_row(slot) + 2 * row] = Mat4::from(matrix).row(row).into();
         }
     }
+}
+
+/// Asks for the rows that follow a group's. The first group's come with [`Matrices::warm`].
+#[inline(always)]
+fn warm_after(rows: &[Row], group: usize) {
+    warm(rows.as_ptr().wrapping_add(16 + group * 12), 6);
 }
 
 #[inline(always)]
@@ -221,7 +232,7 @@ fn concatenate<S: Simd>(simd: S, pairs: &[[Pair; 4]], local: &LocalPose, out: &m
     // Locals run a group ahead, which gives the CPU work while a joint waits for its parent.
     for ahead in 0..=pairs.len() {
         if ahead < pairs.len() {
-            warm(out.as_ptr().wrapping_add(16 + ahead * 12), 6);
+            warm_after(out, ahead);
             write_locals(simd, local, ahead, out);
         }
         let Some(group) = ahead.checked_sub(1) else { continue };

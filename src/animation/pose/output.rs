@@ -1,5 +1,7 @@
 //! The finished pose, as the game reads it.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::hierarchy::Matrices;
@@ -81,6 +83,12 @@ impl Pose {
     #[inline(always)]
     pub(crate) fn warm(&self, lines: usize) {
         self.matrices.warm(lines);
+    }
+
+    #[inline(always)]
+    pub(crate) fn warm_after(&self, groups: Range<usize>) {
+        let end = groups.end.min(self.skeleton.0.pairs.len());
+        (groups.start..end).for_each(|group| self.matrices.warm_after(group));
     }
 
     /// The skeleton that is posed.
