@@ -2,6 +2,7 @@
 #![cfg(feature = "animation")]
 
 mod animator;
+mod chunks;
 mod controller;
 mod model;
 
@@ -9,6 +10,7 @@ use foley::animation::{Animator, CharacterSnapshot, Controller, Model, Playing, 
 use foley::{Error, ErrorKind, Transform};
 
 const MODEL: &[u8] = include_bytes!("files/model-1.baked");
+const MODEL_2: &[u8] = include_bytes!("files/model-2.baked");
 const CONTROLLER: &str = include_str!("files/controller-1.toml");
 const ANIMATOR: &[u8] = include_bytes!("files/animator-1.saved");
 
@@ -78,5 +80,6 @@ fn later_versions_are_refused_by_number() {
     for (error, format) in refusals {
         assert_eq!(error.kind(), ErrorKind::Unsupported);
         assert!(error.to_string().contains(&format!("{format} of version 1000")), "{error}");
+        assert!(error.to_string().contains("from a newer foley"), "{error}");
     }
 }

@@ -112,7 +112,7 @@ impl Scratch {
                     let seconds = part.timing.time_at(position, looping).1 as f32;
                     samples.push(Sample { clip: part.index as u32, seconds, weight });
                     total += weight;
-                    covering += if part.clip.covers { weight } else { 0.0 };
+                    covering += if model.is_covered_by(part.clip) { weight } else { 0.0 };
                 });
                 let scale =
                     layer.weight * share / if additive.is_some() { 1.0 } else { total.max(1.0) };

@@ -99,7 +99,7 @@ impl Animator {
     }
 
     fn adopt(&mut self, controller: Controller) {
-        self.travels = controller.model.clips().iter().any(|clip| clip.root.is_some());
+        self.travels = controller.model.travels();
         if controller.graph.inertial {
             self.smoothing.get_or_insert_default();
         }

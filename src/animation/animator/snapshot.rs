@@ -9,10 +9,10 @@ use super::transition::Handover;
 use crate::Result;
 use crate::animation::controller::{Controller, ParamKind};
 use crate::animation::names::Key;
-use crate::animation::stored::Format;
+use crate::animation::stored::{Body, Format};
 use crate::error::error;
 
-const FORMAT: Format = Format { magic: b"FOLEYSAV", version: 1, name: "saved animator" };
+const FORMAT: Format = Format { magic: b"FOLEYSAV", name: "saved animator", tags: &[] };
 
 /// A character's parameters, states, fades and playheads at one moment. It holds no pose,
 /// and nothing of a time group.
@@ -34,7 +34,9 @@ impl CharacterSnapshot {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut state = self.0.clone();
         state.run_at(1.0);
-        FORMAT.write(&state)
+        let body = postcard::to_allocvec(&state).expect("plain data serialises");
+        let checksum = crc32fast::hash(&body).to_le_bytes();
+        [FORMAT.magic.as_slice(), &1_u32.to_le_bytes(), &checksum, &body].concat()
     }
 
     /// Reads what [`Self::to_bytes`] wrote.
@@ -42,7 +44,10 @@ impl CharacterSnapshot {
     /// # Errors
     /// If the bytes are something else, damaged, or of a later version.
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
-        let state: State = FORMAT.read(bytes.as_ref())?;
+        let Body::Version1(body) = FORMAT.open(bytes.as_ref())? else {
+            return Err(FORMAT.damaged());
+        };
+        let state: State = postcard::from_bytes(body).map_err(|_| FORMAT.damaged())?;
         match is_sound(&state) {
             true => Ok(Self(State { rate: state.scale, ..state })),
             false => Err(error!(Malformed, "the saved animator holds impossible values")),

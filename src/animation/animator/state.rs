@@ -33,6 +33,7 @@ pub(super) struct State {
     /// `now` and `clock` when the rate last changed.
     pub anchor: (i64, i64),
     /// Root motion not yet taken.
+    #[serde(with = "StoredTravel")]
     pub travel: Travel,
     /// How many inertial transitions there have been, and the last one's length in ticks.
     pub inertia: (u32, i64),
@@ -172,6 +173,13 @@ impl Params<'_> {
         let mut each = self.states.iter().zip(&self.graph.params);
         each.any(|(state, plan)| plan.kind == ParamKind::Float && self.clock < state.until)
     }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Travel")]
+struct StoredTravel {
+    offset: [f64; 3],
+    yaw: f64,
 }
 
 #[derive(Serialize, Deserialize)]

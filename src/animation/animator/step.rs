@@ -150,13 +150,15 @@ impl Stepper<'_> {
                     if let Some(root) = root {
                         let at =
                             |clock| part.timing.time_at(playhead.at(clock), playhead.looping());
-                        sum = sum.plus(root.between(at(state.clock), at(until)), weight * mask);
+                        sum =
+                            sum.plus(root.between(at(state.clock), at(until)), [weight * mask; 2]);
                     }
                 });
                 let scale = layer.weight * share / f32::max(weights, 1.0);
-                (travel, cover) = (travel.plus(sum, scale), cover + masked * scale);
+                (travel, cover) = (travel.plus(sum, [scale; 2]), cover + masked * scale);
             }
-            total = travel.plus(total, if plan.additive.is_some() { 1.0 } else { 1.0 - cover });
+            total =
+                travel.plus(total, [if plan.additive.is_some() { 1.0 } else { 1.0 - cover }; 2]);
         }
         total
     }

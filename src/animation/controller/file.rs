@@ -148,8 +148,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<ControllerBuilder> {
         on_line(bytes, Some(cause.valid_up_to()), advice)
     })?;
     let other_version = |version: f64| {
-        let refusal =
-            || error!(Unsupported, "a controller of version {version}; this reads {VERSION}");
+        let origin = if version > VERSION { ", from a newer foley" } else { "" };
+        let refusal = || {
+            error!(
+                Unsupported,
+                "a controller of version {version}{origin}; this one reads {VERSION}"
+            )
+        };
         (version != VERSION).then(refusal)
     };
     let file: File = toml::from_str(source).map_err(|cause| {

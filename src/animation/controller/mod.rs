@@ -166,6 +166,11 @@ impl Controller {
         definition.layer(layer).build(&self.model)
     }
 
+    /// Numbers that no other controller has while this one lives.
+    pub(crate) fn address(&self) -> (usize, usize) {
+        (Arc::as_ptr(&self.graph).addr(), self.model.address())
+    }
+
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.graph, &other.graph) && self.model.is(&other.model)
     }

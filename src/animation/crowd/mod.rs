@@ -4,6 +4,8 @@ mod control;
 mod frame;
 mod snapshot;
 
+use std::collections::hash_map::{Entry, HashMap};
+
 pub use frame::AnimationStats;
 pub use snapshot::AnimationSnapshot;
 
@@ -188,17 +190,23 @@ impl Animation {
     /// # Errors
     /// If `new` lacks a clip or a joint that a controller names. Nothing is changed.
     pub fn replace_model(&mut self, old: &Model, new: &Model) -> Result<()> {
-        let mut changes = Vec::<(Controller, Controller)>::new();
+        let mut changes = HashMap::new();
         for controller in
             self.characters().filter_map(|id| self.animator(id)).map(Animator::controller)
         {
-            if controller.model.is_version_of(old)
-                && !changes.iter().any(|(from, _)| from.is(controller))
+            if controller.model.lineage() == old.lineage()
+                && let Entry::Vacant(change) = changes.entry(controller.address())
             {
-                changes.push((controller.clone(), controller.with_model(new)?));
+                // The old one is kept, so that no other takes its address.
+                change.insert((controller.clone(), controller.with_model(new)?));
             }
         }
-        changes.iter().for_each(|(from, to)| self.replace_controller(from, to));
+        for slot in &mut self.slots {
+            if let Some((_, new)) = changes.get(&slot.animator.controller().address()) {
+                slot.animator.set_controller(new);
+                slot.stale = true;
+            }
+        }
         Ok(())
     }
 

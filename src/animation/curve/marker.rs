@@ -59,12 +59,12 @@ impl Marker {
     }
 }
 
-/// Adds a marker to a clip's, which are in order of time, unless it is there already.
+/// Adds a marker to a clip's, which are in order of time, and gives its index unless it was there.
 pub(crate) fn insert_marker(
     markers: &mut Vec<Marker>,
     mut marker: Marker,
     duration: Seconds,
-) -> Result<()> {
+) -> Result<Option<usize>> {
     // A length typed to three places may be a little past the end.
     if marker.time < Seconds::ZERO || marker.time > duration + Seconds::from_millis(1) {
         let Marker { name, time, .. } = marker;
@@ -76,10 +76,11 @@ pub(crate) fn insert_marker(
     marker.time = marker.time.min(duration);
     let end = markers.partition_point(|other| other.time <= marker.time);
     let mut twins = markers[..end].iter().rev().take_while(|other| other.time == marker.time);
-    if !twins.any(|other| *other == marker) {
-        markers.insert(end, marker);
+    if twins.any(|other| *other == marker) {
+        return Ok(None);
     }
-    Ok(())
+    markers.insert(end, marker);
+    Ok(Some(end))
 }
 
 /// Rounds a position so that adding whole laps to it is exact.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::root::RootTrack;
 use super::timing::Timing;
-use crate::Seconds;
-use crate::animation::curve::Marker;
+use crate::animation::curve::{Marker, insert_marker};
 use crate::animation::names::{Key, MarkerId};
 use crate::animation::pose::Packed;
+use crate::{Result, Seconds};
 
 /// A clip's name, resolved. It names the clip of that name in any model, and outlives a reload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,8 +25,8 @@ pub struct Clip {
     pub(crate) timing: Timing,
     pub(crate) root: Option<Arc<RootTrack>>,
     pub(crate) worst_error: Option<f32>,
-    /// Whether it sets every track that any of the model's clips sets, and so hides them.
-    pub(crate) covers: bool,
+    /// How many tracks it sets.
+    pub(crate) tracks: u32,
 }
 
 impl Clip {
@@ -35,17 +35,28 @@ impl Clip {
             id: ClipId::default(),
             name: name.into(),
             duration,
+            tracks: packed.keyed().map(u8::count_ones).sum(),
             packed: Arc::new(packed),
             timing: Timing::alone(duration, &markers),
             markers,
             root: None,
             worst_error: None,
-            covers: false,
         }
     }
 
     pub(super) fn set_markers(&mut self, markers: Vec<Marker>) {
         (self.timing, self.markers) = (Timing::alone(self.duration, &markers), markers);
+    }
+
+    /// Adds a marker, unless it is there already.
+    pub(super) fn add_marker(&mut self, marker: Marker) -> Result<()> {
+        let sync = marker.sync;
+        match insert_marker(&mut self.markers, marker, self.duration)? {
+            Some(_) if sync => self.timing = Timing::alone(self.duration, &self.markers),
+            Some(index) => self.timing.add_mark(index, self.markers[index].time),
+            None => {}
+        }
+        Ok(())
     }
 
     pub(crate) fn has_marker(&self, id: MarkerId) -> bool {

@@ -1,6 +1,7 @@
 //! A skeleton with its packed clips, and what is done to clips once, at load.
 
 mod bind;
+mod census;
 mod clip;
 mod footfalls;
 mod humanoid;
@@ -18,7 +19,8 @@ pub use root::RootMotion;
 pub(crate) use root::{RootTrack, Travel};
 pub(crate) use timing::{Timing, Together, time_together};
 
-use super::curve::{CurveClip, Marker, Target, insert_marker};
+use self::census::Census;
+use super::curve::{CurveClip, Marker, Target};
 use super::limits::{Allowance, Limits};
 use super::names::{JointId, Key, MarkerId, find_unique};
 use super::pose::{Skeleton, pack};
@@ -39,6 +41,7 @@ pub struct Model(Arc<ModelData>);
 #[derive(Clone, Debug)]
 struct ModelData {
     clips: Vec<Clip>,
+    census: Census,
     skeleton: Skeleton,
     error: f32,
     limits: Limits,
@@ -62,6 +65,7 @@ impl Model {
         static LINEAGES: AtomicU64 = AtomicU64::new(0);
         Self(Arc::new(ModelData {
             clips: Vec::new(),
+            census: Census::default(),
             skeleton: skeleton.clone(),
             error: error.unwrap_or(skeleton.size() * DEFAULT_ERROR),
             limits,
@@ -102,7 +106,11 @@ impl Model {
     /// # Errors
     /// If no clip has the name, or several do.
     pub fn clip(&self, name: &str) -> Result<ClipId> {
-        Ok(self.clips()[find_unique("clip", name, self.clips().iter().map(Clip::name))?].id)
+        let index = match self.0.census.names.get(name) {
+            Some(&(index, 1)) => index,
+            _ => find_unique("clip", name, self.clips().iter().map(Clip::name))?,
+        };
+        Ok(self.clips()[index].id)
     }
 
     /// Finds a joint by name.
@@ -118,11 +126,15 @@ impl Model {
     /// # Errors
     /// If no clip has such a marker.
     pub fn marker(&self, name: &str) -> Result<MarkerId> {
+        let id = MarkerId::named(name);
+        if self.clips().iter().any(|clip| clip.has_marker(id)) {
+            return Ok(id);
+        }
         let mut names: Vec<_> =
             self.clips().iter().flat_map(Clip::markers).map(Marker::name).collect();
         names.sort_unstable();
         names.dedup();
-        find_unique("marker", name, names.into_iter()).map(|_| MarkerId::named(name))
+        find_unique("marker", name, names.into_iter()).map(|_| id)
     }
 
     /// Packs a clip and adds it, with its markers.
@@ -146,9 +158,8 @@ impl Model {
     pub fn replace_clip(&mut self, id: ClipId, clip: &CurveClip) -> Result<()> {
         let index = self.index(id)?;
         let packed = self.pack(clip, &mut self.allowance())?;
-        let old = self.clip_mut(index);
-        *old = Clip { id: old.id, name: old.name.clone(), ..packed };
-        self.find_covering_clips();
+        let old = &self.clips()[index];
+        self.put(index, Clip { id: old.id, name: old.name.clone(), ..packed });
         Ok(())
     }
 
@@ -159,9 +170,7 @@ impl Model {
     pub fn add_marker(&mut self, clip: ClipId, marker: Marker) -> Result<MarkerId> {
         let (index, id) = (self.index(clip)?, marker.id);
         self.check_joints(marker.joint)?;
-        let mut markers = self.clips()[index].markers.clone();
-        insert_marker(&mut markers, marker, self.clips()[index].duration)?;
-        self.clip_mut(index).set_markers(markers);
+        self.clip_mut(index).add_marker(marker)?;
         Ok(id)
     }
 
@@ -185,32 +194,37 @@ impl Model {
 
     /// Adds clips, and gives the last one's id.
     pub(crate) fn push(&mut self, new: impl IntoIterator<Item = Clip>) -> ClipId {
-        let clips = &mut Arc::make_mut(&mut self.0).clips;
-        let mut twins = std::collections::HashMap::<Arc<str>, u64>::new();
-        clips.iter().for_each(|clip| *twins.entry(clip.name.clone()).or_default() += 1);
+        let ModelData { clips, census, .. } = Arc::make_mut(&mut self.0);
         for mut clip in new {
             // Clips of one name are told apart by their order.
-            let earlier = twins.entry(clip.name.clone()).or_default();
+            let (_, earlier) = census.names.entry(clip.name.clone()).or_insert((clips.len(), 0));
             clip.id = ClipId(Key::new(&clip.name, clips.len()));
             clip.id.0.hash ^= earlier.wrapping_mul(0x9E37_79B9_7F4A_7C15);
             *earlier += 1;
+            census.count(&clip, 1);
             clips.push(clip);
         }
-        self.find_covering_clips();
         self.clips().last().map(Clip::id).unwrap_or_default()
     }
 
-    fn find_covering_clips(&mut self) {
-        let clips = &mut Arc::make_mut(&mut self.0).clips;
-        let mut any = Vec::new();
-        for (index, bits) in clips.iter().flat_map(|clip| clip.packed.keyed().enumerate()) {
-            any.resize(any.len().max(index + 1), 0);
-            any[index] |= bits;
-        }
-        for clip in clips {
-            let keyed = clip.packed.keyed().chain(std::iter::repeat(0));
-            clip.covers = any.iter().zip(keyed).all(|(any, keyed)| *any == keyed);
-        }
+    /// Puts a clip in place of one with the same name and id.
+    fn put(&mut self, index: usize, clip: Clip) {
+        let ModelData { clips, census, .. } = Arc::make_mut(&mut self.0);
+        census.count(&clips[index], -1);
+        census.count(&clip, 1);
+        clips[index] = clip;
+    }
+
+    /// Whether a clip sets every track that any of the model's clips sets, and so hides them.
+    #[inline]
+    pub(crate) fn is_covered_by(&self, clip: &Clip) -> bool {
+        clip.tracks == self.0.census.tracks
+    }
+
+    /// Whether any clip has root motion.
+    #[inline]
+    pub(crate) fn travels(&self) -> bool {
+        self.0.census.travellers > 0
     }
 
     #[inline]
@@ -222,6 +236,7 @@ impl Model {
         self.find(clip.0).ok_or_else(|| error!(NotFound, "the clip is not one of this model's"))
     }
 
+    /// For changes that leave its tracks and root motion alone. Others go through [`Self::put`].
     fn clip_mut(&mut self, index: usize) -> &mut Clip {
         &mut Arc::make_mut(&mut self.0).clips[index]
     }
@@ -238,7 +253,13 @@ impl Model {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn is_version_of(&self, other: &Self) -> bool {
-        self.0.lineage == other.0.lineage
+    /// A number that no other version has while this one lives.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    /// A number that its versions share, and no other model ever has.
+    pub(crate) fn lineage(&self) -> u64 {
+        self.0.lineage
     }
 }

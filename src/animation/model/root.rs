@@ -4,9 +4,8 @@ use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
 use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
-use serde::{Deserialize, Serialize};
 
-use super::{ClipId, Model};
+use super::{Clip, ClipId, Model};
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Span, Target};
 use crate::{Result, Transform};
@@ -39,10 +38,10 @@ impl RootMotion {
 }
 
 /// A move and then a turn about +Y.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Travel {
-    offset: [f64; 3],
-    yaw: f64,
+    pub offset: [f64; 3],
+    pub yaw: f64,
 }
 
 impl Travel {
@@ -54,15 +53,15 @@ impl Travel {
         Self { offset: (DVec3::from(self.offset) + step).into(), yaw: self.yaw + next.yaw }
     }
 
-    fn inverse(self) -> Self {
+    pub fn inverse(self) -> Self {
         Self { yaw: -self.yaw, ..Self::default() }
             .then(Self { offset: self.offset.map(|x| -x), yaw: 0.0 })
     }
 
-    /// Adds a share of another, as a blend does.
-    pub fn plus(self, other: Self, weight: f32) -> Self {
-        let offset = DVec3::from(self.offset) + DVec3::from(other.offset) * f64::from(weight);
-        Self { offset: offset.into(), yaw: self.yaw + other.yaw * f64::from(weight) }
+    /// Adds a share of another's move and a share of its turn, as a blend does.
+    pub fn plus(self, other: Self, [moved, turned]: [f32; 2]) -> Self {
+        let offset = DVec3::from(self.offset) + DVec3::from(other.offset) * f64::from(moved);
+        Self { offset: offset.into(), yaw: self.yaw + other.yaw * f64::from(turned) }
     }
 
     pub fn is_finite(self) -> bool {
@@ -75,12 +74,12 @@ impl Travel {
 }
 
 /// Where the character has got to at each frame of a clip.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct RootTrack {
     pub joint: u32,
-    times: Vec<f32>,
+    pub times: Vec<f32>,
     /// X, Y, Z and yaw.
-    places: Vec<[f32; 4]>,
+    pub places: Vec<[f32; 4]>,
 }
 
 impl RootTrack {
@@ -168,10 +167,9 @@ impl Model {
             )?);
         }
         let repacked = self.pack(&CurveClip::new(clip.name(), curves), &mut self.allowance())?;
-        let clip = self.clip_mut(index);
-        (clip.packed, clip.worst_error) = (repacked.packed, None);
-        clip.root = Some(Arc::new(RootTrack { joint: joint.0, times, places }));
-        self.find_covering_clips();
+        let root = Some(Arc::new(RootTrack { joint: joint.0, times, places }));
+        let (packed, tracks) = (repacked.packed, repacked.tracks);
+        self.put(index, Clip { packed, tracks, root, worst_error: None, ..clip });
         Ok(())
     }
 }

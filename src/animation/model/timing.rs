@@ -101,6 +101,15 @@ impl Timing {
         timing
     }
 
+    /// Makes room for a marker that is not synced, and so changes nothing else.
+    pub fn add_mark(&mut self, index: usize, time: Seconds) {
+        let mut positions = std::mem::take(&mut self.marks.positions).into_vec();
+        positions.reserve_exact(1);
+        positions.insert(index, self.position_at(time.as_f64()));
+        self.marks.positions = positions.into();
+        self.beats.iter_mut().rev().take_while(|beat| **beat >= index).for_each(|beat| *beat += 1);
+    }
+
     /// Which beat has the name and joint of `marker`, or failing that its name.
     pub fn beat_like(&self, markers: &[Marker], marker: &Marker) -> Option<usize> {
         let named =

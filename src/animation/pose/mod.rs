@@ -7,6 +7,7 @@ mod hierarchy;
 mod ik;
 mod inertia;
 mod lanes;
+mod layout;
 mod linear;
 mod local;
 mod mask;
@@ -15,6 +16,7 @@ mod pack;
 mod packed;
 mod skeleton;
 mod timeline;
+mod tracks;
 mod unpack;
 
 pub(crate) use blend::{Blender, Mode, Sample};
@@ -26,6 +28,8 @@ pub use output::Pose;
 pub(crate) use pack::pack;
 pub(crate) use packed::Packed;
 pub use skeleton::{FloatId, Joint, Skeleton, Skin};
+pub(crate) use timeline::Timeline;
+pub(crate) use tracks::{Channel, Column, Series, Track, Tracks};
 
 #[cfg(test)]
 mod tests;

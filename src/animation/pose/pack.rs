@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec4};
 
 use super::local::{LocalPose, ROWS_PER_GROUP};
-use super::packed::{Group, Line, Moving, Packed, WINDOW, slerp_series};
+use super::packed::{Packed, slerp_series};
 use super::skeleton::Skeleton;
 use super::timeline::Timeline;
+use super::tracks::{self, Channel, Column, Series, Tracks};
 use crate::Result;
+use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Span, Target};
 use crate::animation::limits::Allowance;
 use crate::error::error;
@@ -23,8 +25,8 @@ struct Track<'a> {
     curve: &'a Curve,
     /// The error allowed in each number, or for a rotation in the quaternion as a whole.
     tolerance: f32,
-    /// For each number that is not a rotation's, its index in a pose and in a mask.
-    numbers: Vec<(usize, usize)>,
+    /// For each number that is not a rotation's, its index in a pose.
+    numbers: Vec<usize>,
     low: Vec<Vec4>,
     high: Vec<Vec4>,
 }
@@ -52,72 +54,57 @@ pub(crate) fn pack(
     share_error(skeleton, &mut tracks, error);
     let frames = choose_frames(&tracks, allowance)?;
 
-    let mut keys = KeyWriter { frames: frames.len(), columns: Vec::new() };
-    let mut rotations = vec![None; skeleton.groups() * 8];
-    let mut keyed = vec![[0; 3]; skeleton.groups()];
-    let mut keyed_floats = vec![0; rest.floats().len() / 8];
-    let mut lines = Vec::new();
+    let (mut keys, mut packed) = (KeyWriter::default(), Vec::new());
     for track in &tracks {
         let frames = if track.moves() { &frames } else { &frames[..1] };
-        let slot = track.curve.target.joint().and_then(|joint| skeleton.slot(joint)).unwrap_or(0);
-        match track.curve.target {
-            Target::Rotation(_) => {
-                keyed[slot / 8][0] |= 1 << (slot % 8);
-                rotations[slot] = Some(project(resample(track, 0, frames), track.tolerance));
-            }
-            Target::Translation(_) => keyed[slot / 8][1] |= 1 << (slot % 8),
-            Target::Scale(_) => keyed[slot / 8][2] |= 1 << (slot % 8),
-            _ => track.numbers.iter().for_each(|(_, masked_by)| {
-                keyed_floats[masked_by / 8 - skeleton.groups()] |= 1 << (masked_by % 8);
-            }),
-        }
-        for (part, numbers) in track.numbers.chunks(4).enumerate() {
+        let mut numbers = Vec::new();
+        for (part, indices) in track.numbers.chunks(4).enumerate() {
             let values = resample(track, part, frames);
-            for (axis, &(number, masked_by)) in numbers.iter().enumerate() {
+            for (axis, &number) in indices.iter().enumerate() {
                 let offsets = values.iter().map(|value| value[axis] - rest.numbers()[number]);
-                lines.extend(keys.line(number, masked_by, offsets, track.tolerance));
+                numbers.push(keys.line(offsets, track.tolerance));
             }
         }
-    }
-
-    let (mut groups, mut moving) = (Vec::new(), Vec::new());
-    for (group, keyed) in keyed.into_iter().enumerate() {
-        let lanes: [Projected; 8] = std::array::from_fn(|lane| {
-            let at_rest = || project(vec![rest.rotation(group * 8 + lane).into()], 1.0);
-            rotations[group * 8 + lane].take().unwrap_or_else(at_rest)
-        });
-        let centre = [0, 1, 2].map(|axis| lanes.each_ref().map(|lane| lane.centre[axis]));
-        let moves = lanes.iter().any(|lane| lane.bytes > 0);
-        groups.push(Group { centre, moving: if moves { moving.len() as u32 } else { !0 }, keyed });
-        moving.extend(moves.then(|| keys.group(&lanes)));
+        let whole =
+            |channel, joint: JointId, numbers| tracks::Track { channel, index: joint.0, numbers };
+        let triple = || std::array::from_fn(|axis| numbers[axis]);
+        match track.curve.target {
+            Target::Rotation(joint) => {
+                let projected = project(resample(track, 0, frames), track.tolerance);
+                packed.push(whole(Channel::Rotation, joint, keys.rotation(&projected)));
+            }
+            Target::Translation(joint) => packed.push(whole(Channel::Translation, joint, triple())),
+            Target::Scale(joint) => packed.push(whole(Channel::Scale, joint, triple())),
+            _ => packed.extend(track.numbers.iter().zip(&numbers).map(|(number, series)| {
+                let mut float = tracks::Track::new(Channel::Float, number - first_float(skeleton));
+                float.numbers[0] = *series;
+                float
+            })),
+        }
     }
 
     let times: Vec<_> = frames.iter().map(|(time, _)| *time).collect();
-    let mut packed = Packed {
-        timeline: Timeline::new(if keys.columns.is_empty() { &[] } else { &times }),
-        frame_bytes: keys.columns.len() as u32,
-        keys: keys.interleave(),
-        groups: groups.into(),
-        moving: moving.into(),
-        lines: lines.into(),
-        keyed_floats: keyed_floats.into(),
-        ..Packed::default()
-    };
+    let timeline = Timeline::new(if keys.0.is_empty() { &[] } else { &times });
+    let tracks = Tracks { timeline, tracks: packed, keys: &keys.0, rank: 0 };
+    let mut packed = Packed::from_tracks(tracks, skeleton).ok_or_else(|| {
+        error!(InvalidArgument, "clip \"{}\" has keys too large to play", clip.name())
+    })?;
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(&packed.keys);
     packed.groups.iter().for_each(|group| hasher.update(bytemuck::bytes_of(&group.centre)));
     packed.rank = hasher.finalize();
-    packed.ready_for(skeleton).ok_or_else(|| {
-        error!(InvalidArgument, "clip \"{}\" has keys too large to play", clip.name())
-    })
+    Ok(packed)
+}
+
+/// Where the floats start among a pose's numbers.
+fn first_float(skeleton: &Skeleton) -> usize {
+    skeleton.groups() * ROWS_PER_GROUP * 8
 }
 
 fn find_tracks<'a>(skeleton: &Skeleton, clip: &'a CurveClip) -> Result<Vec<Track<'a>>> {
     // Of two curves for one target the last wins, as it does in the curve animator.
     let last: HashMap<_, _> = clip.curves().iter().map(Curve::target).zip(0..).collect();
-    let float = |index: usize| {
-        (skeleton.groups() * ROWS_PER_GROUP * 8 + index, skeleton.groups() * 8 + index)
-    };
+    let float = |index: usize| first_float(skeleton) + index;
     let mut tracks = Vec::new();
     for (curve, _) in clip.curves().iter().zip(0..).filter(|(c, i)| last[c.target()] == *i) {
         let slot = match curve.target.joint() {
@@ -127,7 +114,7 @@ fn find_tracks<'a>(skeleton: &Skeleton, clip: &'a CurveClip) -> Result<Vec<Track
             })?,
             None => 0,
         };
-        let row = |row| (LocalPose::number_index(slot, row), slot);
+        let row = |row| LocalPose::number_index(slot, row);
         let numbers = match &curve.target {
             Target::Rotation(_) => Vec::new(),
             Target::Translation(_) => (0..3).map(row).collect(),
@@ -282,7 +269,6 @@ fn resample(track: &Track<'_>, part: usize, frames: &[Frame]) -> Vec<Vec4> {
 }
 
 /// A rotation track as points about a centre.
-#[derive(Clone)]
 struct Projected {
     points: Vec<Vec3>,
     centre: Vec3,
@@ -300,7 +286,7 @@ fn project(mut keys: Vec<Vec4>, tolerance: f32) -> Projected {
     let side = keys.iter().map(|key| key.w).sum::<f32>().signum();
     let spins = keys.iter().any(|key| key.w * side < -0.3);
     let points = keys.iter().map(|key| *key * if spins { key.w.signum() } else { side });
-    let points: Vec<_> = points.map(|key| key.truncate() / (1.0 + key.w)).collect();
+    let points: Vec<_> = points.map(tracks::project).collect();
     let (low, high) =
         points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), p| (low.min(*p), high.max(*p)));
     let radius = 0.5 * (high - low).max_element();
@@ -321,75 +307,47 @@ fn bytes_for(radius: f32, tolerance: f32) -> usize {
     (1..3).find(|bytes| 0.5 * radius / largest_key(*bytes) <= tolerance).unwrap_or(3)
 }
 
-/// Gathers keys as columns: each is one byte of every frame.
-struct KeyWriter {
-    frames: usize,
-    columns: Vec<Vec<u8>>,
-}
+/// Rounds numbers to keys, and gathers those end to end.
+#[derive(Default)]
+struct KeyWriter(Vec<u8>);
 
 impl KeyWriter {
-    /// Writes shares from -1 to 1 as whole numbers, negative ones less `bias`.
-    fn write(&mut self, shares: impl Iterator<Item = f32>, bytes: usize, bias: i32) {
-        let largest = f64::from(largest_key(bytes));
-        let round = |x: f64| (x + 0.5_f64.copysign(x)) as i32;
-        let keys = shares.map(|share| round(f64::from(share.clamp(-1.0, 1.0)) * largest));
-        let keys: Vec<_> = keys.map(|key| key - if key < 0 { bias } else { 0 }).collect();
-        let column = |byte: usize| keys.iter().map(|key| (key >> (8 * byte)) as u8).collect();
-        self.columns.extend((0..bytes).map(column));
+    /// Writes values that are within `radius` of `centre`.
+    fn write(
+        &mut self,
+        values: impl Iterator<Item = f32>,
+        (centre, radius): (f32, f32),
+        bytes: usize,
+    ) -> Series {
+        if bytes == 0 {
+            return Series { centre, ..Series::default() };
+        }
+        let (largest, column) = (largest_key(bytes), Column::dense(self.0.len(), bytes as u8));
+        for value in values {
+            let key = f64::from(((value - centre) / radius).clamp(-1.0, 1.0)) * f64::from(largest);
+            let end = self.0.len() + bytes;
+            self.0.extend_from_slice(&((key + 0.5_f64.copysign(key)) as i32).to_le_bytes());
+            self.0.truncate(end);
+        }
+        Series { centre, step: (radius / largest).into(), column }
     }
 
     /// Writes one number's differences from rest, unless they are all too small to matter.
-    fn line(
-        &mut self,
-        number: usize,
-        masked_by: usize,
-        values: impl Iterator<Item = f32> + Clone,
-        tolerance: f32,
-    ) -> Option<Line> {
+    fn line(&mut self, values: impl Iterator<Item = f32> + Clone, tolerance: f32) -> Series {
         let (low, high) =
             values.clone().fold((f32::MAX, f32::MIN), |(l, h), v| (l.min(v), h.max(v)));
         let (centre, radius) = (low.midpoint(high), 0.5 * (high - low));
-        let (number, masked_by) = (number as u32, masked_by as u32);
-        let mut line = Line { number, masked_by, centre, scale: 0.0, offset: 0, spare_bits: 0 };
-        if radius <= 0.5 * tolerance {
-            return (centre.abs() > 0.25 * tolerance).then_some(line);
+        match radius <= 0.5 * tolerance {
+            true if centre.abs() > 0.25 * tolerance => Series { centre, ..Series::default() },
+            true => Series::default(),
+            false => self.write(values, (centre, radius), bytes_for(radius, 0.5 * tolerance)),
         }
-        let bytes = bytes_for(radius, 0.5 * tolerance);
-        (line.offset, line.spare_bits) = (self.columns.len() as u32, 32 - 8 * bytes as u8);
-        line.scale = radius / largest_key(bytes) / (1 << line.spare_bits) as f32;
-        self.write(values.map(|value| (value - centre) / radius), bytes, 0);
-        Some(line)
     }
 
-    fn group(&mut self, lanes: &[Projected; 8]) -> Moving {
-        let mut moving = Moving { offset: self.columns.len() as u32, ..Moving::default() };
-        for (index, lane) in lanes.iter().enumerate() {
-            let start = moving.row_bytes - if index < 4 { 0 } else { moving.half_bytes };
-            moving.row_bytes += lane.bytes as u8;
-            if index < 4 {
-                moving.half_bytes = moving.row_bytes;
-            }
-            let (order, unit) = match lane.bytes {
-                0 => continue,
-                1 => ([0, 0, 0, 0], 0x0101_0101),
-                2 => ([0, 1, 0, 1], 0x0001_0001),
-                _ => ([2, 0, 1, 2], 0x0100),
-            };
-            moving.shuffle[index * 4..][..4].copy_from_slice(&order.map(|byte| start + byte));
-            moving.scale[index] = lane.radius / largest_key(lane.bytes) / unit as f32;
-        }
-        for axis in 0..3 {
-            for lane in lanes.iter().filter(|lane| lane.bytes > 0) {
-                let shares =
-                    lane.points.iter().map(|p| (p[axis] - lane.centre[axis]) / lane.radius);
-                self.write(shares, lane.bytes, 1);
-            }
-        }
-        moving
-    }
-
-    fn interleave(&self) -> Box<[u8]> {
-        let frames = (0..self.frames).flat_map(|frame| self.columns.iter().map(move |c| c[frame]));
-        frames.chain([0; WINDOW]).collect()
+    fn rotation(&mut self, track: &Projected) -> [Series; 3] {
+        [0, 1, 2].map(|axis| {
+            let values = track.points.iter().map(|point| point[axis]);
+            self.write(values, (track.centre[axis], track.radius), track.bytes)
+        })
     }
 }

@@ -7,7 +7,6 @@
 use std::sync::OnceLock;
 
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u8x16, u8x32};
-use serde::{Deserialize, Serialize};
 
 use super::lanes::{Quats, signed_as};
 use super::local::{LocalPose, bit_of};
@@ -17,7 +16,7 @@ use super::timeline::Timeline;
 /// How far past its first key a group's loads may reach. The keys are padded by as much.
 pub(super) const WINDOW: usize = 80;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Packed {
     pub(super) timeline: Timeline,
     pub(super) frame_bytes: u32,
@@ -29,14 +28,12 @@ pub(crate) struct Packed {
     pub(super) keyed_floats: Box<[u8]>,
     /// A hash of the contents, which gives blends an order that the caller's does not affect.
     pub rank: u32,
-    #[serde(skip)]
     pub(super) disturbs: Disturbs,
-    #[serde(skip)]
     pub(super) first_frame: OnceLock<Box<LocalPose>>,
 }
 
 /// Eight joints' rotations, as stereographic projections.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Group {
     /// The middle of each joint's range, or its whole value if it does not move.
     pub centre: [[f32; 8]; 3],
@@ -47,7 +44,7 @@ pub(super) struct Group {
 }
 
 /// Where a group's keys are in a frame, and how they unfold.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Moving {
     pub scale: [f32; 8],
     /// Repeats each key's bytes across its lane, which makes it a 32-bit ones' complement number.
@@ -59,7 +56,7 @@ pub(super) struct Moving {
 }
 
 /// One number of a translation, a scale or a float, as its difference from rest.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Line {
     /// Its index among a pose's linear numbers, and its index in a mask.
     pub number: u32,
@@ -124,8 +121,8 @@ impl Packed {
         self.groups.iter().flat_map(|group| group.keyed).chain(self.keyed_floats.iter().copied())
     }
 
-    /// Makes a clip that was just packed or read ready to play, if it fits `skeleton`.
-    pub fn ready_for(mut self, skeleton: &Skeleton) -> Option<Self> {
+    /// Makes a clip that was just laid out ready to play, if it fits `skeleton`.
+    pub(super) fn ready_for(mut self, skeleton: &Skeleton) -> Option<Self> {
         for line in &self.lines {
             let triple = line.number as usize / 24;
             self.disturbs.any |= bit_of(triple / 2);

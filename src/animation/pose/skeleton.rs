@@ -213,6 +213,11 @@ impl Skeleton {
         &self.0.float_names
     }
 
+    /// How many morph weights and custom floats there are.
+    pub(crate) fn float_count(&self) -> usize {
+        self.0.weight_starts[self.joints().len()] + self.float_names().len()
+    }
+
     /// Appends a custom float, unless it is there. Clips packed before stay valid.
     pub(crate) fn declare_float(&mut self, name: &str) {
         if !self.float_names().iter().any(|known| known == name) {

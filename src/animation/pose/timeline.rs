@@ -1,16 +1,14 @@
 //! The frames of a packed clip, which all its tracks share.
 
-use serde::{Deserialize, Serialize};
-
 use crate::animation::curve::Span;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Timeline {
-    first: f32,
-    per_second: f32,
-    last_frame: u32,
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Timeline {
+    pub first: f32,
+    pub per_second: f32,
+    pub last_frame: u32,
     /// Each frame's time where they are uneven, and otherwise empty. A jump is two equal times.
-    times: Box<[f32]>,
+    pub times: Box<[f32]>,
 }
 
 impl Timeline {

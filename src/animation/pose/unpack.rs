@@ -10,6 +10,7 @@ use super::output::Pose;
 use super::pack::PROBE;
 use super::packed::Packed;
 use super::skeleton::Skeleton;
+use super::tracks::Channel;
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveAnimator, CurveClip, Interpolation, Target};
 use crate::{Result, Transform};
@@ -56,20 +57,18 @@ impl Packed {
             Curve::new(target, Interpolation::Linear, times.clone(), &values)
                 .map(|c| curves.push(c))
         };
-        let is_set = |bits: Option<&u8>, at: usize| bits.is_some_and(|b| b >> (at % 8) & 1 == 1);
-        let float_is_set = |float: usize| is_set(self.keyed_floats.get(float / 8), float);
+        let float_is_set = |float: usize| self.sets(float, Channel::Float);
         for (index, &slot) in skeleton.0.slots.iter().enumerate() {
             let (joint, slot) = (JointId::from_index(index), slot as usize);
-            let keyed = |part: usize| is_set(self.groups[slot / 8].keyed.get(part), slot);
-            if keyed(0) {
+            if self.sets(slot, Channel::Rotation) {
                 add(Target::Rotation(joint), &|pose, out| out.extend(pose.get(slot).rotation))?;
             }
-            if keyed(1) {
+            if self.sets(slot, Channel::Translation) {
                 add(Target::Translation(joint), &|pose, out| {
                     out.extend(pose.get(slot).translation)
                 })?;
             }
-            if keyed(2) {
+            if self.sets(slot, Channel::Scale) {
                 add(Target::Scale(joint), &|pose, out| out.extend(pose.get(slot).scale))?;
             }
             let weights = skeleton.weight_range(joint);

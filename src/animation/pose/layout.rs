@@ -1,0 +1,209 @@
+//! Lays plain tracks out for the kernels, and reads them back.
+
+use glam::Vec4;
+
+use super::local::{LocalPose, ROWS_PER_GROUP};
+use super::packed::{Group, Line, Moving, Packed, WINDOW};
+use super::skeleton::Skeleton;
+use super::tracks::{Channel, Column, Series, Track, Tracks, project};
+
+/// For each width of a rotation's keys: which of its bytes fill a lane, and what a key of 1 is then.
+const SPREADS: [([u8; 4], f64); 3] = [
+    ([0, 0, 0, 0], 0x0101_0101 as f64),
+    ([0, 1, 0, 1], 0x0001_0001 as f64),
+    ([2, 0, 1, 2], 0x0100 as f64),
+];
+/// Keys are interleaved so many frames at a time, which stay in cache.
+const FRAMES_AT_ONCE: usize = 128;
+
+/// The columns of a frame so far: where each comes from, and where it goes.
+#[derive(Default)]
+struct Frame {
+    columns: Vec<(Column, Column)>,
+    bytes: usize,
+}
+
+impl Frame {
+    fn add(&mut self, from: Column, ones: bool) {
+        if from.width > 0 {
+            self.columns.push((from, Column { offset: self.bytes, ones, ..from }));
+            self.bytes += usize::from(from.width);
+        }
+    }
+
+    fn line(&mut self, series: &Series, number: usize, masked_by: usize) -> Line {
+        let (number, masked_by, centre) = (number as u32, masked_by as u32, series.centre);
+        let mut line = Line { number, masked_by, centre, scale: 0.0, offset: 0, spare_bits: 0 };
+        if series.column.width > 0 {
+            (line.offset, line.spare_bits) = (self.bytes as u32, 32 - 8 * series.column.width);
+            line.scale = (series.step / f64::from(1 << line.spare_bits)) as f32;
+            self.add(series.column, false);
+        }
+        line
+    }
+
+    fn group(&mut self, lanes: &[Option<&[Series; 3]>]) -> Moving {
+        let mut moving = Moving { offset: self.bytes as u32, ..Moving::default() };
+        for (index, lane) in lanes.iter().enumerate() {
+            let Series { step, column, .. } = lane.map(|lane| lane[0]).unwrap_or_default();
+            let start = moving.row_bytes - if index < 4 { 0 } else { moving.half_bytes };
+            moving.row_bytes += column.width;
+            if index < 4 {
+                moving.half_bytes = moving.row_bytes;
+            }
+            if let Some((order, unit)) = SPREADS.get(usize::from(column.width).wrapping_sub(1)) {
+                moving.shuffle[index * 4..][..4].copy_from_slice(&order.map(|byte| start + byte));
+                moving.scale[index] = (step / unit) as f32;
+            }
+        }
+        for axis in 0..3 {
+            lanes.iter().flatten().for_each(|lane| self.add(lane[axis].column, true));
+        }
+        moving
+    }
+
+    fn interleave(mut self, from: &[u8], frames: usize) -> Option<Box<[u8]>> {
+        let stride = self.bytes.try_into().ok()?;
+        // Columns that overlap could otherwise ask for any amount of memory.
+        let bytes = frames.checked_mul(self.bytes).filter(|bytes| *bytes <= from.len())?;
+        let mut keys = vec![0; bytes + WINDOW];
+        self.columns.iter_mut().for_each(|(_, to)| to.stride = stride);
+        for first in (0..frames.min(bytes)).step_by(FRAMES_AT_ONCE) {
+            for (column, to) in &self.columns {
+                column.copy(from, first..frames.min(first + FRAMES_AT_ONCE), to, &mut keys);
+            }
+        }
+        Some(keys.into())
+    }
+}
+
+impl Packed {
+    /// The clip ready to play, if the tracks are sound and fit `skeleton`.
+    pub fn from_tracks(source: Tracks<'_>, skeleton: &Skeleton) -> Option<Self> {
+        let (rest, count) = (skeleton.rest(), skeleton.groups());
+        let frames = source.timeline.is_sound().then(|| source.timeline.frames())?;
+        let fits = |series: &Series| series.column.fits(frames, source.keys.len());
+        let (mut frame, mut lines) = (Frame::default(), Vec::new());
+        let mut rotations = vec![None; count * 8];
+        let mut keyed = vec![[0; 3]; count];
+        let mut keyed_floats = vec![0; rest.floats().len() / 8];
+        for Track { channel, index, numbers } in &source.tracks {
+            let index = *index as usize;
+            if *channel == Channel::Float {
+                *keyed_floats.get_mut(index / 8).filter(|_| fits(&numbers[0]))? |= 1 << (index % 8);
+                let (number, masked_by) = (count * ROWS_PER_GROUP * 8 + index, count * 8 + index);
+                let moves = !numbers[0].is_zero();
+                lines.extend(moves.then(|| frame.line(&numbers[0], number, masked_by)));
+                continue;
+            }
+            let slot = *skeleton.0.slots.get(index).filter(|_| numbers.iter().all(fits))? as usize;
+            keyed[slot / 8][*channel as usize] |= 1 << (slot % 8);
+            if *channel == Channel::Rotation {
+                rotations[slot] = Some(numbers);
+                continue;
+            }
+            let first_row = if *channel == Channel::Scale { 3 } else { 0 };
+            for (row, series) in (first_row..).zip(numbers).filter(|(_, each)| !each.is_zero()) {
+                lines.push(frame.line(series, LocalPose::number_index(slot, row), slot));
+            }
+        }
+
+        let (mut groups, mut moving) = (Vec::with_capacity(count), Vec::new());
+        for (first, (lanes, keyed)) in (0..).step_by(8).zip(rotations.chunks(8).zip(keyed)) {
+            let mut group = Group { centre: [[0.0; 8]; 3], moving: !0, keyed };
+            for (lane, numbers) in lanes.iter().enumerate() {
+                let at_rest = || {
+                    let rotation = Vec4::from(rest.rotation(first + lane)).normalize_or(Vec4::W);
+                    project(rotation * rotation.w.signum()).to_array()
+                };
+                let centre =
+                    numbers.map_or_else(at_rest, |[x, y, z]| [x.centre, y.centre, z.centre]);
+                (0..3).for_each(|axis| group.centre[axis][lane] = centre[axis]);
+            }
+            if lanes.iter().flatten().any(|numbers| numbers[0].column.width > 0) {
+                group.moving = moving.len() as u32;
+                moving.push(frame.group(lanes));
+            }
+            groups.push(group);
+        }
+
+        let packed = Self {
+            timeline: source.timeline,
+            frame_bytes: frame.bytes as u32,
+            keys: frame.interleave(source.keys, frames)?,
+            groups: groups.into(),
+            moving: moving.into(),
+            lines: lines.into(),
+            keyed_floats: keyed_floats.into(),
+            rank: source.rank,
+            ..Self::default()
+        };
+        packed.ready_for(skeleton)
+    }
+
+    /// The tracks that [`Self::from_tracks`] would make this same clip from.
+    pub fn tracks(&self, skeleton: &Skeleton) -> Tracks<'_> {
+        let mut linear = vec![Series::default(); skeleton.rest().numbers().len()];
+        for line in &self.lines {
+            let width = (32 - line.spare_bits) / 8 % 4;
+            linear[line.number as usize] = Series {
+                centre: line.centre,
+                step: f64::from(line.scale) * f64::from(1 << line.spare_bits),
+                column: self.column(line.offset as usize, width, false),
+            };
+        }
+        let mut tracks = Vec::new();
+        for (node, slot) in skeleton.0.slots.iter().map(|slot| *slot as usize).enumerate() {
+            let rows = |first: usize| {
+                [0, 1, 2].map(|row| linear[LocalPose::number_index(slot, first + row)])
+            };
+            let all = [
+                (Channel::Rotation, self.rotation_series(slot)),
+                (Channel::Translation, rows(0)),
+                (Channel::Scale, rows(3)),
+            ];
+            let set = all.into_iter().filter(|(channel, _)| self.sets(slot, *channel));
+            tracks.extend(
+                set.map(|(channel, numbers)| Track { numbers, ..Track::new(channel, node) }),
+            );
+        }
+        let floats = linear[self.groups.len() * ROWS_PER_GROUP * 8..].iter().enumerate();
+        for (float, series) in floats.filter(|(float, _)| self.sets(*float, Channel::Float)) {
+            let numbers = [*series, Series::default(), Series::default()];
+            tracks.push(Track { numbers, ..Track::new(Channel::Float, float) });
+        }
+        Tracks { timeline: self.timeline.clone(), tracks, keys: &self.keys, rank: self.rank }
+    }
+
+    /// Whether the clip has a track for part of the joint in a slot, or for the float of an index.
+    #[inline]
+    pub fn sets(&self, at: usize, channel: Channel) -> bool {
+        let bits = match channel {
+            Channel::Float => self.keyed_floats.get(at / 8),
+            _ => self.groups.get(at / 8).map(|group| &group.keyed[channel as usize]),
+        };
+        bits.is_some_and(|bits| bits >> (at % 8) & 1 == 1)
+    }
+
+    fn column(&self, offset: usize, width: u8, ones: bool) -> Column {
+        Column { offset, stride: self.frame_bytes, width, ones }
+    }
+
+    fn rotation_series(&self, slot: usize) -> [Series; 3] {
+        let (group, lane) = (&self.groups[slot / 8], slot % 8);
+        let mut numbers = group.centre.map(|row| Series { centre: row[lane], ..Series::default() });
+        let moving = self.moving.get(group.moving as usize).filter(|it| it.scale[lane] != 0.0);
+        if let Some(moving) = moving {
+            let order = &moving.shuffle[lane * 4..][..4];
+            let start = order[0].min(order[1]);
+            let width = order[3] - start + 1;
+            let first = start + if lane < 4 { 0 } else { moving.half_bytes };
+            for (axis, series) in numbers.iter_mut().enumerate() {
+                let within = usize::from(first) + axis * usize::from(moving.row_bytes);
+                series.step = f64::from(moving.scale[lane]) * SPREADS[usize::from(width - 1)].1;
+                series.column = self.column(moving.offset as usize + within, width, true);
+            }
+        }
+        numbers
+    }
+}
