@@ -33,6 +33,7 @@ impl Format {
         Writer([self.magic.as_slice(), &VERSION.to_le_bytes(), &[0; 4]].concat())
     }
 
+    #[cold]
     pub fn damaged(&self) -> Error {
         error!(Malformed, "the {} is cut short or damaged", self.name)
     }
@@ -168,6 +169,7 @@ impl<'a> Reader<'a> {
     }
 
     /// One of `choices`, by a byte that is its index.
+    #[inline]
     pub fn choice<T: Copy>(&mut self, choices: &[T]) -> Result<T> {
         choices.get(usize::from(self.get::<u8>()?)).copied().ok_or_else(|| self.format.damaged())
     }

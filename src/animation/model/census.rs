@@ -24,12 +24,10 @@ impl Census {
             self.travellers.wrapping_add_signed(change * i32::from(clip.root.is_some()));
         for (byte, bits) in clip.packed.keyed().enumerate() {
             self.setters.resize(self.setters.len().max(8 * byte + 8), 0);
-            let setters = self.setters[8 * byte..][..8].iter_mut().enumerate();
-            for (_, setters) in setters.filter(|(bit, _)| bits >> bit & 1 == 1) {
-                self.tracks -= u32::from(*setters > 0);
-                *setters = setters.wrapping_add_signed(change);
-                self.tracks += u32::from(*setters > 0);
+            for (bit, setters) in self.setters[8 * byte..][..8].iter_mut().enumerate() {
+                *setters = setters.wrapping_add_signed(change * i32::from(bits >> bit & 1));
             }
         }
+        self.tracks = self.setters.iter().map(|setters| u32::from(*setters > 0)).sum();
     }
 }

@@ -13,20 +13,22 @@ const SPREADS: [([u8; 4], f64); 3] = [
     ([0, 1, 0, 1], 0x0001_0001 as f64),
     ([2, 0, 1, 2], 0x0100 as f64),
 ];
-/// Keys are interleaved so many frames at a time, which stay in cache.
-const FRAMES_AT_ONCE: usize = 128;
+/// Keys are interleaved so many frames at a time, which share their checks of bounds.
+const TILE: usize = 8;
 
-/// The columns of a frame so far: where each comes from, and where it goes.
-#[derive(Default)]
+/// The columns of a frame so far: where each comes from, its offset, and whether it is to be
+/// in ones' complement.
 struct Frame {
-    columns: Vec<(Column, Column)>,
+    /// By width, so that copying them does not keep changing loops.
+    columns: [Vec<(Column, usize, bool)>; 3],
     bytes: usize,
 }
 
 impl Frame {
-    fn add(&mut self, from: Column, ones: bool) {
-        if from.width > 0 {
-            self.columns.push((from, Column { offset: self.bytes, ones, ..from }));
+    #[inline(always)]
+    fn add(&mut self, from: &Column, ones: bool) {
+        if let Some(columns) = self.columns.get_mut(usize::from(from.width).wrapping_sub(1)) {
+            columns.push((*from, self.bytes, ones));
             self.bytes += usize::from(from.width);
         }
     }
@@ -37,7 +39,7 @@ impl Frame {
         if series.column.width > 0 {
             (line.offset, line.spare_bits) = (self.bytes as u32, 32 - 8 * series.column.width);
             line.scale = (series.step / f64::from(1 << line.spare_bits)) as f32;
-            self.add(series.column, false);
+            self.add(&series.column, false);
         }
         line
     }
@@ -45,35 +47,63 @@ impl Frame {
     fn group(&mut self, lanes: &[Option<&[Series; 3]>]) -> Moving {
         let mut moving = Moving { offset: self.bytes as u32, ..Moving::default() };
         for (index, lane) in lanes.iter().enumerate() {
-            let Series { step, column, .. } = lane.map(|lane| lane[0]).unwrap_or_default();
+            let (step, width) = lane.map_or((0.0, 0), |[x, ..]| (x.step, x.column.width));
             let start = moving.row_bytes - if index < 4 { 0 } else { moving.half_bytes };
-            moving.row_bytes += column.width;
+            moving.row_bytes += width;
             if index < 4 {
                 moving.half_bytes = moving.row_bytes;
             }
-            if let Some((order, unit)) = SPREADS.get(usize::from(column.width).wrapping_sub(1)) {
+            if let Some((order, unit)) = SPREADS.get(usize::from(width).wrapping_sub(1)) {
                 moving.shuffle[index * 4..][..4].copy_from_slice(&order.map(|byte| start + byte));
                 moving.scale[index] = (step / unit) as f32;
             }
         }
         for axis in 0..3 {
-            lanes.iter().flatten().for_each(|lane| self.add(lane[axis].column, true));
+            lanes.iter().flatten().for_each(|lane| self.add(&lane[axis].column, true));
         }
         moving
     }
 
-    fn interleave(mut self, from: &[u8], frames: usize) -> Option<Box<[u8]>> {
-        let stride = self.bytes.try_into().ok()?;
+    fn interleave(self, from: &[u8], frames: usize) -> Option<Box<[u8]>> {
+        u32::try_from(self.bytes).ok()?;
         // Columns that overlap could otherwise ask for any amount of memory.
         let bytes = frames.checked_mul(self.bytes).filter(|bytes| *bytes <= from.len())?;
         let mut keys = vec![0; bytes + WINDOW];
-        self.columns.iter_mut().for_each(|(_, to)| to.stride = stride);
-        for first in (0..frames.min(bytes)).step_by(FRAMES_AT_ONCE) {
-            for (column, to) in &self.columns {
-                column.copy(from, first..frames.min(first + FRAMES_AT_ONCE), to, &mut keys);
-            }
+        match frames.checked_sub(TILE) {
+            _ if bytes == 0 => {}
+            // The last tile overlaps the one before.
+            Some(last) => (0..frames)
+                .step_by(TILE)
+                .for_each(|first| self.tile::<TILE>(from, first.min(last), &mut keys)),
+            None => (0..frames).for_each(|frame| self.tile::<1>(from, frame, &mut keys)),
         }
         Some(keys.into())
+    }
+
+    fn tile<const N: usize>(&self, from: &[u8], first: usize, keys: &mut [u8]) {
+        let mut rest = &mut keys[first * self.bytes..];
+        let mut rows: [_; N] = std::array::from_fn(|_| {
+            let (row, after) = std::mem::take(&mut rest).split_at_mut(self.bytes);
+            rest = after;
+            row
+        });
+        self.fill::<1, N>(from, first, &mut rows);
+        self.fill::<2, N>(from, first, &mut rows);
+        self.fill::<3, N>(from, first, &mut rows);
+    }
+
+    #[inline(always)]
+    fn fill<const WIDTH: usize, const N: usize>(
+        &self,
+        from: &[u8],
+        first: usize,
+        rows: &mut [&mut [u8]; N],
+    ) {
+        for &(ref column, offset, ones) in &self.columns[WIDTH - 1] {
+            for (row, key) in rows.iter_mut().zip(column.keys::<WIDTH, N>(from, first, ones)) {
+                row[..self.bytes][offset..][..WIDTH].copy_from_slice(&key.to_le_bytes()[..WIDTH]);
+            }
+        }
     }
 }
 
@@ -83,7 +113,8 @@ impl Packed {
         let (rest, count) = (skeleton.rest(), skeleton.groups());
         let frames = source.timeline.is_sound().then(|| source.timeline.frames())?;
         let fits = |series: &Series| series.column.fits(frames, source.keys.len());
-        let (mut frame, mut lines) = (Frame::default(), Vec::new());
+        let columns = [(); 3].map(|()| Vec::with_capacity(source.tracks.len()));
+        let (mut frame, mut lines) = (Frame { columns, bytes: 0 }, Vec::new());
         let mut rotations = vec![None; count * 8];
         let mut keyed = vec![[0; 3]; count];
         let mut keyed_floats = vec![0; rest.floats().len() / 8];

@@ -78,37 +78,36 @@ impl Column {
             || self.width <= 3 && reach.saturating_add(self.offset as u64) <= bytes as u64
     }
 
-    /// Copies some frames' keys to a column of the same width.
-    pub fn copy(&self, from: &[u8], frames: std::ops::Range<usize>, to: &Self, out: &mut [u8]) {
-        match self.width {
-            0 => {}
-            1 => self.copy_as::<1>(from, frames, to, out),
-            2 => self.copy_as::<2>(from, frames, to, out),
-            _ => self.copy_as::<3>(from, frames, to, out),
-        }
-    }
-
-    fn copy_as<const WIDTH: usize>(
+    /// The keys of `N` frames from `first`, in ones' complement if asked and otherwise in two's.
+    /// Only the low `WIDTH` bytes of each count.
+    #[inline(always)]
+    pub(super) fn keys<const WIDTH: usize, const N: usize>(
         &self,
         from: &[u8],
-        frames: std::ops::Range<usize>,
-        to: &Self,
-        out: &mut [u8],
-    ) {
-        let bias = u32::from(self.ones).wrapping_sub(to.ones.into());
-        let (mut read, mut write) = (self.at(frames.start), to.at(frames.start));
-        for _ in frames {
+        first: usize,
+        ones: bool,
+    ) -> [u32; N] {
+        let (stride, mut keys) = (self.stride as usize, [0; N]);
+        let from = &from[self.offset + first * stride..][..(N - 1) * stride + WIDTH];
+        let bias = u32::from(self.ones).wrapping_sub(ones.into());
+        for (frame, key) in keys.iter_mut().enumerate() {
             let mut bytes = [0; 4];
-            bytes[..WIDTH].copy_from_slice(&from[read..read + WIDTH]);
-            let key = u32::from_le_bytes(bytes);
-            let key = key.wrapping_add((key >> (8 * WIDTH - 1)).wrapping_mul(bias));
-            out[write..write + WIDTH].copy_from_slice(&key.to_le_bytes()[..WIDTH]);
-            (read, write) = (read + self.stride as usize, write + to.stride as usize);
+            bytes[..WIDTH].copy_from_slice(&from[frame * stride..][..WIDTH]);
+            *key = u32::from_le_bytes(bytes);
+            *key = key.wrapping_add(bias & 0_u32.wrapping_sub(*key >> (8 * WIDTH - 1)));
         }
+        keys
     }
 
-    fn at(&self, frame: usize) -> usize {
-        self.offset + frame * self.stride as usize
+    /// A frame's key, in two's complement.
+    pub fn key(&self, from: &[u8], frame: usize) -> [u8; 4] {
+        let [key] = match self.width {
+            0 => [0],
+            1 => self.keys::<1, 1>(from, frame, false),
+            2 => self.keys::<2, 1>(from, frame, false),
+            _ => self.keys::<3, 1>(from, frame, false),
+        };
+        key.to_le_bytes()
     }
 }
 

@@ -158,24 +158,30 @@ impl<'a> Keys<'a> {
         }
         // Where among the tracks each slot's translation and scale are, and then each float.
         let mut places = vec![usize::MAX; 2 * nodes.len()];
-        let mut tracks = Vec::with_capacity(3 * nodes.len());
+        let keyed = self.groups.iter().flat_map(|group| &group.keyed).chain(self.keyed_floats);
+        let most = keyed.map(|bits| bits.count_ones() as usize).sum();
+        // They are filled in place, since moving each as it is made takes longer than reading it.
+        let (mut tracks, mut count) = (vec![Track::new(Channel::Float, 0); most], 0);
         for (slot, node) in nodes.iter().enumerate().filter_map(|(at, node)| Some((at, (*node)?))) {
             let is_set = |part: usize| self.groups[slot / 8].keyed[part] >> (slot % 8) & 1 == 1;
-            if is_set(0) {
-                tracks.push(self.rotation(slot, node)?);
-            }
-            for (part, channel) in [Channel::Translation, Channel::Scale].into_iter().enumerate() {
-                if is_set(1 + part) {
-                    places[2 * slot + part] = tracks.len();
-                    tracks.push(Track::new(channel, node));
+            let channels = [Channel::Rotation, Channel::Translation, Channel::Scale];
+            for (part, channel) in channels.into_iter().enumerate().filter(|(at, _)| is_set(*at)) {
+                (tracks[count].channel, tracks[count].index) = (channel, node as u32);
+                match part {
+                    0 => self.rotation(slot, &mut tracks[count].numbers)?,
+                    _ => places[2 * slot + part - 1] = count,
                 }
+                count += 1;
             }
         }
         for float in 0..self.keyed_floats.len() * 8 {
             let is_set = self.keyed_floats[float / 8] >> (float % 8) & 1 == 1;
-            places.push(if is_set { tracks.len() } else { usize::MAX });
-            tracks.extend(is_set.then(|| Track::new(Channel::Float, float)));
+            places.push(if is_set { count } else { usize::MAX });
+            if is_set {
+                (tracks[count].index, count) = (float as u32, count + 1);
+            }
         }
+        tracks.truncate(count);
         for line in &self.lines {
             let number = line.number as usize;
             let (place, axis) = match number.checked_sub(6 * nodes.len()) {
@@ -194,9 +200,9 @@ impl<'a> Keys<'a> {
         Some(Tracks { timeline, tracks, keys: bytes, rank })
     }
 
-    fn rotation(&self, slot: usize, node: usize) -> Option<Track> {
+    fn rotation(&self, slot: usize, numbers: &mut [Series; 3]) -> Option<()> {
         let (group, lane) = (&self.groups[slot / 8], slot % 8);
-        let mut numbers = group.centre.map(|row| Series { centre: row[lane], ..Series::default() });
+        numbers.iter_mut().zip(&group.centre).for_each(|(series, row)| series.centre = row[lane]);
         let moving = self.moving.get(group.moving as usize).filter(|it| it.scale[lane] != 0.0);
         if let Some(moving) = moving {
             let order = moving.shuffle[lane];
@@ -216,7 +222,7 @@ impl<'a> Keys<'a> {
                     self.column(within.checked_add(moving.offset as usize)?, width, true);
             }
         }
-        Some(Track { numbers, ..Track::new(Channel::Rotation, node) })
+        Some(())
     }
 
     fn column(&self, offset: usize, width: u8, ones: bool) -> Column {

@@ -23,6 +23,9 @@ pub(super) const TAGS: &[Tag] = &[MODEL, SKIN, CLIP, MARKERS, ROOT];
 const CHANNELS: [Channel; 4] =
     [Channel::Rotation, Channel::Translation, Channel::Scale, Channel::Float];
 
+/// A kind, an index, and no axis.
+const LEAST_TRACK_BYTES: usize = 6;
+
 pub(super) fn write(model: &Model) -> Vec<u8> {
     let (mut file, skeleton) = (FORMAT.writer(), model.skeleton());
     file.chunk(MODEL, |out| {
@@ -69,9 +72,9 @@ fn write_clip(out: &mut Writer, clip: &Clip, skeleton: &Skeleton) {
     out.put(frames as u32).put(timeline.first).put(timeline.per_second);
     out.list(&timeline.times, |out, time| out.put(*time));
     let write_keys = |out: &mut Writer, column: &Column| {
-        let mut dense = vec![0; frames * usize::from(column.width)];
-        column.copy(keys, 0..frames, &Column::dense(0, column.width), &mut dense);
-        out.bytes(&dense);
+        for frame in 0..frames {
+            out.bytes(&column.key(keys, frame)[..column.width.into()]);
+        }
     };
     out.list(&tracks, |out, Track { channel, index, numbers }| {
         let code = CHANNELS.iter().take_while(|other| *other != channel).count();
@@ -117,6 +120,7 @@ pub(super) fn read(chunks: &Chunks<'_>, limits: Limits) -> Result<Model> {
     let nodes = model.skeleton().joints().len() + model.skeleton().float_count().div_ceil(32);
     model.allowance().spend(count.saturating_mul(3 * nodes))?;
 
+    let most_tracks = 3 * model.skeleton().joints().len() + model.skeleton().float_count();
     let mut extras = Vec::from_iter((0..count).map(|_| (Vec::new(), None)));
     for mut chunk in chunks.all(MARKERS) {
         let extra = extras.get_mut(chunk.get::<u32>()? as usize).ok_or_else(|| FORMAT.damaged())?;
@@ -134,7 +138,7 @@ pub(super) fn read(chunks: &Chunks<'_>, limits: Limits) -> Result<Model> {
             name: chunk.text()?,
             ticks: chunk.get()?,
             worst_error: Some(chunk.get::<f32>()?).filter(|error| *error >= 0.0),
-            tracks: Some(read_tracks(chunk)?),
+            tracks: Some(read_tracks(chunk, most_tracks)?),
             markers,
             root,
         };
@@ -152,7 +156,7 @@ fn read_node(item: &mut Reader<'_>) -> Result<Joint> {
     })
 }
 
-fn read_tracks(mut chunk: Reader<'_>) -> Result<Tracks<'_>> {
+fn read_tracks(mut chunk: Reader<'_>, most_tracks: usize) -> Result<Tracks<'_>> {
     let (keys, rank, frames) = (chunk.rest, chunk.get()?, chunk.get::<u32>()?);
     let timeline = Timeline {
         last_frame: frames.wrapping_sub(1),
@@ -164,26 +168,34 @@ fn read_tracks(mut chunk: Reader<'_>) -> Result<Tracks<'_>> {
         let width = item.get()?;
         Ok((width, if width > 0 { item.get()? } else { 0.0 }))
     };
-    let series = |item: &mut Reader<'_>, centre, (width, step): (u8, f64)| -> Result<Series> {
-        let column = Column::dense(keys.len() - item.rest.len(), width);
-        item.bytes((frames as usize).saturating_mul(width.into()))?;
-        Ok(Series { centre, step, column })
+    let read_keys = |item: &mut Reader<'_>, number: &mut Series, (width, step): (u8, f64)| {
+        (number.step, number.column) = (step, Column::dense(keys.len() - item.rest.len(), width));
+        item.bytes((frames as usize).saturating_mul(width.into())).map(drop)
     };
-    let tracks = chunk.list(|item| {
-        let mut track = Track::new(item.choice(&CHANNELS)?, item.get::<u32>()? as usize);
-        if track.channel == Channel::Rotation {
-            let (centres, shared) = (item.get::<[f32; 3]>()?, width_and_step(item)?);
-            for (number, centre) in track.numbers.iter_mut().zip(centres) {
-                *number = series(item, centre, shared)?;
+    let count = chunk.get::<u32>()? as usize;
+    if count > (chunk.rest.len() / LEAST_TRACK_BYTES).min(most_tracks) {
+        return Err(FORMAT.damaged());
+    }
+    // They are filled in place, since moving each as it is made takes longer than reading it.
+    let mut tracks = vec![Track::new(Channel::Float, 0); count];
+    for Track { channel, index, numbers } in &mut tracks {
+        (*channel, *index) = (chunk.choice(&CHANNELS)?, chunk.get()?);
+        if *channel == Channel::Rotation {
+            for number in &mut *numbers {
+                number.centre = chunk.get()?;
             }
-            return Ok(track);
+            let shared = width_and_step(&mut chunk)?;
+            for number in numbers {
+                read_keys(&mut chunk, number, shared)?;
+            }
+            continue;
         }
-        let present = item.get::<u8>()?;
-        for axis in (0..3).filter(|axis| present >> axis & 1 == 1) {
-            let (centre, own) = (item.get()?, width_and_step(item)?);
-            track.numbers[axis] = series(item, centre, own)?;
+        let present = chunk.get::<u8>()?;
+        for (_, number) in (0..).zip(numbers).filter(|(axis, _)| present >> axis & 1 == 1) {
+            number.centre = chunk.get()?;
+            let own = width_and_step(&mut chunk)?;
+            read_keys(&mut chunk, number, own)?;
         }
-        Ok(track)
-    })?;
+    }
     Ok(Tracks { timeline, tracks, keys, rank })
 }
