@@ -32,6 +32,7 @@ mod limits;
 mod model;
 mod names;
 mod pose;
+pub(crate) mod steps;
 mod stored;
 
 pub use animator::{

@@ -2,8 +2,6 @@
 
 use std::hash::{Hash, Hasher};
 
-use serde::{Deserialize, Serialize};
-
 use crate::Result;
 use crate::error::error;
 
@@ -17,7 +15,7 @@ pub(crate) fn hash_name(name: &str) -> u64 {
 /// A name's hash, and where in its list the name last stood.
 ///
 /// The hash is the identity, so a key outlives a reload that reorders the list.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Key {
     pub hash: u64,
     pub index: u32,

@@ -214,6 +214,11 @@ impl Writer {
         self
     }
 
+    /// One of `choices`, as a byte that is its index.
+    pub fn choice<T: PartialEq>(&mut self, choices: &[T], value: T) -> &mut Self {
+        self.put(choices.iter().take_while(|other| **other != value).count() as u8)
+    }
+
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
         self.0.extend_from_slice(bytes);
         self

@@ -3,6 +3,7 @@
 use web_time::Instant;
 
 use super::{Engine, Parts};
+use crate::animation::steps::{HITCH, LONGEST_STEP};
 use crate::animation::{self, AnimationStats, CurveEvent};
 use crate::audio::{AudioEvent, AudioStats};
 use crate::stats::{Stage, span};
@@ -55,6 +56,8 @@ pub struct EngineStats {
 pub(super) struct Times {
     now: EngineStats,
     last: EngineStats,
+    /// Whether a hitch may have left the queue of events with more room than frames need.
+    swollen: bool,
 }
 
 /// # The frame
@@ -69,9 +72,11 @@ impl Engine {
     /// Advances the game by `dt`, which must not be negative: applies commands, collects jobs,
     /// resumes coroutines, and then moves characters and curves on, raising their events.
     ///
-    /// A fixed-step or rollback game calls this any number of times for each present.
+    /// A fixed-step or rollback game calls this any number of times for each present. A step of over
+    /// five minutes, as after a sleep, raises only each character's first few events, and no step
+    /// counts as more than a year.
     pub fn step(&mut self, dt: impl Into<Seconds>) {
-        let dt = dt.into();
+        let dt = dt.into().min(LONGEST_STEP);
         if !self.rejections.valid("step", dt >= Seconds::ZERO) {
             return;
         }
@@ -89,15 +94,24 @@ impl Engine {
             // What has been put under a paused node does not take one more step.
             self.follow_nodes();
         }
+        let room = self.buffers.animation.capacity();
         self.animation.step(dt);
         self.advance_props(dt);
         self.animation.drain_events(&mut self.buffers.animation);
+        let now = self.time();
         for event in self.buffers.animation.drain(..) {
-            if let animation::AnimationEvent::Marker(marker) = &event {
+            // One that is so old has no sound to start, and would only take memory.
+            if let animation::AnimationEvent::Marker(marker) = &event
+                && now - marker.time <= HITCH
+            {
                 self.marker_sounds.crossed(marker);
             }
             self.waits.on_animation(&event);
             self.events.push(EngineEvent::Animation(event));
+        }
+        if dt > HITCH {
+            self.buffers.animation.shrink_to(room);
+            self.times.swollen = true;
         }
         self.times.now.frame_time += started.elapsed().into();
     }
@@ -114,7 +128,7 @@ impl Engine {
     /// sockets and sounds follow them. That is the moment to cast rays and apply IK, which lasts
     /// until the pose is next worked out.
     pub fn present_with(&mut self, ahead: impl Into<Seconds>, adjust: impl FnOnce(Parts<'_>)) {
-        let ahead = ahead.into();
+        let ahead = ahead.into().min(LONGEST_STEP);
         if !self.rejections.valid("present", ahead >= Seconds::ZERO) {
             return;
         }
@@ -165,6 +179,9 @@ impl Engine {
     /// Events that are left undrained for a whole frame may be dropped once more than 2,048 wait.
     pub fn drain_events(&mut self, events: &mut Vec<EngineEvent>) {
         self.events.drain_into(events);
+        if std::mem::take(&mut self.times.swollen) {
+            self.events.dropped = std::mem::take(&mut self.events).dropped;
+        }
     }
 
     /// What the last frame cost.

@@ -1,60 +1,17 @@
 //! From a character's state to its pose.
 
-use super::state::{Bits, MAX_ENTRIES, State};
+use super::Animator;
+#[cfg(doc)]
+use super::Detail;
+use super::detail::Reach;
+use super::program::Op;
+use super::state::{MAX_ENTRIES, State};
 use super::step::Stepper;
-use super::{Animator, CharacterId};
 use crate::Seconds;
-use crate::animation::controller::{Additive, Controller, LayerPlan};
+use crate::animation::controller::{Additive, Controller};
 use crate::animation::cpu::warm;
-use crate::animation::pose::{Blender, Inertia, LocalPose, Mode, Sample};
-
-/// How much of a character's pose is worked out, and how often.
-///
-/// Time, events and root motion are exact at every level.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Detail {
-    pub(crate) reach: Reach,
-    pub(crate) every: u8,
-    joints: u16,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Reach {
-    Seen,
-    Heard,
-    Nothing,
-}
-
-impl Detail {
-    /// Every joint, every frame.
-    pub const FULL: Self = Self { reach: Reach::Seen, every: 1, joints: u16::MAX };
-
-    /// Heard but not seen: only the [emitter joints](Animator::set_emitters) and the coarser part
-    /// of the skeleton that carries them. The other joints keep their last matrices.
-    pub const HEARD: Self = Self { reach: Reach::Heard, ..Self::FULL };
-
-    /// Neither seen nor heard: no pose at all. The last one stays.
-    pub const TIME_ONLY: Self = Self { reach: Reach::Nothing, ..Self::FULL };
-
-    /// Poses the character on one frame in so many. A crowd takes turns, so its load stays even.
-    #[must_use]
-    pub const fn every(self, frames: u8) -> Self {
-        Self { every: if frames == 0 { 1 } else { frames }, ..self }
-    }
-
-    /// Animates only about this many joints, rounded up to eight, nearest the root first. The
-    /// others follow them in their rest pose. On a person, 24 leaves out the fingers.
-    #[must_use]
-    pub const fn joints(self, joints: u16) -> Self {
-        Self { joints, ..self }
-    }
-}
-
-impl Default for Detail {
-    fn default() -> Self {
-        Self::FULL
-    }
-}
+use crate::animation::model::Travel;
+use crate::animation::pose::{Blender, Inertia, Mode, Moment, Remainder, Sample};
 
 /// Working memory for [`Animator::evaluate`] and [`Animator::predict`]. Keep one for each thread.
 ///
@@ -62,12 +19,26 @@ impl Default for Detail {
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
     pub(super) blender: Blender,
+    /// A state's operations, with the samples set apart.
     samples: Vec<Sample>,
-    /// For each layer that shows: its index, and where its samples end.
-    layers: Vec<(usize, usize)>,
+    passes: Vec<Pass>,
     /// A copy of a state, to run into the future.
     pub(super) future: State,
-    soon: LocalPose,
+    inertia: Inertia,
+}
+
+/// An operation that is not a sample, and where the samples before it end.
+#[derive(Clone, Copy, Debug)]
+struct Pass {
+    kind: PassKind,
+    end: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum PassKind {
+    Blend(usize),
+    Recall(Moment),
+    Ease(Remainder),
 }
 
 impl Scratch {
@@ -76,8 +47,56 @@ impl Scratch {
         Self::default()
     }
 
+    /// Lists a state's operations. Gives the first pass that is not wholly hidden by a later one.
+    #[inline(always)]
+    fn list(&mut self, state: &State, controller: &Controller) -> usize {
+        let (Controller { model, graph }, Self { samples, passes, .. }) = (controller, self);
+        samples.clear();
+        passes.clear();
+        samples.reserve(4 * MAX_ENTRIES);
+        passes.reserve(graph.layers.len());
+        let (mut first_shown, mut cover) = (0, 0.0);
+        state.emit(
+            controller,
+            #[inline(always)]
+            |op| {
+                let kind = match op {
+                    Op::Clip(clip) if clip.in_layer <= 0.0 => return,
+                    Op::Clip(clip) => {
+                        let (seconds, weight) = (clip.time_at(state.clock).1 as f32, clip.weight);
+                        cover += if model.is_covered_by(clip.part.clip) { weight } else { 0.0 };
+                        return samples.push(Sample {
+                            clip: clip.part.index as u32,
+                            seconds,
+                            weight,
+                        });
+                    }
+                    Op::Still { clip, seconds, weight } => {
+                        return samples.push(Sample { clip: clip as u32, seconds, weight });
+                    }
+                    Op::Blend(layer) => {
+                        let plan = &graph.layers[layer];
+                        // What a layer has switched from may have let the others show.
+                        if std::mem::take(&mut cover) > 0.999_999
+                            && plan.mask.is_none()
+                            && plan.additive.is_none()
+                            && (state.stills.is_empty() || state.stills_of(layer).is_empty())
+                        {
+                            first_shown = passes.len();
+                        }
+                        PassKind::Blend(layer)
+                    }
+                    Op::Recall(moment) => PassKind::Recall(moment),
+                    Op::Ease(remainder) => PassKind::Ease(remainder),
+                };
+                passes.push(Pass { kind, end: samples.len() });
+            },
+        );
+        first_shown
+    }
+
     /// Blends the first `groups` groups of a state's pose into `self.blender.pose`.
-    /// `before_layer` is told how many layers have been applied.
+    /// `before_layer` is told how many passes have been made.
     #[inline]
     fn blend(
         &mut self,
@@ -87,55 +106,42 @@ impl Scratch {
         before_layer: impl Fn(usize),
     ) {
         let Controller { model, graph } = controller;
-        let (skeleton, clips, params) =
-            (model.skeleton(), model.clips(), state.params(graph).reader());
-        let Self { blender, samples, layers, .. } = self;
-        samples.clear();
-        layers.clear();
-        samples.reserve(4 * MAX_ENTRIES);
-        layers.reserve(graph.layers.len());
+        let (skeleton, clips) = (model.skeleton(), model.clips());
         if let Some((part, playhead)) = state.only_clip(controller) {
             let seconds = part.timing.time_at(playhead.at(state.clock), playhead.looping()).1;
-            blender.begin(skeleton, groups);
-            return blender.set(&part.clip.packed, seconds as f32);
+            self.blender.begin(skeleton, groups);
+            return self.blender.set(&part.clip.packed, seconds as f32);
         }
-        let mut first_shown = 0;
-        for index in Bits(state.awake) {
-            let (layer, LayerPlan { mask, additive, .. }) =
-                (&state.layers[index], &graph.layers[index]);
-            let mut cover = 0.0;
-            for (entry, share) in layer.shares(state.clock).filter(|(_, share)| *share > 0.0) {
-                let (position, looping) =
-                    (entry.playhead.at(state.clock), entry.playhead.looping());
-                let (start, mut total, mut covering) = (samples.len(), 0.0_f32, 0.0);
-                entry.source(controller).each(&params, |part, weight| {
-                    let seconds = part.timing.time_at(position, looping).1 as f32;
-                    samples.push(Sample { clip: part.index as u32, seconds, weight });
-                    total += weight;
-                    covering += if model.is_covered_by(part.clip) { weight } else { 0.0 };
-                });
-                let scale =
-                    layer.weight * share / if additive.is_some() { 1.0 } else { total.max(1.0) };
-                samples[start..].iter_mut().for_each(|sample| sample.weight *= scale);
-                cover += covering * scale;
-            }
-            if cover > 0.999_999 && mask.is_none() && additive.is_none() {
-                first_shown = layers.len();
-            }
-            layers.push((index, samples.len()));
-        }
-
+        let first_shown = self.list(state, controller);
+        let Self { blender, samples, passes, inertia, .. } = self;
         blender.begin(skeleton, groups);
-        let mut start = first_shown.checked_sub(1).map_or(0, |hidden| layers[hidden].1);
-        for (rank, &(index, end)) in layers.iter().enumerate().skip(first_shown) {
-            before_layer(rank - first_shown);
+        let mut start = first_shown.checked_sub(1).map_or(0, |hidden| passes[hidden].end);
+        let mut plan = &graph.layers[0];
+        for (rank, &Pass { kind, end }) in passes.iter().enumerate().skip(first_shown) {
             // A rotation's length matters only to an override above, or if it could build up.
-            let unit = match layers[rank + 1..] {
-                [] => false,
-                [(top, _)] => graph.layers[top].additive.is_none(),
-                _ => true,
-            };
-            let plan = &graph.layers[index];
+            let mut unit = false;
+            match kind {
+                PassKind::Blend(layer) => {
+                    before_layer(rank - first_shown);
+                    plan = &graph.layers[layer];
+                    unit = match passes[rank + 1..] {
+                        [] => false,
+                        [Pass { kind: PassKind::Blend(top), .. }] => {
+                            graph.layers[top].additive.is_none()
+                        }
+                        [Pass { kind: PassKind::Recall(_), .. }, ..] => {
+                            inertia.keep_below(blender);
+                            true
+                        }
+                        _ => true,
+                    };
+                }
+                PassKind::Recall(moment) => inertia.set_aside(blender, skeleton, moment),
+                PassKind::Ease(remainder) => {
+                    inertia.add(blender, remainder);
+                    continue;
+                }
+            }
             let mode = match &plan.additive {
                 None => Mode::Override,
                 Some(Additive::FirstFrame) => Mode::Additive(None),
@@ -143,35 +149,28 @@ impl Scratch {
             };
             let clip = |sample: &Sample| &*clips[sample.clip as usize].packed;
             blender.layer(skeleton, clip, &mut samples[start..end], plan.mask.as_ref(), mode, unit);
+            if let PassKind::Recall(moment) = kind {
+                inertia.exchange(blender, skeleton, moment);
+            }
             start = end;
         }
         blender.finish(skeleton);
     }
 
     /// Like [`Self::blend`], for a copy of the state that has run on by `ticks`.
-    fn blend_ahead(
-        &mut self,
-        state: &State,
-        controller: &Controller,
-        groups: usize,
-        ticks: i64,
-    ) -> (i64, (u32, i64)) {
+    #[inline(never)]
+    fn blend_ahead(&mut self, state: &State, controller: &Controller, groups: usize, ticks: i64) {
         let mut future = std::mem::take(&mut self.future);
         future.clone_from(state);
-        let (character, sink) = (CharacterId::default(), &mut |_| {});
-        Stepper { state: &mut future, controller, character, tag: 0, sink }
-            .run_to(state.now.saturating_add(ticks), false);
+        future.travel = Travel::default();
+        Stepper::new(&mut future, controller, Default::default(), &mut |_| {})
+            .run_for(ticks, state.driven);
         self.blend(&future, controller, groups, |_| {});
+        if future.travel != Travel::default() {
+            self.blender.carry(controller.model.skeleton(), future.travel.to_transform());
+        }
         self.future = future;
-        (self.future.clock, self.future.inertia)
     }
-}
-
-/// What a character remembers of the poses that it showed, and which transition it last smoothed.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Smoothing {
-    pub inertia: Inertia,
-    pub handled: u32,
 }
 
 impl Animator {
@@ -197,6 +196,9 @@ impl Animator {
 
     /// Works out the pose as it will be `ahead` from now if the game changes nothing, without
     /// advancing. A fixed-step game passes the part of a step that is left over.
+    ///
+    /// Once the game has [taken root motion](Self::take_root_motion), the pose is also carried by
+    /// the travel of that time, which the game does not have yet. So planted feet stay put.
     pub fn evaluate_ahead(&mut self, ahead: impl Into<Seconds>, scratch: &mut Scratch) {
         let ahead = ahead.into().ticks();
         if ahead < 0 {
@@ -209,43 +211,14 @@ impl Animator {
             (Reach::Seen, joints) => (usize::from(joints.div_ceil(8)), usize::MAX),
         };
         self.pose.warm(8);
-        let (clock, inertia) = if ahead > 0 {
-            scratch.blend_ahead(&self.state, &self.controller, groups, ahead)
+        if ahead > 0 {
+            scratch.blend_ahead(&self.state, &self.controller, groups, ahead);
         } else {
             // Asked for all at once, the matrices would stall the CPU. Each layer hides two groups'.
             scratch.blend(&self.state, &self.controller, groups, |applied| {
                 self.pose.warm_after(2 * applied..matrices.min(2 * applied + 2));
             });
-            (self.state.clock, if self.smoothing.is_some() { self.state.inertia } else { (0, 0) })
-        };
-        if self.smoothing.is_some() {
-            self.smooth(scratch, groups, ahead, clock, inertia);
         }
         self.pose.fill(scratch.blender.level, &scratch.blender.pose, matrices);
-    }
-
-    #[inline(never)]
-    fn smooth(
-        &mut self,
-        scratch: &mut Scratch,
-        groups: usize,
-        ahead: i64,
-        clock: i64,
-        (count, ticks): (u32, i64),
-    ) {
-        const STEP: Seconds = Seconds::from_millis(4);
-        let Some(smoothing) = &mut self.smoothing else { return };
-        let now = Seconds::from_ticks(clock).as_f64();
-        if std::mem::replace(&mut smoothing.handled, count) != count {
-            // The new state's own speed is found by looking a moment further on.
-            scratch.soon.copy_from(&scratch.blender.pose);
-            let further = ahead.saturating_add(STEP.ticks());
-            let (then, _) = scratch.blend_ahead(&self.state, &self.controller, groups, further);
-            std::mem::swap(&mut scratch.soon, &mut scratch.blender.pose);
-            let step = Seconds::from_ticks((then - clock).max(1)).as_f32();
-            let duration = Seconds::from_ticks(ticks).as_f64();
-            smoothing.inertia.begin(now, duration, &scratch.blender.pose, &scratch.soon, step);
-        }
-        smoothing.inertia.apply(now, &mut scratch.blender.pose);
     }
 }

@@ -95,7 +95,8 @@ pub enum Cause {
     Played,
     /// The transition of this number, counted through the whole controller, was taken.
     /// [`Controller::describe_transition`](crate::animation::Controller::describe_transition) puts
-    /// it in words.
+    /// it in words. In [`Playing`] the number follows the transition through a reload, and is
+    /// `usize::MAX` if that removed it.
     Transition(usize),
 }
 
@@ -113,6 +114,9 @@ pub struct Playing {
     pub playhead: Seconds,
     /// Its weight in its blend, times its state's in the fade, times its layer's.
     pub weight: f32,
+    /// How much of the pose it makes up where it shows most, through its layer's mask and under
+    /// the layers above. It is 0 for a clip that is wholly hidden.
+    pub shown: f32,
     /// Why its state was entered.
     pub cause: Cause,
 }

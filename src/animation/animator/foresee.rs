@@ -1,7 +1,8 @@
 //! Looks ahead for markers, on a copy of a character's state.
 
+use super::state::MAX_SPEED;
 use super::step::Stepper;
-use super::{AnimationEvent, Animator, MAX_SPEED, MarkerEvent, Scratch};
+use super::{AnimationEvent, Animator, MarkerEvent, Scratch};
 use crate::Seconds;
 use crate::animation::MarkerId;
 
@@ -18,8 +19,8 @@ impl Animator {
                 }
             };
             let (state, controller) = (&mut scratch.future, &self.controller);
-            Stepper { state, controller, character: self.character, tag: self.tag, sink }
-                .run_to(end, self.travels);
+            Stepper::new(state, controller, (self.character, self.tag), sink)
+                .run_for(horizon.ticks(), false);
         }
     }
 

@@ -1,6 +1,7 @@
 //! What the game tells a character's layers, and asks of them.
 
-use super::{Animator, MAX_SPEED, Play, Playing};
+use super::state::MAX_SPEED;
+use super::{Animator, Play};
 use crate::animation::controller::{Layer, LayerId, StateId};
 use crate::{RejectReason, Result, Seconds};
 
@@ -9,7 +10,6 @@ impl Animator {
     /// Plays a clip or a state in place of what its layer is playing.
     pub fn play(&mut self, play: impl Into<Play>) {
         let play = play.into();
-        self.prepare_to_smooth(play.is_inertial());
         if let Err(reason) = self.with_stepper(|stepper| stepper.play(play)) {
             self.rejections.record("play", reason);
         }
@@ -23,7 +23,7 @@ impl Animator {
     pub fn add_layer(&mut self, layer: Layer) -> Result<LayerId> {
         let controller = self.controller.with_layer(layer)?;
         let id = LayerId(controller.graph.layers[controller.graph.layers.len() - 1].key);
-        self.adopt(controller);
+        self.adopt(controller, true);
         Ok(id)
     }
 
@@ -58,6 +58,7 @@ impl Animator {
             self.layer_to_set("set_layer_weight", layer, (0.0..=1.0).contains(&weight))
         {
             self.state.set_layer_weight(layer, weight);
+            self.state.layers[layer].chosen = true;
         }
     }
 
@@ -93,29 +94,5 @@ impl Animator {
             let now = self.state.layers[graph.states[state].layer].entries().first();
             graph.ancestry(now.and_then(|entry| entry.state())).any(|each| each == state)
         })
-    }
-
-    /// Appends every clip that has weight in the pose, lowest layer first and newest state first.
-    pub fn playing(&self, out: &mut Vec<Playing>) {
-        let (state, params) = (&self.state, self.state.params(&self.controller.graph).reader());
-        for layer in state.awake_layers().map(|layer| &state.layers[layer]) {
-            for (entry, share) in layer.shares(state.clock).filter(|(_, share)| *share > 0.0) {
-                let playhead = &entry.playhead;
-                entry.source(&self.controller).each(&params, |part, weight| {
-                    out.push(Playing {
-                        layer: LayerId(layer.key),
-                        state: entry.state().map(|_| StateId(entry.key)),
-                        clip: part.clip.id,
-                        playhead: part
-                            .timing
-                            .time_at(playhead.at(state.clock), playhead.looping())
-                            .1
-                            .into(),
-                        weight: weight * share * layer.weight,
-                        cause: entry.cause,
-                    });
-                });
-            }
-        }
     }
 }

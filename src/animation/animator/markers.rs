@@ -4,9 +4,10 @@
 //! has it. Synced markers fall on the same beat in every clip, so it does not matter which that is.
 
 use super::event::{AnimationEvent, MarkerEvent, Occurrence};
-use super::state::{Bits, State};
+use super::program::Op;
+use super::state::{Bits, MAX_ENTRIES, State};
 use super::step::Stepper;
-use crate::animation::controller::{Controller, LayerId};
+use crate::animation::controller::{Controller, LayerId, Part};
 use crate::animation::curve::Marker;
 use crate::{GameTime, Seconds};
 
@@ -22,8 +23,7 @@ impl Stepper<'_> {
         entry.source(controller).each(&state.params(&controller.graph).reader(), |part, _| {
             playhead.crossing(&part.timing.marks, |lap, number| {
                 let marker = &part.clip.markers[number];
-                let Some(weight) = weigh(state, controller, layer, (index, part.leaf), marker)
-                else {
+                let Some(weight) = weigh(state, controller, (layer, index), part, marker) else {
                     return;
                 };
                 let (serial, count, number) = match playhead.looping()
@@ -36,6 +36,7 @@ impl Stepper<'_> {
                     ),
                     false => (entry.serial, lap.wrapping_add(playhead.turns.into()), number as u32),
                 };
+                self.raised += 1;
                 (self.sink)(AnimationEvent::Marker(MarkerEvent {
                     character: self.character,
                     tag: self.tag,
@@ -59,55 +60,67 @@ impl Stepper<'_> {
     }
 }
 
-/// The weight of a marker crossed by one leaf of one entry, if that leaf is the one to raise it.
+/// What one of a layer's entries has of a marker.
+#[derive(Clone, Copy, Default)]
+struct Claim {
+    /// The share of the entry that its clips with the marker make up, and the entry's of the layer.
+    in_entry: f32,
+    in_layer: f32,
+    /// The leaf and the weight of the heaviest of those.
+    heaviest: (usize, f32),
+}
+
+/// The weight of a marker crossed by one clip of one entry, if that clip is the one to raise it.
 fn weigh(
     state: &State,
     controller: &Controller,
-    layer: usize,
-    crosser: (usize, usize),
+    (layer, age): (usize, usize),
+    crosser: Part<'_>,
     marker: &Marker,
 ) -> Option<f32> {
-    let params = state.params(&controller.graph).reader();
-    let (mut owner, mut pooled, mut own) = (None, 0.0, 0.0);
-    for (index, (entry, share)) in state.layers[layer].shares(state.clock).enumerate() {
-        let (mut heaviest, mut with_marker, mut total) = ((0, 0.0), 0.0, 0.0_f32);
-        entry.source(controller).each(&params, |part, weight| {
-            total += weight;
-            if part.clip.has_marker(marker.id) {
-                with_marker += weight;
-                heaviest = if weight > heaviest.1 { (part.leaf, weight) } else { heaviest };
-            }
-        });
-        let with_marker = with_marker / total.max(1.0);
-        pooled += with_marker * share;
-        // A state on its way in counts in full, or a marker at its very start would be lost.
-        let strength = if index == 0 { with_marker } else { with_marker * share };
-        if owner.is_none() && strength >= LEAST_WEIGHT {
-            (owner, own) = (Some((index, heaviest.0)), strength);
-        }
-    }
-    let seen = visibility(state, controller, layer, marker);
-    (owner == Some(crosser) && own.max(pooled) * seen >= LEAST_WEIGHT)
-        .then_some((pooled * seen).min(1.0))
-}
-
-/// How much of a layer shows at a marker's joint, through its mask and the layers above.
-fn visibility(state: &State, controller: &Controller, layer: usize, marker: &Marker) -> f32 {
     let (graph, skeleton) = (&*controller.graph, controller.model.skeleton());
     let slot = marker.joint.and_then(|joint| skeleton.slot(joint));
     let masked = |layer: usize, with_no_joint: f32| {
         let mask = graph.layers[layer].mask.as_ref();
-        state.layers[layer].weight
-            * mask.map_or(1.0, |mask| slot.map_or(with_no_joint, |s| mask.at(s)))
+        mask.map_or(1.0, |mask| slot.map_or(with_no_joint, |slot| mask.at(slot)))
     };
-    let above = Bits(state.awake >> layer >> 1).map(|offset| layer + 1 + offset);
-    above.filter(|above| graph.layers[*above].additive.is_none()).fold(
-        masked(layer, 1.0),
-        |seen, above| {
-            let shares = state.layers[above].shares(state.clock);
-            let playing = shares.filter(|(entry, _)| entry.source(controller).leader().is_some());
-            seen * (1.0 - masked(above, 0.0) * playing.map(|(_, share)| share).sum::<f32>())
-                .max(0.0)
-        },
-    )
+    // A joint that the clip has no track for is moved by the nearest above it that has one.
+    let hides = |above: Part<'_>| {
+        let (own, above) = (&crosser.clip.packed, &above.clip.packed);
+        let chain = std::iter::successors(marker.joint, |joint| skeleton.parent(*joint));
+        match chain.filter_map(|joint| skeleton.slot(joint)).find(|slot| own.sets_joint(*slot)) {
+            Some(mover) => above.sets_joint(mover),
+            None => above.sets_most_of(own),
+        }
+    };
+
+    let mut claims = [Claim::default(); MAX_ENTRIES];
+    let (mut seen, mut hidden) = (state.layers[layer].weight * masked(layer, 1.0), 0.0_f32);
+    let may_hide =
+        |above: &usize| graph.layers[*above].additive.is_none() && masked(*above, 0.0) > 0.0;
+    let above = Bits(state.awake >> layer >> 1).map(|offset| layer + 1 + offset).filter(may_hide);
+    let layers = Bits(above.fold(1 << layer, |bits, above| bits | 1 << above));
+    state.emit_at(controller, layers, state.clock, &state.params(graph).reader(), |op| match op {
+        Op::Clip(clip) if clip.layer > layer && hides(clip.part) => {
+            hidden += clip.weight * masked(clip.layer, 0.0);
+        }
+        Op::Clip(clip) if clip.layer == layer && clip.part.clip.has_marker(marker.id) => {
+            let claim = &mut claims[clip.age];
+            (claim.in_entry, claim.in_layer) = (claim.in_entry + clip.in_entry, clip.in_layer);
+            if clip.in_entry > claim.heaviest.1 {
+                claim.heaviest = (clip.part.leaf, clip.in_entry);
+            }
+        }
+        Op::Blend(_) => seen *= (1.0 - std::mem::take(&mut hidden)).max(0.0),
+        _ => {}
+    });
+
+    let pooled: f32 = claims.iter().map(|claim| claim.in_entry * claim.in_layer).sum();
+    // A state on its way in counts in full, or a marker at its very start would be lost.
+    let strength =
+        |age: usize| claims[age].in_entry * if age == 0 { 1.0 } else { claims[age].in_layer };
+    let owner = (0..MAX_ENTRIES).find(|age| strength(*age) >= LEAST_WEIGHT)?;
+    let is_owner = (owner, claims[owner].heaviest.0) == (age, crosser.leaf);
+    (is_owner && strength(owner).max(pooled) * seen >= LEAST_WEIGHT)
+        .then_some((pooled * seen).min(1.0))
 }

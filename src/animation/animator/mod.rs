@@ -1,5 +1,7 @@
 //! One character: its state, how time moves it, and how it becomes a pose.
 
+mod conform;
+mod detail;
 mod evaluate;
 mod event;
 mod foresee;
@@ -7,32 +9,45 @@ mod layers;
 mod markers;
 mod params;
 mod play;
-mod snapshot;
+mod playing;
+mod program;
+mod saved;
 mod state;
 mod step;
+mod switch;
 mod transition;
+mod travel;
 
-pub(crate) use evaluate::Reach;
-use evaluate::Smoothing;
-pub use evaluate::{Detail, Scratch};
+use std::sync::LazyLock;
+
+pub use detail::Detail;
+pub(crate) use detail::Reach;
+pub use evaluate::Scratch;
 pub use event::{AnimationEvent, Cause, CharacterId, MarkerEvent, Occurrence, Playing, StateEvent};
 pub use play::Play;
-pub use snapshot::CharacterSnapshot;
-use state::{MAX_ENTRIES, State};
+pub use saved::CharacterSnapshot;
+use state::{MAX_SPEED, State};
 use step::Stepper;
 
 use super::controller::Controller;
 use super::model::Model;
 use super::names::JointId;
-use super::pose::Pose;
+use super::pose::{Joint, Pose, Skeleton};
+use super::steps::is_ordinary;
 use crate::{GameTime, RejectReason, Rejections, Seconds, Transform};
 
 /// The most events that wait for one character. Later ones are dropped until they are drained.
 const MAX_EVENTS: usize = 1 << 16;
 
-/// The highest rate of a clip or of a character's time. Far past it, every step would cross as many
-/// markers as it is allowed to.
-const MAX_SPEED: f64 = 1_024.0;
+/// The stills that a character has room for from the start, if its controller is inertial. A switch
+/// takes two for each clip that it leaves or enters.
+const ROOM_FOR_STILLS: usize = 32;
+
+/// What pooled memory follows, so that it keeps no model of the game's alive.
+static NOBODY: LazyLock<Controller> = LazyLock::new(|| {
+    let skeleton = Skeleton::new([Joint::new("", Transform::IDENTITY)], []);
+    (&Model::new(&skeleton.expect("one node at rest is a skeleton"))).into()
+});
 
 /// One character, owned by the game. It knows nothing of threads, so any job system can drive it.
 ///
@@ -42,15 +57,14 @@ const MAX_SPEED: f64 = 1_024.0;
 #[repr(C)]
 pub struct Animator {
     events: Vec<AnimationEvent>,
-    /// Whether any of the model's clips has root motion.
-    travels: bool,
+    /// Whether a hitch may have left `events` with more room than frames need.
+    swollen: bool,
     pub(crate) detail: Detail,
     state: State,
     controller: Controller,
     pose: Pose,
     emitter_groups: u32,
     group_scale: f32,
-    smoothing: Option<Box<Smoothing>>,
     character: CharacterId,
     tag: u64,
     /// Boxed, so that a crowd can lend its own without touching either.
@@ -68,16 +82,17 @@ impl Animator {
 
     /// Memory for a character, to be [`Self::reset`].
     pub(crate) fn blank(controller: &Controller) -> Self {
+        // Made now, so that no despawn allocates it.
+        LazyLock::force(&NOBODY);
         Self {
-            events: Vec::with_capacity(2 * controller.graph.layers.len() + 2),
-            travels: false,
+            events: Vec::with_capacity(room_for_events(controller)),
+            swollen: false,
             detail: Detail::FULL,
             state: State::default(),
             controller: controller.clone(),
             pose: Pose::new(controller.model.skeleton()),
             emitter_groups: 0,
             group_scale: 1.0,
-            smoothing: None,
             character: CharacterId::default(),
             tag: 0,
             rejections: Box::default(),
@@ -92,68 +107,54 @@ impl Animator {
         self.pose.reset(controller.model.skeleton());
         (self.character, self.tag, self.detail) = (character, 0, Detail::FULL);
         *self.rejections = Rejections::default();
-        self.smoothing.take_if(|_| !controller.graph.inertial);
         (self.emitter_groups, self.group_scale) = (0, 1.0);
-        self.adopt(controller);
-        self.forget_poses();
+        self.adopt(controller, true);
     }
 
-    fn adopt(&mut self, controller: Controller) {
-        self.travels = controller.model.travels();
-        if controller.graph.inertial {
-            self.smoothing.get_or_insert_default();
-        }
+    /// Lets go of the controller and the model, and keeps the memory for a [`Self::reset`].
+    pub(crate) fn retire(&mut self) {
+        self.controller = NOBODY.clone();
+        self.pose.rebind(NOBODY.model.skeleton());
+    }
+
+    /// `retime` says that stops may fall elsewhere under the new controller.
+    fn adopt(&mut self, controller: Controller, retime: bool) {
+        let room = if controller.graph.inertial { ROOM_FOR_STILLS } else { 0 };
+        self.state.stills.reserve_exact(room.saturating_sub(self.state.stills.len()));
         self.controller = controller;
-        self.with_stepper(|stepper| stepper.conform(true));
-    }
-
-    fn forget_poses(&mut self) {
-        if let Some(smoothing) = &mut self.smoothing {
-            smoothing.inertia.forget();
-            smoothing.handled = self.state.inertia.0;
-        }
-    }
-
-    /// Starts remembering poses, if an inertial transition is coming or the fade list is filling.
-    fn prepare_to_smooth(&mut self, anyway: bool) {
-        let crowded = |layer: usize| self.state.layers[layer].entries().len() + 1 >= MAX_ENTRIES;
-        if self.smoothing.is_none() && (anyway || self.state.awake_layers().any(crowded)) {
-            let mut smoothing = Box::<Smoothing>::default();
-            smoothing.handled = self.state.inertia.0;
-            let now = Seconds::from_ticks(self.state.clock).as_f64();
-            smoothing.inertia.apply(now, &mut self.pose.to_local_pose());
-            self.smoothing = Some(smoothing);
-        }
+        self.with_stepper(|stepper| stepper.conform(retime));
     }
 
     fn with_stepper<T>(&mut self, work: impl FnOnce(&mut Stepper<'_>) -> T) -> T {
         let Self { events, state, controller, character, tag, .. } = self;
         let sink = &mut |event| events.extend((events.len() < MAX_EVENTS).then_some(event));
-        work(&mut Stepper { state, controller, character: *character, tag: *tag, sink })
+        work(&mut Stepper::new(state, controller, (*character, *tag), sink))
     }
 
     /// Moves time on by `dt`, which is not negative: playheads, fades, transitions, events and root
     /// motion. The result is the same however a stretch of time is cut.
+    ///
+    /// A step of over five minutes is taken for a sleep: it raises its first 32 events or so, and
+    /// passes the rest of its time silently. No step counts as more than a year.
     #[inline]
     pub fn advance(&mut self, dt: impl Into<Seconds>) {
         let dt = dt.into().ticks();
-        if dt < 0 {
-            return self.rejections.record("advance", RejectReason::BadValue);
-        }
         let now = self.state.now.saturating_add(dt);
         let clock = self.state.clock_at(now);
-        if clock < self.state.due && !self.travels {
+        if is_ordinary(dt) && clock < self.state.due && !self.state.travels {
             (self.state.now, self.state.clock) = (now, clock);
         } else {
-            self.advance_through_stops(now);
+            self.advance_through_stops(dt);
         }
     }
 
     #[inline(never)]
-    fn advance_through_stops(&mut self, now: i64) {
-        let travels = self.travels;
-        self.with_stepper(|stepper| stepper.run_to(now, travels));
-        self.prepare_to_smooth(false);
+    fn advance_through_stops(&mut self, dt: i64) {
+        if dt < 0 {
+            return self.rejections.record("advance", RejectReason::BadValue);
+        }
+        self.with_stepper(|stepper| stepper.run_for(dt, true));
+        self.swollen |= !is_ordinary(dt);
     }
 
     /// Moves the waiting events to the end of `out`, in order of time. At most 65,536 wait.
@@ -161,6 +162,9 @@ impl Animator {
     pub fn drain_events(&mut self, out: &mut Vec<AnimationEvent>) {
         if !self.events.is_empty() {
             out.append(&mut self.events);
+            if std::mem::take(&mut self.swollen) {
+                self.events.shrink_to(room_for_events(&self.controller));
+            }
         }
     }
 
@@ -224,9 +228,6 @@ impl Animator {
 
     /// Sets how much of the pose is worked out.
     pub fn set_detail(&mut self, detail: Detail) {
-        if (detail.reach, self.detail.reach) == (Reach::Seen, Reach::Heard) {
-            self.forget_poses();
-        }
         self.detail = detail;
     }
 
@@ -265,6 +266,7 @@ impl Animator {
     /// To apply it, make the character's transform `transform * travel`. Only
     /// [extracted](Model::extract_root_motion) travel is counted.
     pub fn take_root_motion(&mut self) -> Transform {
+        self.state.driven = true;
         std::mem::take(&mut self.state.travel).to_transform()
     }
 
@@ -280,17 +282,22 @@ impl Animator {
         self.state.clone_from(&snapshot.0);
         self.state.run_at(self.group_scale);
         self.with_stepper(|stepper| stepper.conform(false));
-        self.forget_poses();
     }
 
     /// Changes to another controller or model, keeping every parameter, state and playhead that it
     /// has a name for. This is how an edited file is reloaded while the game runs.
+    ///
+    /// A parameter or a layer's weight that the game has never set takes the new controller's value.
     pub fn set_controller(&mut self, controller: impl Into<Controller>) {
         let controller = controller.into();
         if !controller.model.skeleton().is(self.pose.skeleton()) {
             self.pose.rebind(controller.model.skeleton());
-            self.forget_poses();
         }
-        self.adopt(controller);
+        let retime = !controller.keeps_time_like(&self.controller);
+        self.adopt(controller, retime);
     }
+}
+
+fn room_for_events(controller: &Controller) -> usize {
+    2 * controller.graph.layers.len() + 2
 }

@@ -62,16 +62,19 @@ impl Animator {
         let (graph, clock) = (&self.controller.graph, self.state.clock);
         let plan = &graph.params[index];
         if damped && self.state.params[index].target == target && kind != ParamKind::Trigger {
+            self.state.params[index].chosen = true;
             return;
         }
-        let from = self.state.params(graph).get(index);
         // After ten time constants a glide is within 0.005% of its target, and ends there.
         let lasts = match kind {
             ParamKind::Trigger if plan.ticks == 0 => i64::MAX,
             ParamKind::Trigger => plan.ticks,
             _ => plan.ticks.saturating_mul(10 * i64::from(damped)),
         };
+        let params = self.state.params(graph);
+        let from = if lasts == 0 { params.before(index, clock) } else { params.get(index) };
         let state = &mut self.state.params[index];
+        state.chosen = true;
         (state.from, state.target, state.since, state.until) =
             (from, target, clock, clock.saturating_add(lasts));
         self.state.due = clock;

@@ -1,8 +1,7 @@
 //! The direct way: the game says what to play, and when it should get there.
 
-use super::MAX_SPEED;
 use super::event::Cause;
-use super::state::{Entry, Params, State};
+use super::state::{Entry, MAX_SPEED, NO_CLIP, Params, State};
 use super::step::{Stepper, plot};
 use super::transition::Handover;
 use crate::animation::MarkerId;
@@ -49,9 +48,6 @@ impl From<StateId> for Play {
         Self { what: What::State(state.0), ..Self::nothing() }
     }
 }
-
-/// The index of the clip that a layer plays when it plays none.
-pub(super) const NO_CLIP: u32 = u32::MAX;
 
 impl Play {
     /// Plays a clip, looping on the first layer, or a state, on its own layer.
@@ -118,10 +114,6 @@ impl Play {
     pub fn land_by_start(self, marker: MarkerId, after: impl Into<Seconds>) -> Self {
         Self { begin: Begin::StartToLand(marker, after.into()), ..self }
     }
-
-    pub(super) fn is_inertial(&self) -> bool {
-        self.handover.inertial
-    }
 }
 
 impl Stepper<'_> {
@@ -161,7 +153,8 @@ impl Stepper<'_> {
         let mut entry = self.at_its_start(entry, play.wrap.unwrap_or(wrap));
         self.place(&mut entry, play.begin).ok_or(RejectReason::BadValue)?;
         let joins = matches!(play.begin, Begin::Anywhere) && play.handover.ticks > 0;
-        self.start(layer, entry, Handover { joins, ..play.handover });
+        let paces = self.state.layers[layer].paces();
+        self.start(layer, entry, Handover { joins, ..play.handover }, &paces);
         Ok(())
     }
 
@@ -206,8 +199,10 @@ fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64)
 impl State {
     pub fn seek(&mut self, controller: &Controller, layer: usize, time: Seconds) {
         let (graph, clock) = (&*controller.graph, self.clock);
-        let undisturbed =
-            self.awake == 1 << layer && self.due > clock && graph.layers[layer].routes.is_empty();
+        let undisturbed = self.awake == 1 << layer
+            && self.due > clock
+            && graph.layers[layer].routes.is_empty()
+            && self.stills.is_empty();
         let layer = &mut self.layers[layer];
         let alone = undisturbed && layer.count == 1;
         layer.serial = layer.serial.wrapping_add(1);
@@ -221,14 +216,16 @@ impl State {
                 let ((rate, stop), _) =
                     plot(entry, controller, Params { graph, states: &self.params, clock });
                 entry.playhead.aim(rate, stop);
-                self.due = entry.playhead.due;
+                (self.due, self.steady_since) = (entry.playhead.due, clock);
             }
         }
     }
 
     pub fn set_layer_weight(&mut self, index: usize, weight: f32) {
         let (layer, was_awake) = (&mut self.layers[index], self.awake >> index & 1 == 1);
-        layer.weight = weight;
+        if std::mem::replace(&mut layer.weight, weight) != weight {
+            self.steady_since = self.clock;
+        }
         if was_awake != (weight > 0.0) {
             (self.awake, self.due) = (self.awake ^ 1 << index, self.clock);
             for entry in layer.entries_mut() {

@@ -1,19 +1,28 @@
 //! All that changes as a character plays, apart from its pose. It is plain data, so that a copy
 //! serves for rollback, for save games and for looking ahead.
 
-use serde::{Deserialize, Serialize};
-
 use super::event::Cause;
 use crate::Easing;
 use crate::animation::controller::{Controller, Graph, ParamKind, Part, Source};
 use crate::animation::curve::Playhead;
 use crate::animation::model::Travel;
 use crate::animation::names::Key;
+use crate::animation::pose::Moment;
+use crate::time::TICKS_PER_SECOND;
 
 /// The most states that a layer fades between at once.
 pub(super) const MAX_ENTRIES: usize = 6;
+/// The index of the clip that a layer plays when it plays none.
+pub(super) const NO_CLIP: u32 = u32::MAX;
+/// The highest rate of a clip or of a character's time. Far past it, every step would cross as many
+/// markers as it is allowed to.
+pub(super) const MAX_SPEED: f64 = 1_024.0;
+/// What changes between stops is refreshed at whole multiples of this on the character's clock.
+pub(super) const GRID: i64 = TICKS_PER_SECOND / 60;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) type Paces = [f64; MAX_ENTRIES];
+
+#[derive(Debug, Default)]
 #[repr(C)]
 pub(super) struct State {
     /// Game time, in ticks.
@@ -23,33 +32,44 @@ pub(super) struct State {
     /// The tick of `clock` at which something next happens.
     pub due: i64,
     /// How fast `clock` runs: `scale`, times a time group's.
-    #[serde(skip)]
     pub rate: f64,
-    pub scale: f64,
-    /// A bit for each layer whose weight is above zero.
-    pub awake: u64,
-    pub layers: Vec<LayerState>,
-    pub params: Vec<ParamState>,
     /// `now` and `clock` when the rate last changed.
     pub anchor: (i64, i64),
+    /// A bit for each layer whose weight is above zero.
+    pub awake: u64,
+    /// Whether anything that is playing has root motion.
+    pub travels: bool,
+    /// Whether the game has ever taken the root motion, and so moves the character by it.
+    pub driven: bool,
+    pub layers: Vec<LayerState>,
+    pub params: Vec<ParamState>,
+    /// In order of layer, start and moment.
+    pub stills: Vec<Still>,
+    pub scale: f64,
+    /// The tick since which weights and playheads have followed their present formulas.
+    pub steady_since: i64,
     /// Root motion not yet taken.
-    #[serde(with = "StoredTravel")]
     pub travel: Travel,
-    /// How many inertial transitions there have been, and the last one's length in ticks.
-    pub inertia: (u32, i64),
 }
 
 impl Clone for State {
     fn clone(&self) -> Self {
-        Self { layers: self.layers.clone(), params: self.params.clone(), ..*self }
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let (mut layers, mut params) =
-            (std::mem::take(&mut self.layers), std::mem::take(&mut self.params));
-        layers.clone_from(&source.layers);
+        let Self { mut layers, mut params, mut stills, .. } = std::mem::take(self);
+        layers.reserve_exact(source.layers.len().saturating_sub(layers.len()));
+        layers.resize_with(source.layers.len(), LayerState::default);
+        layers.iter_mut().zip(&source.layers).for_each(|(ours, theirs)| ours.copy_from(theirs));
         params.clone_from(&source.params);
-        *self = Self { layers, params, ..*source };
+        stills.clear();
+        // A copy that is used again should not have to grow at the next inertial transition.
+        stills.reserve_exact(source.stills.capacity());
+        stills.extend_from_slice(&source.stills);
+        *self = Self { layers, params, stills, ..*source };
     }
 }
 
@@ -72,7 +92,7 @@ impl State {
 
     /// From now on, runs the clock at its own scale times another.
     pub fn run_at(&mut self, group_scale: f32) {
-        let rate = (self.scale * f64::from(group_scale)).min(super::MAX_SPEED);
+        let rate = (self.scale * f64::from(group_scale)).min(MAX_SPEED);
         if rate != self.rate {
             (self.rate, self.anchor) = (rate, (self.now, self.clock));
         }
@@ -85,14 +105,15 @@ impl State {
         }
     }
 
-    /// The clip that is the whole pose, if one is and it needs no blend tree.
+    /// The clip that is the whole pose, if one is: a short cut to a program of one operation.
     #[inline(always)]
     pub fn only_clip<'a>(&'a self, controller: &'a Controller) -> Option<(Part<'a>, &'a Playhead)> {
         let (layer, plan) = (self.layers.first()?, controller.graph.layers.first()?);
         let whole = self.awake == 1
             && layer.weight == 1.0
             && plan.mask.is_none()
-            && plan.additive.is_none();
+            && plan.additive.is_none()
+            && self.stills.is_empty();
         let entry = &layer.slots[0];
         if !whole || layer.count != 1 || self.clock < layer.fade_end {
             return None;
@@ -126,15 +147,49 @@ impl Iterator for Bits {
     }
 }
 
+/// One clip of a layer at one moment about an inertial switch. The stills of one layer and start
+/// make up the switch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Still {
+    /// The hash of the layer's name.
+    pub layer: u64,
+    /// When the switch was, and how long its difference takes to die away.
+    pub start: i64,
+    pub ticks: i64,
+    pub moment: Moment,
+    /// Its index is kept true.
+    pub clip: Key,
+    pub seconds: f32,
+    /// Its share of the layer.
+    pub weight: f32,
+}
+
+impl Still {
+    pub fn order(&self) -> (u64, i64, Moment) {
+        (self.layer, self.start, self.moment)
+    }
+
+    pub fn is_of_same_switch(&self, other: &Self) -> bool {
+        (self.layer, self.start) == (other.layer, other.start)
+    }
+
+    pub fn end(&self) -> i64 {
+        self.start.saturating_add(self.ticks)
+    }
+}
+
 /// A parameter as a function of the clock.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ParamState {
     pub target: f64,
     /// When a damped float arrives at its target, or a trigger expires.
     pub until: i64,
+    /// What it was until it was last set, and when that was.
     pub from: f64,
     pub since: i64,
     pub key: Key,
+    /// Whether the game has set it. Until then it follows the controller's default.
+    pub chosen: bool,
 }
 
 /// The parameters at one moment.
@@ -163,6 +218,12 @@ impl Params<'_> {
         }
     }
 
+    /// Its value before anything that the game has set on the tick `now`.
+    pub fn before(self, index: usize, now: i64) -> f64 {
+        let state = &self.states[index];
+        if state.since == now { state.from } else { self.get(index) }
+    }
+
     #[inline]
     pub fn reader(self) -> impl Fn(usize) -> f32 {
         move |index| self.get(index) as f32
@@ -175,36 +236,13 @@ impl Params<'_> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Travel")]
-struct StoredTravel {
-    offset: [f64; 3],
-    yaw: f64,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Easing")]
-enum StoredEasing {
-    Linear,
-    In,
-    Out,
-    InOut,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Cause")]
-enum StoredCause {
-    Start,
-    Played,
-    Transition(usize),
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(super) struct LayerState {
     pub weight: f32,
     pub count: u8,
-    #[serde(with = "StoredEasing")]
+    /// Whether the game has set the weight. Until then it follows the controller's.
+    pub chosen: bool,
     pub easing: Easing,
     pub fade_start: i64,
     pub fade_end: i64,
@@ -226,6 +264,39 @@ impl LayerState {
     #[inline]
     pub fn entries_mut(&mut self) -> &mut [Entry] {
         &mut self.slots[..usize::from(self.count)]
+    }
+
+    #[inline]
+    pub fn travels(&self, controller: &Controller) -> bool {
+        self.entries().iter().any(|entry| entry.source(controller).travels())
+    }
+
+    /// Copies all but the slots that are not in use, which are most of its bytes.
+    fn copy_from(&mut self, other: &Self) {
+        let Self {
+            weight,
+            count,
+            chosen,
+            easing,
+            fade_start,
+            fade_end,
+            slots: _,
+            busy_until,
+            serial,
+            key,
+        } = *other;
+        (self.weight, self.count, self.chosen, self.easing) = (weight, count, chosen, easing);
+        (self.fade_start, self.fade_end, self.busy_until) = (fade_start, fade_end, busy_until);
+        (self.serial, self.key) = (serial, key);
+        self.entries_mut().copy_from_slice(other.entries());
+    }
+
+    /// How far each entry's playhead moves in a tick.
+    #[inline]
+    pub fn paces(&self) -> Paces {
+        let mut paces = Paces::default();
+        paces.iter_mut().zip(self.entries()).for_each(|(pace, it)| *pace = it.playhead.per_tick);
+        paces
     }
 
     /// Each entry with its share of the layer.
@@ -252,7 +323,7 @@ impl LayerState {
 }
 
 /// One visit to a state, or one playing of a clip.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(super) struct Entry {
     /// The state's or the clip's. Its index is kept true.
@@ -269,8 +340,9 @@ pub(super) struct Entry {
     /// The serial of the entry that began this run of beats, and what to add to a beat's position
     /// to count from there. So a step keeps its identity through a synced transition.
     pub stride: (u32, i64),
-    #[serde(with = "StoredCause")]
     pub cause: Cause,
+    /// The name of the transition that is its cause, or 0 if that is not known.
+    pub route: u64,
 }
 
 impl Default for Entry {
@@ -286,6 +358,7 @@ impl Default for Entry {
             serial,
             stride,
             cause: Cause::Start,
+            route: 0,
         }
     }
 }
@@ -315,6 +388,6 @@ impl Entry {
             return self.speed;
         };
         let by_param = state.speed_by.map_or(1.0, |param| params.get(param));
-        (self.speed * f64::from(state.speed) * by_param).clamp(-super::MAX_SPEED, super::MAX_SPEED)
+        (self.speed * f64::from(state.speed) * by_param).clamp(-MAX_SPEED, MAX_SPEED)
     }
 }

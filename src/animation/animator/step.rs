@@ -5,15 +5,13 @@
 //! once a frame. So a prediction is exactly what later happens, however time is cut.
 
 use super::event::{AnimationEvent, CharacterId};
-use super::state::{Bits, Entry, MAX_ENTRIES, Params, State};
+use super::state::{Bits, Entry, GRID, MAX_ENTRIES, Params, State};
 use crate::animation::controller::{Controller, ParamKind};
 use crate::animation::cpu::per;
-use crate::animation::curve::MAX_STOPS;
-use crate::animation::model::Travel;
-use crate::animation::names::JointId;
-use crate::time::TICKS_PER_SECOND;
+use crate::animation::steps::{Effort, LONGEST_STEP, is_sleep};
 
-const GRID: i64 = TICKS_PER_SECOND / 60;
+/// The most of a character's own time for which one step sums root motion on the grid.
+const LONGEST_ON_GRID: i64 = GRID << 16;
 
 /// A state with all that it needs to run.
 pub(super) struct Stepper<'a> {
@@ -22,39 +20,71 @@ pub(super) struct Stepper<'a> {
     pub character: CharacterId,
     pub tag: u64,
     pub sink: &'a mut dyn FnMut(AnimationEvent),
+    /// How many events the sink has been given.
+    pub raised: usize,
 }
 
-impl Stepper<'_> {
-    /// Runs to the game time `now`, summing root motion if `travels`.
-    pub fn run_to(&mut self, now: i64, travels: bool) {
-        let end = self.state.clock_at(now);
-        for stops in 0..=MAX_STOPS {
-            let until = if stops < MAX_STOPS { self.state.due.min(end) } else { end };
-            if travels && until > self.state.clock {
-                self.state.travel = self.state.travel.then(self.travel_to(until));
+impl<'a> Stepper<'a> {
+    /// `character` and `tag` are for the events, which go to `sink`.
+    pub fn new(
+        state: &'a mut State,
+        controller: &'a Controller,
+        (character, tag): (CharacterId, u64),
+        sink: &'a mut dyn FnMut(AnimationEvent),
+    ) -> Self {
+        Self { state, controller, character, tag, sink, raised: 0 }
+    }
+
+    pub fn raise(&mut self, event: AnimationEvent) {
+        self.raised += 1;
+        (self.sink)(event);
+    }
+
+    /// Runs on by `dt` of game time, and sums the root motion if that is `wanted`.
+    pub fn run_for(&mut self, dt: i64, wanted: bool) {
+        let now = self.state.now.saturating_add(dt.min(LONGEST_STEP.ticks()));
+        let (start, unlimited) = (self.state.clock, self.state.clock_at(now));
+        let (end, effort) = (unlimited.min(start + LONGEST_STEP.ticks()), Effort::for_step(dt));
+        let on_grid = !is_sleep(dt) && end - start <= LONGEST_ON_GRID;
+        for stops in 0.. {
+            let spent = effort.is_spent(stops, self.raised);
+            let until = if spent { end } else { self.state.due.min(end) };
+            if wanted && self.state.travels {
+                self.state.travel_to(self.controller, until, on_grid);
             }
             self.state.clock = until;
             if self.state.due > end {
                 break;
-            } else if stops == MAX_STOPS {
-                for layer in self.state.awake_layers() {
-                    let playheads =
-                        self.state.layers[layer].entries_mut().iter_mut().map(|e| &mut e.playhead);
-                    playheads.for_each(|playhead| playhead.jump(playhead.at(end), end));
-                }
+            } else if spent {
+                self.skip_to_clock();
+                break;
             }
-            self.settle(travels);
+            self.settle();
         }
         self.state.now = now;
+        if end < unlimited {
+            self.state.anchor = (now, end);
+        }
+    }
+
+    /// Brings the playheads to the clock without crossing anything.
+    fn skip_to_clock(&mut self) {
+        let clock = self.state.clock;
+        for layer in self.state.awake_layers() {
+            for Entry { playhead, .. } in self.state.layers[layer].entries_mut() {
+                playhead.jump(playhead.at(clock), clock);
+            }
+        }
+        self.settle();
     }
 
     /// Handles all that is due at the present tick, and works out when something next is.
-    fn settle(&mut self, travels: bool) {
+    fn settle(&mut self) {
         let (clock, graph) = (self.state.clock, &*self.controller.graph);
         let mut used_triggers = Bits(0);
         let mut taken = [0; 64];
         let mut again_soon = self.state.params(graph).are_gliding();
-        let mut due = i64::MAX;
+        let (mut due, mut travels) = (i64::MAX, false);
         for layer in self.state.awake_layers() {
             let state = &mut self.state.layers[layer];
             if clock >= state.fade_end {
@@ -64,12 +94,14 @@ impl Stepper<'_> {
             for (entry, arrived) in state.entries_mut().iter_mut().zip(&mut arrived) {
                 *arrived = entry.playhead.catch_up(clock) || entry.playhead.fresh;
             }
+            // Aiming stops a clip at its end, but an inertial transition carries its speed on.
+            let paces = state.paces();
             for entry in (0..usize::from(state.count)).filter(|entry| arrived[*entry]) {
                 self.fire_markers(layer, entry);
             }
             let mut next = self.aim(layer);
             if let Some(route) = self.choose_route(layer, arrived[0]) {
-                self.take_route(layer, route);
+                self.take_route(layer, route, &paces);
                 if self.state.layers[layer].slots[0].playhead.fresh {
                     self.fire_markers(layer, 0);
                 }
@@ -79,10 +111,21 @@ impl Stepper<'_> {
                 used_triggers.0 |= 1 << layer;
             }
             let state = &self.state.layers[layer];
-            again_soon |= state.count > 1 && (travels || state.entries().iter().any(|e| e.locked));
+            again_soon |= state.count > 1 && state.entries().iter().any(|e| e.locked);
+            travels |= state.travels(self.controller);
             let ends = [state.fade_end, state.busy_until].into_iter().filter(|end| *end > clock);
             due = ends.fold(due.min(next), i64::min);
         }
+        if !self.state.stills.is_empty() {
+            // Only now are the rates known, of what has been entered on this tick.
+            for layer in self.state.awake_layers() {
+                if let Some(ticks) = self.state.fresh_switch(layer) {
+                    self.state.note_entered(self.controller, layer, ticks);
+                }
+            }
+            due = due.min(self.state.expire_switches());
+        }
+        (self.state.travels, self.state.steady_since) = (travels, clock);
         // Only now, so that one trigger can move several layers.
         for layer in used_triggers {
             for condition in &graph.routes[usize::from(taken[layer])].conditions {
@@ -125,42 +168,6 @@ impl Stepper<'_> {
             entry.playhead.aim(if entry.locked { locked_share / locked_pace } else { rate }, stop);
             due.min(entry.playhead.due)
         })
-    }
-
-    /// The root motion from the present tick to `until`, with no stop between.
-    fn travel_to(&self, until: i64) -> Travel {
-        let (state, graph) = (&*self.state, &*self.controller.graph);
-        let middle = state.clock + (until - state.clock) / 2;
-        let params = Params { clock: middle, ..state.params(graph) }.reader();
-        let skeleton = self.controller.model.skeleton();
-        let mut total = Travel::default();
-        for index in state.awake_layers() {
-            let (layer, plan) = (&state.layers[index], &graph.layers[index]);
-            let (mut travel, mut cover) = (Travel::default(), 0.0);
-            for (entry, share) in layer.shares(middle) {
-                let (playhead, mut sum, mut weights) = (&entry.playhead, Travel::default(), 0.0);
-                let mut masked = 0.0;
-                entry.source(self.controller).each(&params, |part, weight| {
-                    let root = part.clip.root.as_deref();
-                    // Under a mask, only a clip with root motion says which joint is the root.
-                    let slot = root.and_then(|root| skeleton.slot(JointId(root.joint)));
-                    let mask =
-                        plan.mask.as_ref().map_or(1.0, |mask| slot.map_or(0.0, |s| mask.at(s)));
-                    (weights, masked) = (weights + weight, masked + weight * mask);
-                    if let Some(root) = root {
-                        let at =
-                            |clock| part.timing.time_at(playhead.at(clock), playhead.looping());
-                        sum =
-                            sum.plus(root.between(at(state.clock), at(until)), [weight * mask; 2]);
-                    }
-                });
-                let scale = layer.weight * share / f32::max(weights, 1.0);
-                (travel, cover) = (travel.plus(sum, [scale; 2]), cover + masked * scale);
-            }
-            total =
-                travel.plus(total, [if plan.additive.is_some() { 1.0 } else { 1.0 - cover }; 2]);
-        }
-        total
     }
 }
 

@@ -1,7 +1,7 @@
 //! Choosing a transition, and starting a state or a clip.
 
 use super::event::{AnimationEvent, Cause, StateEvent};
-use super::state::{Entry, MAX_ENTRIES};
+use super::state::{Entry, MAX_ENTRIES, Paces};
 use super::step::Stepper;
 use crate::animation::controller::{Condition, LayerId, Route, StateId, Test};
 use crate::animation::curve::{Playhead, Wrap, snap};
@@ -30,14 +30,11 @@ enum Exit {
     Past(f64),
 }
 
-impl<'a> Stepper<'a> {
-    fn routes(&self, layer: usize) -> impl Iterator<Item = (usize, &'a Route)> + use<'a> {
-        let graph = &*self.controller.graph;
-        let routes = match self.state.layers[layer].entries().first().and_then(Entry::state) {
-            Some(state) => &graph.states[state].routes,
-            None => &graph.layers[layer].routes,
-        };
-        routes.iter().map(|route| (*route, &graph.routes[*route]))
+impl Stepper<'_> {
+    #[inline(always)]
+    fn each_route(&self, layer: usize, visit: impl FnMut(usize, &Route)) {
+        let state = self.state.layers[layer].entries().first().and_then(Entry::state);
+        self.controller.graph.each_route(layer, state, visit);
     }
 
     /// Where the newest entry has played `laps` of its length. `None` if it has no length.
@@ -65,14 +62,18 @@ impl<'a> Stepper<'a> {
     pub fn next_exit(&self, layer: usize, forward: bool) -> f64 {
         let (playhead, sign) =
             (&self.state.layers[layer].slots[0].playhead, if forward { 1.0 } else { -1.0 });
-        let exits =
-            self.routes(layer).filter_map(|(_, route)| self.exit(layer, route.exit_time?, forward));
-        let positions = exits.map(|exit| match exit {
-            Exit::Every(position) => playhead.next_repeat(position, forward),
-            Exit::Past(position) => position,
+        let mut nearest = f64::INFINITY;
+        self.each_route(layer, |_, route| {
+            let position = match route.exit_time.and_then(|laps| self.exit(layer, laps, forward)) {
+                Some(Exit::Every(position)) => playhead.next_repeat(position, forward),
+                Some(Exit::Past(position)) => position,
+                None => return,
+            };
+            if position * sign > playhead.passed * sign {
+                nearest = nearest.min(position * sign);
+            }
         });
-        let ahead = positions.map(|at| at * sign).filter(|at| *at > playhead.passed * sign);
-        ahead.fold(f64::INFINITY, f64::min) * sign
+        nearest * sign
     }
 
     /// The first transition that may be taken now. `arrived` says that the newest entry has just
@@ -105,18 +106,25 @@ impl<'a> Stepper<'a> {
                 None => true,
             }
         };
-        let mut routes = self.routes(layer).filter(|_| self.state.clock >= state.busy_until);
-        let open = |route: &Route| {
-            route.conditions.iter().all(holds) && route.exit_time.is_none_or(has_played)
-        };
-        routes.find(|(_, route)| open(route)).map(|(number, _)| number)
+        let mut chosen = None;
+        if self.state.clock >= state.busy_until {
+            self.each_route(layer, |number, route| {
+                if chosen.is_none_or(|other| number < other)
+                    && route.conditions.iter().all(holds)
+                    && route.exit_time.is_none_or(has_played)
+                {
+                    chosen = Some(number);
+                }
+            });
+        }
+        chosen
     }
 
-    pub fn take_route(&mut self, layer: usize, number: usize) {
-        let Route { to, ticks, easing, inertial, interruptible, synced, .. } =
+    pub fn take_route(&mut self, layer: usize, number: usize, paces: &Paces) {
+        let Route { name, to, ticks, easing, inertial, interruptible, synced, .. } =
             self.controller.graph.routes[number];
-        let entry = self.entry_for_state(to, Cause::Transition(number));
-        self.start(layer, entry, Handover { ticks, easing, inertial, joins: synced });
+        let entry = Entry { route: name, ..self.entry_for_state(to, Cause::Transition(number)) };
+        self.start(layer, entry, Handover { ticks, easing, inertial, joins: synced }, paces);
         if !interruptible {
             self.state.layers[layer].busy_until = self.state.clock.saturating_add(ticks);
         }
@@ -135,8 +143,9 @@ impl<'a> Stepper<'a> {
         entry
     }
 
-    /// Makes `entry` the layer's newest, and starts the others fading out.
-    pub fn start(&mut self, layer: usize, mut entry: Entry, handover: Handover) {
+    /// Makes `entry` the layer's newest, and starts the others fading out. They have been moving at
+    /// `paces`.
+    pub fn start(&mut self, layer: usize, mut entry: Entry, handover: Handover, paces: &Paces) {
         let clock = self.state.clock;
         let mut state = self.state.layers[layer];
         let old = state.entries().first().copied();
@@ -158,7 +167,8 @@ impl<'a> Stepper<'a> {
         let mut dropped =
             twin.filter(|_| handover.joins && entry.playhead.looping()).map(|index| index + 1);
         if let Some(twin) = dropped {
-            entry = Entry { cause: entry.cause, speed: entry.speed, ..state.slots[twin] };
+            let Entry { cause, route, speed, .. } = entry;
+            entry = Entry { cause, route, speed, ..state.slots[twin] };
         } else if let Some(old) = old.filter(|_| handover.joins) {
             entry.locked = self.fall_into_step(&mut entry, &old).is_some();
             if entry.locked && !old.locked {
@@ -179,6 +189,11 @@ impl<'a> Stepper<'a> {
             (dropped, inertia) = (Some(lightest), Some(EVICTION_TICKS));
         }
 
+        match inertia {
+            Some(ticks) => self.state.note_left(self.controller, layer, ticks, paces),
+            None if !fades => self.state.forget_switches(state.key.hash, clock),
+            None => {}
+        }
         let kept = state.entries().iter().enumerate();
         let kept =
             kept.filter(|(index, other)| fades && Some(*index) != dropped && other.share > 0.0);
@@ -192,7 +207,7 @@ impl<'a> Stepper<'a> {
         (target.fade_start, target.fade_end) =
             (clock, clock.saturating_add(if fades { handover.ticks } else { 0 }));
         if let Some(ticks) = inertia {
-            self.state.inertia = (self.state.inertia.0.wrapping_add(1), ticks);
+            self.state.note_entered(self.controller, layer, ticks);
         }
         self.state.due = clock;
     }
@@ -247,7 +262,7 @@ impl<'a> Stepper<'a> {
         state: Option<usize>,
         cause: Cause,
     ) {
-        (self.sink)(kind(StateEvent {
+        self.raise(kind(StateEvent {
             character: self.character,
             tag: self.tag,
             time: GameTime::at(Seconds::from_ticks(self.state.game_time())),

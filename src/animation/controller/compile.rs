@@ -2,22 +2,23 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec2;
 
-use super::Controller;
-use super::define::{
-    ControllerBuilder, Layer, Motion, MotionKind, Reference, State, Text, Transition,
-};
-use super::file::{ClipSettings, on_line};
+use super::bound::Controller;
+use super::clips::ClipSettings;
+use super::define::{ControllerBuilder, Layer, Motion, MotionKind, Reference, State, Transition};
 use super::graph::{
-    Additive, Condition, Graph, LayerPlan, ParamKind, ParamPlan, Route, StatePlan, Test, find_state,
+    Additive, Condition, Forebear, Graph, LayerPlan, ParamPlan, Route, StatePlan, Test,
 };
+use super::ids::ParamKind;
+use super::text::{Text, on_line};
 use super::tree::{Branch, Leaf, MAX_CHILDREN, Tree};
 use crate::animation::JointId;
 use crate::animation::curve::{Marker, Wrap};
 use crate::animation::model::{Model, RootMotion, Together, time_together};
-use crate::animation::names::{Key, find_unique};
+use crate::animation::names::{Key, hash_name};
 use crate::animation::pose::Mask;
 use crate::error::error;
 use crate::{Result, Seconds};
@@ -27,8 +28,24 @@ const MAX_DEPTH: usize = 16;
 /// Of each of parameters, states and transitions.
 const MAX_ITEMS: usize = 4096;
 
-pub(super) fn compile(definition: &ControllerBuilder, model: &Model) -> Result<Controller> {
-    let graph = Graph { definition: definition.clone(), ..Graph::default() };
+impl ControllerBuilder {
+    /// Checks the rules and binds them to a model. With no layers, it gets one called `base`.
+    ///
+    /// # Errors
+    /// If a name is unknown or given twice, or a value is out of range.
+    pub fn build(&self, model: &Model) -> Result<Controller> {
+        compile(self, model, Vec::new())
+    }
+}
+
+pub(super) fn compile(
+    definition: &ControllerBuilder,
+    model: &Model,
+    forebears: Vec<Forebear>,
+) -> Result<Controller> {
+    static SERIALS: AtomicU64 = AtomicU64::new(1);
+    let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+    let graph = Graph { definition: definition.clone(), serial, forebears, ..Graph::default() };
     let source = definition.source.as_bytes();
     let mut compiler = Compiler { source, model: model.clone(), graph, taken: HashSet::new() };
     for (name, settings) in &definition.clips {
@@ -39,6 +56,7 @@ pub(super) fn compile(definition: &ControllerBuilder, model: &Model) -> Result<C
         compiler.claim("parameter", name, &name.text, index, MAX_ITEMS)?;
         let valid = (param.default as f32).is_finite() && param.time >= Seconds::ZERO;
         compiler.check(name, valid, "needs a finite default, and a time of 0 or more")?;
+        compiler.graph.param_names.insert(name.text.clone(), index);
         compiler.graph.params.push(ParamPlan {
             key: Key::new(&name.text, index),
             name: name.text.clone(),
@@ -96,22 +114,23 @@ impl Compiler<'_> {
     }
 
     fn param(&self, name: &Text) -> Result<usize> {
-        let names = self.graph.params.iter().map(|param| &*param.name);
-        self.at(name, find_unique("parameter", &name.text, names))
+        self.at(name, self.graph.find_param(&name.text))
     }
 
     fn prepare_clip(&mut self, name: &Text, settings: &ClipSettings) -> Result<()> {
-        let (clip, mut model) = (self.model.clips()[self.clip(name)?].id(), self.model.clone());
+        let clip = self.model.clips()[self.clip(name)?].id();
         if let Some(footfalls) = &settings.footfalls {
             let feet =
                 footfalls.feet.iter().map(|foot| self.joint(foot)).collect::<Result<Vec<_>>>()?;
-            self.at(name, model.find_footfalls(clip, &footfalls.name.text, &feet))?;
+            let found = self.model.find_footfalls(clip, &footfalls.name.text, &feet);
+            self.at(name, found)?;
         }
         for marker in &settings.markers {
             let joint = marker.joint.as_ref().map(|joint| self.joint(joint)).transpose()?;
             let new =
                 Marker { joint, sync: marker.sync, ..Marker::new(&marker.name.text, marker.time) };
-            self.at(&marker.name, model.add_marker(clip, new))?;
+            let added = self.model.add_marker(clip, new);
+            self.at(&marker.name, added)?;
         }
         if let Some(root) = &settings.root_motion {
             let axes = root.axes.clone().unwrap_or_else(|| "xz".into());
@@ -123,9 +142,9 @@ impl Compiler<'_> {
             )?;
             let axes = ['x', 'y', 'z'].map(|axis| letters.contains(axis));
             let motion = RootMotion::of(self.joint(&root.joint)?).axes(axes).yaw(root.yaw);
-            self.at(name, model.extract_root_motion(clip, motion))?;
+            let extracted = self.model.extract_root_motion(clip, motion);
+            self.at(name, extracted)?;
         }
-        self.model = model;
         Ok(())
     }
 
@@ -190,11 +209,12 @@ impl Compiler<'_> {
             !plays || state.states.is_empty(),
             "has states, so it plays nothing itself",
         )?;
+        self.graph.paths.push(path.clone());
         self.graph.states.push(StatePlan {
             key: Key::new(&path, index),
-            path: path.clone(),
             layer: self.graph.layers.len(),
             group,
+            end: index,
             entry: index,
             tree: self.tree(state)?,
             wrap: state.wrap,
@@ -205,6 +225,7 @@ impl Compiler<'_> {
         for inner in &state.states {
             self.state(inner, &path, Some(index), depth + 1)?;
         }
+        self.graph.states[index].end = self.graph.states.len();
         self.graph.states[index].entry =
             self.graph.states.get(index + 1).map_or(index, |s| s.entry);
         Ok(())
@@ -226,7 +247,8 @@ impl Compiler<'_> {
         let (timings, leader) = time_together(&timed.collect::<Vec<_>>(), together);
         let leaves =
             clips.iter().zip(timings).map(|(&(clip, speed), timing)| Leaf { clip, speed, timing });
-        Ok(Tree { root, leaves: leaves.collect(), leader })
+        let travels = clips.iter().any(|(clip, _)| self.model.clips()[*clip].root.is_some());
+        Ok(Tree { is_whole: root.is_whole(), travels, root, leaves: leaves.collect(), leader })
     }
 
     fn branch(
@@ -276,9 +298,8 @@ impl Compiler<'_> {
     /// Adds a transition of the last layer, whose states start at `first`.
     fn transition(&mut self, transition: &Transition, first: usize) -> Result<()> {
         let Transition { from, to: name, exit_time, fade, .. } = transition;
-        let find = |name: &Text| self.at(name, find_state(&self.graph.states[first..], &name.text));
-        let (source, to) =
-            (from.as_ref().map(find).transpose()?.map(|at| first + at), first + find(name)?);
+        let find = |name: &Text| self.at(name, self.graph.paths.find(&name.text, first));
+        let (source, to) = (from.as_ref().map(find).transpose()?, find(name)?);
         let number = self.graph.routes.len();
         self.check(name, number < MAX_ITEMS, "is past the limit of 4096 transitions")?;
         self.check(name, *fade >= Seconds::ZERO, "needs a fade of 0 or more")?;
@@ -295,23 +316,20 @@ impl Compiler<'_> {
             }
         }
 
-        for state in first..self.graph.states.len() {
-            let inside = |group| self.graph.ancestry(Some(state)).any(|each| each == group);
-            let stays = inside(to)
-                && !transition.restart
-                && source.is_none_or(|from| {
-                    from < to && self.graph.ancestry(Some(to)).any(|each| each == from)
-                });
-            if source.is_none_or(inside) && !stays {
-                self.graph.states[state].routes.push(number);
-            }
+        let layer = self.graph.states[to].layer;
+        match source {
+            Some(state) => self.graph.states[state].routes.push(number),
+            None => self.graph.layers[layer].routes.push(number),
         }
-        if let (None, Some(layer)) = (source, self.graph.layers.last_mut()) {
-            layer.routes.push(number);
-        }
+        let from_around = source.is_none_or(|from| from < to && to < self.graph.states[from].end);
+        let stays = from_around && !transition.restart;
+        let ends = [source.map_or("*", |at| self.graph.paths.get(at)), self.graph.paths.get(to)];
+        let (ends, description) = (hash_name(&ends.join(" -> ")), transition.describe());
         self.graph.inertial |= transition.inertial;
         self.graph.routes.push(Route {
+            name: hash_name(&description) << 32 | ends >> 32,
             to: self.graph.states[to].entry,
+            spares: to..if stays { self.graph.states[to].end } else { to },
             conditions,
             exit_time: exit_time.map(|laps| Seconds::from(laps).as_f64()),
             ticks: fade.ticks(),
@@ -319,7 +337,7 @@ impl Compiler<'_> {
             inertial: transition.inertial,
             interruptible: transition.interruptible,
             synced: transition.synced,
-            description: transition.describe(),
+            description,
         });
         Ok(())
     }

@@ -2,26 +2,13 @@
 
 use std::sync::Arc;
 
-use super::graph::ParamKind;
-use super::{Controller, compile};
+use super::clips::ClipSettings;
+use super::ids::ParamKind;
+use super::text::Text;
 use crate::animation::curve::Wrap;
-use crate::animation::model::Model;
-use crate::{Easing, Fade, Result, Seconds};
+use crate::{Easing, Fade, Seconds};
 
-/// A name or a condition, with the byte of the file where it stands.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Text {
-    pub text: String,
-    pub at: Option<usize>,
-}
-
-impl From<&str> for Text {
-    fn from(text: &str) -> Self {
-        Self { text: text.into(), at: None }
-    }
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct ParamDefinition {
     pub name: Text,
     pub kind: ParamKind,
@@ -35,12 +22,17 @@ pub(super) struct ParamDefinition {
 pub struct ControllerBuilder {
     pub(super) params: Vec<ParamDefinition>,
     pub(super) layers: Vec<Layer>,
-    pub(super) clips: Vec<(Text, super::file::ClipSettings)>,
+    pub(super) clips: Vec<(Text, ClipSettings)>,
     /// The file's text, to count lines in.
     pub(super) source: Arc<str>,
 }
 
 impl ControllerBuilder {
+    /// Whether the two say the same, in the same words.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (&self.params, &self.layers, &self.clips) == (&other.params, &other.layers, &other.clips)
+    }
+
     fn param(mut self, name: &str, kind: ParamKind, default: f64, time: Seconds) -> Self {
         self.params.push(ParamDefinition { name: name.into(), kind, default, time });
         self
@@ -88,18 +80,10 @@ impl ControllerBuilder {
         self.layers.push(layer);
         self
     }
-
-    /// Checks the rules and binds them to a model. With no layers, it gets one called `base`.
-    ///
-    /// # Errors
-    /// If a name is unknown or given twice, or a value is out of range.
-    pub fn build(&self, model: &Model) -> Result<Controller> {
-        compile::compile(self, model)
-    }
 }
 
 /// What an additive layer's clips are measured from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Reference {
     FirstFrame,
     Rest,
@@ -107,7 +91,7 @@ pub(super) enum Reference {
 }
 
 /// One layer: a state machine, or with no states a place to play clips directly.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub(super) name: Text,
     pub(super) weight: f32,
@@ -177,7 +161,7 @@ impl Layer {
 }
 
 /// One state of a layer, or a group of them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub(super) name: Text,
     pub(super) motion: Option<Motion>,
@@ -225,13 +209,13 @@ impl State {
 }
 
 /// What a state or a blend plays: a clip, made from its name, or a [`Blend`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Motion {
     pub(super) kind: MotionKind,
     pub(super) speed: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum MotionKind {
     Clip(Text),
     Blend(Blend),
@@ -261,14 +245,14 @@ impl From<Blend> for Motion {
 ///
 /// Its clips stay in step: at their [synced markers](crate::animation::Marker::synced) where they
 /// have them and loop, and otherwise at the same share of their lengths.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Blend {
     pub(super) axes: Vec<Text>,
     pub(super) children: Vec<Child>,
     pub(super) synced: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Child {
     pub motion: Motion,
     pub place: [f32; 2],
@@ -313,7 +297,7 @@ impl Blend {
 }
 
 /// A way from one state to another.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Transition {
     pub(super) from: Option<Text>,
     pub(super) to: Text,

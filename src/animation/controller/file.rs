@@ -6,15 +6,47 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::define::{self, ControllerBuilder, MotionKind, ParamDefinition, Reference, Text};
-use super::graph::ParamKind;
+use super::bound::Controller;
+use super::clips;
+use super::define::{self, ControllerBuilder, MotionKind, ParamDefinition, Reference};
+use super::ids::ParamKind;
+use super::text::{Text, on_line};
 use crate::animation::curve::Wrap;
 use crate::animation::limits::{Allowance, read_limited};
+use crate::animation::model::Model;
 use crate::error::error;
 use crate::{Easing, Error, Result};
 
-pub(super) const MAX_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 const VERSION: f64 = 1.0;
+
+/// # Files
+impl Controller {
+    /// Reads a controller file for a model.
+    ///
+    /// # Errors
+    /// If the file cannot be read, has an unknown key or a bad value, or names something that the
+    /// model lacks. The error gives the file, the line and the name.
+    pub fn load(path: impl AsRef<Path>, model: &Model) -> Result<Self> {
+        load(path.as_ref(), |text| Self::from_bytes(text, model))
+    }
+
+    /// Reads a controller file to its end.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
+    pub fn from_reader(reader: impl std::io::Read, model: &Model) -> Result<Self> {
+        Self::from_bytes(read_limited(reader, MAX_BYTES)?, model)
+    }
+
+    /// Reads the text of a controller file: TOML, in UTF-8.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
+    pub fn from_bytes(text: impl AsRef<[u8]>, model: &Model) -> Result<Self> {
+        parse(text.as_ref())?.build(model)
+    }
+}
 
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -35,7 +67,7 @@ macro_rules! tables {
     ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         #[derive(Clone, Debug, Deserialize)]
         #[serde(deny_unknown_fields)]
-        pub(super) struct $name { $($(#[$meta])* pub $field: $type),* }
+        struct $name { $($(#[$meta])* $field: $type),* }
     )*};
 }
 
@@ -47,7 +79,7 @@ tables! {
         #[serde(default)] layers: Vec<Layer>,
     }
     Parameter {
-        #[serde(rename = "type")] kind: ParamKind,
+        #[serde(rename = "type")] kind: KindName,
         default: Option<toml::Value>,
         damping: Option<f64>,
         expires: Option<f64>,
@@ -102,9 +134,18 @@ tables! {
     }
 }
 
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum KindName {
+    Float,
+    Int,
+    Bool,
+    Trigger,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Additive {
+enum Additive {
     FirstFrame,
     Rest,
     Reference,
@@ -112,7 +153,7 @@ pub(super) enum Additive {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum WrapName {
+enum WrapName {
     Once,
     Loop,
     PingPong,
@@ -120,18 +161,11 @@ pub(super) enum WrapName {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum EasingName {
+enum EasingName {
     Linear,
     In,
     Out,
     InOut,
-}
-
-/// Puts the line of the byte `at` before an error.
-pub(super) fn on_line(source: &[u8], at: Option<usize>, cause: Error) -> Error {
-    let Some(before) = at.and_then(|at| source.get(..at)) else { return cause };
-    let line = 1 + before.iter().filter(|byte| **byte == b'\n').count();
-    Error::new(cause.kind(), format_args!("line {line}: {cause}"))
 }
 
 /// Hands a file's bytes to `make`, and names the file in any error.
@@ -172,9 +206,28 @@ pub(super) fn parse(bytes: &[u8]) -> Result<ControllerBuilder> {
     Ok(ControllerBuilder {
         params: params.collect::<Result<_>>()?,
         layers: file.layers.into_iter().map(|layer| reader.layer(layer)).collect::<Result<_>>()?,
-        clips: file.clips.into_iter().map(|(name, settings)| (name.into(), settings)).collect(),
+        clips: file
+            .clips
+            .into_iter()
+            .map(|(name, settings)| (name.into(), settings.into()))
+            .collect(),
         source: source.into(),
     })
+}
+
+impl From<ClipSettings> for clips::ClipSettings {
+    fn from(ClipSettings { markers, footfalls, root_motion }: ClipSettings) -> Self {
+        let marker = |Marker { name, time, joint, sync }| clips::Marker { name, time, joint, sync };
+        Self {
+            markers: markers.into_iter().map(marker).collect(),
+            footfalls: footfalls.map(|Footfalls { name, feet }| clips::Footfalls { name, feet }),
+            root_motion: root_motion.map(|RootMotion { joint, axes, yaw }| clips::RootMotion {
+                joint,
+                axes,
+                yaw,
+            }),
+        }
+    }
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -187,6 +240,12 @@ impl Reader<'_> {
     fn parameter(&self, name: Text, parameter: Parameter) -> Result<ParamDefinition> {
         use toml::Value::{Boolean, Float, Integer};
         let Parameter { kind, default, damping, expires } = parameter;
+        let kind = match kind {
+            KindName::Float => ParamKind::Float,
+            KindName::Int => ParamKind::Int,
+            KindName::Bool => ParamKind::Bool,
+            KindName::Trigger => ParamKind::Trigger,
+        };
         let default = match (kind, default) {
             (_, None) => 0.0,
             (ParamKind::Float | ParamKind::Int, Some(Integer(number))) => number as f64,

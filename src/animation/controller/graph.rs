@@ -1,13 +1,15 @@
 //! A controller compiled for one model: every name is an index.
 
-use serde::Deserialize;
+use std::collections::HashMap;
+use std::ops::Range;
 
 use super::define::ControllerBuilder;
+use super::ids::ParamKind;
+use super::paths::Paths;
 use super::tree::Tree;
 use crate::animation::curve::Wrap;
 use crate::animation::names::{Key, find_unique};
 use crate::animation::pose::{LocalPose, Mask};
-use crate::error::error;
 use crate::{Easing, Result};
 
 #[derive(Debug, Default)]
@@ -16,9 +18,23 @@ pub(crate) struct Graph {
     pub layers: Vec<LayerPlan>,
     pub states: Vec<StatePlan>,
     pub routes: Vec<Route>,
-    /// Whether any transition is inertial, so that characters must remember their last poses.
+    /// Whether any transition is inertial, so that characters should have room for one.
     pub inertial: bool,
-    pub definition: ControllerBuilder,
+    pub(super) param_names: HashMap<String, usize>,
+    pub(super) paths: Paths,
+    pub(super) definition: ControllerBuilder,
+    /// A number that no other compiled graph has. The plain one's is 0.
+    pub(super) serial: u64,
+    pub(super) forebears: Vec<Forebear>,
+}
+
+/// A controller that another was made from for a character, by adding a layer or replacing the
+/// model. The game may still know the character by it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Forebear {
+    pub serial: u64,
+    pub lineage: u64,
+    pub layers: usize,
 }
 
 impl Graph {
@@ -41,29 +57,46 @@ impl Graph {
         key.find(&self.states, |state| state.key)
     }
 
+    pub(super) fn find_param(&self, name: &str) -> Result<usize> {
+        let refusal = || find_unique("parameter", name, self.params.iter().map(|p| &*p.name));
+        self.param_names.get(name).copied().map_or_else(refusal, Ok)
+    }
+
+    /// Where the transition that had a number and a [name](Route::name) stands now. If it has been
+    /// edited, that is the first between the same states.
+    pub fn route(&self, number: usize, name: u64) -> Option<usize> {
+        let same = |route: &Route| route.name == name;
+        let same_ends = |route: &Route| route.name as u32 == name as u32;
+        (self.routes.get(number).is_some_and(same).then_some(number))
+            .or_else(|| self.routes.iter().position(same))
+            .or_else(|| self.routes.iter().position(same_ends))
+    }
+
+    /// Visits the transitions out of a state or, with none, out of a clip played directly. The
+    /// lower number has priority, whatever the order of the visits.
+    #[inline(always)]
+    pub fn each_route(
+        &self,
+        layer: usize,
+        state: Option<usize>,
+        mut visit: impl FnMut(usize, &Route),
+    ) {
+        let (mut list, mut next) = (&self.layers[layer].routes, state);
+        loop {
+            for &number in list {
+                let route = &self.routes[number];
+                if state.is_none_or(|state| !route.spares.contains(&state)) {
+                    visit(number, route);
+                }
+            }
+            let Some(around) = next.map(|at| &self.states[at]) else { return };
+            (list, next) = (&around.routes, around.group);
+        }
+    }
+
     /// A state and the groups around it, innermost first.
     pub fn ancestry(&self, state: Option<usize>) -> impl Iterator<Item = usize> + Clone {
         std::iter::successors(state, |state| self.states[*state].group)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum ParamKind {
-    Float,
-    Int,
-    Bool,
-    Trigger,
-}
-
-impl ParamKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Float => "float",
-            Self::Int => "int",
-            Self::Bool => "bool",
-            Self::Trigger => "trigger",
-        }
     }
 }
 
@@ -91,7 +124,7 @@ pub(crate) struct LayerPlan {
     pub mask: Option<Mask>,
     pub additive: Option<Additive>,
     pub first_state: Option<usize>,
-    /// The transitions out of a clip played directly: those from any state.
+    /// The transitions from any state.
     pub routes: Vec<usize>,
 }
 
@@ -105,42 +138,28 @@ impl LayerPlan {
 #[derive(Debug)]
 pub(crate) struct StatePlan {
     pub key: Key,
-    pub path: String,
     pub layer: usize,
     pub group: Option<usize>,
+    /// The index after the last state within it.
+    pub end: usize,
     /// The state that entering this one ends in: itself, unless it is a group.
     pub entry: usize,
     pub tree: Tree,
     pub wrap: Wrap,
     pub speed: f32,
     pub speed_by: Option<usize>,
-    /// The transitions out of it, in order of priority.
+    /// The transitions that name it as their source.
     pub routes: Vec<usize>,
-}
-
-/// The state whose path is `name`, or else the one whose path ends with it.
-pub(super) fn find_state(states: &[StatePlan], name: &str) -> Result<usize> {
-    let ends = |state: &StatePlan| {
-        state.path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-    };
-    let in_layer =
-        |state: &StatePlan| state.path.split_once('/').is_some_and(|(_, path)| path == name);
-    let exact = states.iter().any(in_layer);
-    let mut found =
-        states.iter().enumerate().filter(|(_, s)| if exact { in_layer(s) } else { ends(s) });
-    match (found.next(), found.next()) {
-        (Some((index, _)), None) => Ok(index),
-        (Some((_, a)), Some((_, b))) => {
-            Err(error!(Ambiguous, "state \"{name}\" could be {} or {}", a.path, b.path))
-        }
-        _ => find_unique("state", name, states.iter().map(|state| &*state.path)),
-    }
 }
 
 /// A transition.
 #[derive(Debug)]
 pub(crate) struct Route {
+    /// A hash of its layer and its ends, under one of all its words. It outlives a reload.
+    pub name: u64,
     pub to: usize,
+    /// The states that it does not leave, since they are where it leads.
+    pub spares: Range<usize>,
     pub conditions: Vec<Condition>,
     pub exit_time: Option<f64>,
     pub ticks: i64,

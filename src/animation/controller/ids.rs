@@ -3,7 +3,6 @@
 
 use std::marker::PhantomData;
 
-use super::graph::ParamKind;
 use crate::animation::names::Key;
 
 /// A layer's name, resolved.
@@ -13,6 +12,25 @@ pub struct LayerId(pub(crate) Key);
 /// A state's path, resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StateId(pub(crate) Key);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ParamKind {
+    Float,
+    Int,
+    Bool,
+    Trigger,
+}
+
+impl ParamKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Float => "float",
+            Self::Int => "int",
+            Self::Bool => "bool",
+            Self::Trigger => "trigger",
+        }
+    }
+}
 
 /// A parameter's name, resolved, with its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::define::{ControllerBuilder, Motion, MotionKind, Reference, State, Text};
-use super::file::{self, on_line};
+use super::define::{ControllerBuilder, Motion, MotionKind, Reference, State};
+use super::file;
+use super::text::{Text, on_line};
 use crate::animation::model::Model;
 use crate::{Error, Result};
 

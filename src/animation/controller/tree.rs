@@ -28,6 +28,9 @@ pub(crate) struct Tree {
     pub(super) leaves: Vec<Leaf>,
     /// The leaf whose laps the playhead counts.
     pub(super) leader: usize,
+    /// Whether its weights always add up to 1.
+    pub(super) is_whole: bool,
+    pub(super) travels: bool,
 }
 
 /// One clip of whatever is playing.
@@ -78,6 +81,24 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Whether any of its clips has root motion.
+    #[inline]
+    pub fn travels(self) -> bool {
+        match self {
+            Self::Tree(_, tree) => tree.travels,
+            Self::Clip(..) => self.part(0).is_some_and(|part| part.clip.root.is_some()),
+        }
+    }
+
+    /// What to scale the weights by, so that they add up to 1 at most.
+    #[inline]
+    pub fn limit(self, param: &impl Fn(usize) -> f32) -> f32 {
+        let Self::Tree(_, Tree { is_whole: false, root, .. }) = self else { return 1.0 };
+        let mut total = 0.0_f32;
+        root.each(1.0, param, &mut |_, weight| total += weight);
+        total.max(1.0).recip()
+    }
+
     /// Calls `visit` with each clip whose weight is above zero.
     #[inline]
     pub fn each(self, param: &impl Fn(usize) -> f32, mut visit: impl FnMut(Part<'a>, f32)) {
@@ -93,6 +114,15 @@ impl<'a> Source<'a> {
 }
 
 impl Branch {
+    pub fn is_whole(&self) -> bool {
+        match self {
+            Self::Leaf(_) => true,
+            Self::Line(_, points) => points.iter().all(|(_, child)| child.is_whole()),
+            Self::Plane(_, points) => points.iter().all(|(_, child)| child.is_whole()),
+            Self::Direct(_) => false,
+        }
+    }
+
     fn each(&self, weight: f32, param: &impl Fn(usize) -> f32, visit: &mut impl FnMut(usize, f32)) {
         let mut descend = |child: &Self, share: f32| match child {
             _ if share.is_nan() || share * weight <= 0.0 => {}

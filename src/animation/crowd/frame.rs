@@ -5,6 +5,7 @@ use web_time::Instant;
 use super::{Animation, Slot};
 use crate::Seconds;
 use crate::animation::animator::{Detail, Reach, Scratch};
+use crate::animation::steps::{HITCH, LONGEST_STEP};
 use crate::stats::{self, Stage};
 
 /// How many characters a thread takes at a time, and how often a budget is checked.
@@ -82,14 +83,16 @@ impl Animation {
     }
 
     /// Moves every enabled character on by `dt`, which is not negative: states, events and root
-    /// motion, but no poses.
+    /// motion, but no poses. [`Animator::advance`](super::Animator::advance) says what becomes of a
+    /// very long step.
     pub fn step(&mut self, dt: impl Into<Seconds>) {
         let _span = stats::span(Stage::Advance);
-        let (dt, started) = (dt.into(), Instant::now());
+        let (dt, started) = (dt.into().min(LONGEST_STEP), Instant::now());
         if !self.rejections.valid("step", dt >= Seconds::ZERO) {
             return;
         }
         self.now += dt;
+        self.swollen |= dt > HITCH;
         let in_parallel = self.lanes.len() > 1 && self.slots.len() >= LEAST_TO_STEP_IN_PARALLEL;
         if in_parallel {
             self.workers.for_each(self.slots.chunks_mut(4 * BATCH), &mut self.lanes, |slots, _| {

@@ -5,6 +5,7 @@ mod frame;
 mod snapshot;
 
 use std::collections::hash_map::{Entry, HashMap};
+use std::convert::Infallible;
 
 pub use frame::AnimationStats;
 pub use snapshot::AnimationSnapshot;
@@ -31,6 +32,8 @@ pub struct Animation {
     /// One for each thread.
     lanes: Vec<frame::Lane>,
     events: Vec<AnimationEvent>,
+    /// Whether a hitch may have left `events` with more room than frames need.
+    swollen: bool,
     now: GameTime,
     frame: u32,
     budget: Option<Seconds>,
@@ -72,6 +75,7 @@ impl Animation {
             lanes: (0..workers.threads()).map(|_| frame::Lane::default()).collect(),
             workers,
             events: Vec::new(),
+            swollen: false,
             now: GameTime::ZERO,
             frame: 0,
             budget: None,
@@ -100,9 +104,11 @@ impl Animation {
     }
 
     /// Removes a character, and keeps its memory for the next. Events that it has raised stay.
+    /// It lets go of its controller and its model.
     pub fn despawn(&mut self, character: CharacterId) {
         if let Some(index) = self.rejections.found("despawn", self.ids.index(character.0)) {
             self.slots[index].active = false;
+            self.slots[index].animator.retire();
             self.ids.free(index);
         }
     }
@@ -163,6 +169,9 @@ impl Animation {
     /// then by time. About a million can wait.
     pub fn drain_events(&mut self, out: &mut Vec<AnimationEvent>) {
         out.append(&mut self.events);
+        if std::mem::take(&mut self.swollen) {
+            self.events.shrink_to(2 * self.slots.len());
+        }
     }
 
     /// The sum of every step so far.
@@ -177,11 +186,20 @@ impl Animation {
 
     /// Moves every character that follows `old` to `new`, keeping its parameters, states and
     /// playheads by name. Ids resolved from `old` stay good.
+    ///
+    /// A character still follows `old` after [`Self::replace_model`], and after
+    /// [`Self::add_layer`]. It keeps the layers added, unless `new` has its own of those names. One
+    /// that does not suit the new model is dropped, and counted in [`Self::rejections`].
     pub fn replace_controller(&mut self, old: &Controller, new: &Controller) {
-        for slot in self.slots.iter_mut().filter(|slot| slot.animator.controller().is(old)) {
-            slot.animator.set_controller(new);
-            slot.stale = true;
-        }
+        let mut whole = true;
+        let Ok(()) = self.replace_each::<Infallible>(|controller| {
+            Ok(controller.follows(old).then(|| {
+                let (controller, kept_all) = controller.rebased(old, new);
+                whole &= kept_all;
+                controller
+            }))
+        });
+        self.rejections.valid("replace_controller", whole);
     }
 
     /// Moves every character that plays any version of `old` to `new`, with its controller. This
@@ -190,19 +208,27 @@ impl Animation {
     /// # Errors
     /// If `new` lacks a clip or a joint that a controller names. Nothing is changed.
     pub fn replace_model(&mut self, old: &Model, new: &Model) -> Result<()> {
+        self.replace_each(|controller| {
+            let plays_it = controller.model.lineage() == old.lineage();
+            plays_it.then(|| controller.moved_to(new)).transpose()
+        })
+    }
+
+    /// Asks once for each controller in use what replaces it, and then changes the characters over.
+    fn replace_each<E>(
+        &mut self,
+        mut replace: impl FnMut(&Controller) -> Result<Option<Controller>, E>,
+    ) -> Result<(), E> {
         let mut changes = HashMap::new();
-        for controller in
-            self.characters().filter_map(|id| self.animator(id)).map(Animator::controller)
-        {
-            if controller.model.lineage() == old.lineage()
-                && let Entry::Vacant(change) = changes.entry(controller.address())
-            {
+        for animator in self.characters().filter_map(|id| self.animator(id)) {
+            let old = animator.controller();
+            if let Entry::Vacant(change) = changes.entry(old.address()) {
                 // The old one is kept, so that no other takes its address.
-                change.insert((controller.clone(), controller.with_model(new)?));
+                change.insert((old.clone(), replace(old)?));
             }
         }
         for slot in &mut self.slots {
-            if let Some((_, new)) = changes.get(&slot.animator.controller().address()) {
+            if let Some((_, Some(new))) = changes.get(&slot.animator.controller().address()) {
                 slot.animator.set_controller(new);
                 slot.stale = true;
             }

@@ -3,9 +3,10 @@
 use glam::Vec4;
 
 use super::rigid::Between;
-use super::{Curve, CurveClip, MAX_STOPS, Marks, Playhead, Span, Target, Wrap, snap};
+use super::{Curve, CurveClip, Marks, Playhead, Span, Target, Wrap, snap};
 use crate::animation::MarkerId;
 use crate::animation::cpu::warm;
+use crate::animation::steps::{Effort, LONGEST_STEP, is_ordinary};
 use crate::{Easing, Rejections, Seconds, Transform};
 
 const BATCH: usize = 32;
@@ -137,7 +138,8 @@ impl CurveAnimator {
         })
     }
 
-    /// Moves on by `dt`, which is not negative, and appends what was crossed, in order.
+    /// Moves on by `dt`, which is not negative, and appends what was crossed, in order. Of a step
+    /// of over five minutes, only the first few events are.
     #[inline]
     pub fn advance(&mut self, dt: impl Into<Seconds>, events: &mut Vec<CurveEvent>) {
         self.run(dt.into().ticks(), &mut |event| events.push(event));
@@ -146,7 +148,7 @@ impl CurveAnimator {
     #[inline(always)]
     fn run(&mut self, dt: i64, sink: &mut dyn FnMut(CurveEvent)) {
         let end = self.clock.saturating_add(dt);
-        match dt >= 0 && end < self.due {
+        match is_ordinary(dt) && end < self.due {
             true => self.clock = end,
             false => self.advance_through_stops(dt, sink),
         }
@@ -157,19 +159,21 @@ impl CurveAnimator {
         if !self.cold.rejections.valid("advance", dt >= 0) {
             return;
         }
-        let (start, end) = (self.clock, self.clock.saturating_add(dt).min(i64::MAX - 1));
+        let (start, effort) = (self.clock, Effort::for_step(dt));
+        let end = start.saturating_add(dt.min(LONGEST_STEP.ticks())).min(i64::MAX - 1);
         let Self { playhead, cold, clip, .. } = self;
         let seconds = clip.duration().as_f64();
-        for stops in 0..=MAX_STOPS {
-            if self.due > end {
-                break;
-            } else if stops == MAX_STOPS {
+        let (mut stops, mut events, mut spent) = (0, 0, false);
+        while self.due <= end && !spent {
+            (spent, stops) = (effort.is_spent(stops, events), stops + 1);
+            if spent {
                 playhead.jump(playhead.at(end), end);
                 self.due = end;
             }
             let (after, tag) = (Seconds::from_ticks(self.due - start), cold.tag);
             if playhead.catch_up(self.due) || playhead.fresh {
                 playhead.crossing(&cold.marks, |_, index| {
+                    events += 1;
                     sink(CurveEvent::Marker { marker: clip.markers()[index].id, after, tag });
                 });
             }

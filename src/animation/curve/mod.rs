@@ -13,5 +13,5 @@ pub(crate) use keys::Span;
 pub use keys::{Curve, Interpolation, Target};
 pub use marker::Marker;
 pub(crate) use marker::{Marks, insert_marker, snap};
+pub(crate) use playhead::Playhead;
 pub use playhead::Wrap;
-pub(crate) use playhead::{MAX_STOPS, Playhead};

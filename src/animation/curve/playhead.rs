@@ -4,14 +4,9 @@
 //! only at a stop: a marker, a clip's end or a change of rate. So the result does not depend on how
 //! time is cut, and a frame with no stop in it costs one comparison.
 
-use serde::{Deserialize, Serialize};
-
 use super::Marks;
 use crate::animation::cpu::{floor, per};
 use crate::time::TICKS_PER_SECOND;
-
-/// The most stops that one call handles. The rest of its time passes without events.
-pub(crate) const MAX_STOPS: usize = 1 << 16;
 
 /// What playback does at the end of a clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,25 +21,15 @@ pub enum Wrap {
     PingPong,
 }
 
-/// How [`Wrap`] is spelt in files, kept off the public type.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Wrap")]
-enum StoredWrap {
-    Once,
-    Loop,
-    PingPong,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(crate) struct Playhead {
     /// The position at the tick `anchor`.
-    position: f64,
-    per_tick: f64,
-    anchor: i64,
+    pub position: f64,
+    pub per_tick: f64,
+    pub anchor: i64,
     pub start: f64,
     pub period: f64,
-    #[serde(with = "StoredWrap")]
     pub wrap: Wrap,
     /// Whether marks at the very position have yet to fire, as when playback has just begun.
     pub fresh: bool,
@@ -53,7 +38,7 @@ pub(crate) struct Playhead {
     pub turns: u32,
     /// The tick nearest the next stop.
     pub due: i64,
-    stop: f64,
+    pub stop: f64,
     /// How far marks have fired. At a stop this is the stop exactly, where `position` is up to half
     /// a tick away, which keeps rounding from adding up.
     pub passed: f64,
@@ -81,8 +66,9 @@ impl Playhead {
         self.position + self.per_tick * clock.wrapping_sub(self.anchor) as f64
     }
 
+    /// The nearest position that the playhead can have.
     #[inline]
-    fn within(&self, position: f64) -> f64 {
+    pub fn within(&self, position: f64) -> f64 {
         match self.looping() {
             true => position,
             false => position.max(self.start).min(self.start + self.period),

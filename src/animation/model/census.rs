@@ -13,15 +13,11 @@ pub(super) struct Census {
     setters: Vec<u32>,
     /// How many tracks are set by any clip.
     pub tracks: u32,
-    /// How many clips have root motion.
-    pub travellers: u32,
 }
 
 impl Census {
-    /// Counts a clip's tracks and root motion in with `1`, or out with `-1`.
+    /// Counts a clip's tracks in with `1`, or out with `-1`.
     pub fn count(&mut self, clip: &Clip, change: i32) {
-        self.travellers =
-            self.travellers.wrapping_add_signed(change * i32::from(clip.root.is_some()));
         for (byte, bits) in clip.packed.keyed().enumerate() {
             self.setters.resize(self.setters.len().max(8 * byte + 8), 0);
             for (bit, setters) in self.setters[8 * byte..][..8].iter_mut().enumerate() {

@@ -221,12 +221,6 @@ impl Model {
         clip.tracks == self.0.census.tracks
     }
 
-    /// Whether any clip has root motion.
-    #[inline]
-    pub(crate) fn travels(&self) -> bool {
-        self.0.census.travellers > 0
-    }
-
     #[inline]
     pub(crate) fn find(&self, key: Key) -> Option<usize> {
         key.find(self.clips(), |clip| clip.id.0)
@@ -236,7 +230,7 @@ impl Model {
         self.find(clip.0).ok_or_else(|| error!(NotFound, "the clip is not one of this model's"))
     }
 
-    /// For changes that leave its tracks and root motion alone. Others go through [`Self::put`].
+    /// For changes that leave its tracks alone. Others go through [`Self::put`].
     fn clip_mut(&mut self, index: usize) -> &mut Clip {
         &mut Arc::make_mut(&mut self.0).clips[index]
     }

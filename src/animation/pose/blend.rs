@@ -7,10 +7,11 @@ use fearless_simd_macros::simd;
 
 use super::lanes::{Quats, Row, signed_as, where_set};
 use super::linear::make_way;
-use super::local::{Known, LocalPose};
+use super::local::{Known, LocalPose, bit_of};
 use super::mask::Mask;
 use super::packed::Packed;
 use super::skeleton::Skeleton;
+use crate::Transform;
 use crate::simd::{Level, dispatch};
 
 /// One clip's part in a layer.
@@ -51,9 +52,9 @@ pub(crate) struct Blender {
     gathered: Vec<Gathered>,
     /// The mask of a layer that has none.
     ones: Vec<Row>,
-    groups: usize,
+    pub(super) groups: usize,
     /// Whether no layer has been applied, so that the rotations are not yet written.
-    empty: bool,
+    pub(super) empty: bool,
 }
 
 impl Default for Blender {
@@ -151,6 +152,17 @@ impl Blender {
                 false true true, false true false, false false false, false false true,
                 true true true, true true false, true false false, true false true,
             }
+        }
+    }
+
+    /// Moves and turns the whole of the finished pose.
+    pub fn carry(&mut self, skeleton: &Skeleton, by: Transform) {
+        let nodes = skeleton.joints().iter().zip(&skeleton.0.slots);
+        for slot in nodes.filter(|(node, _)| node.parent.is_none()).map(|(_, at)| *at as usize) {
+            let (known, local) = (self.pose.known, self.pose.get(slot));
+            self.pose
+                .set(slot, Transform { scale: local.scale, ..by * local.with_scale([1.0; 3]) });
+            self.pose.known = Known { at_rest: known.at_rest & !bit_of(slot / 8), ..known };
         }
     }
 

@@ -83,6 +83,13 @@ impl<S: Simd> Quats<S> {
         self.scaled(f32x8::splat(length.simd, 1.0) / length)
     }
 
+    /// The opposite turns.
+    #[inline(always)]
+    pub fn reversed(self) -> Self {
+        let [x, y, z, w] = self.0;
+        Self([x, y, z, -w])
+    }
+
     /// The turn that takes `self` to `other`: its inverse, times `other`.
     #[inline(always)]
     pub fn turn_to(self, other: Self) -> Self {

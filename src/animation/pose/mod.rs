@@ -3,6 +3,7 @@
 //! Joints sit eight to a *group*, one in each SIMD lane. A joint's *slot* is `8 * group + lane`.
 
 mod blend;
+mod cover;
 mod hierarchy;
 mod ik;
 mod inertia;
@@ -21,7 +22,7 @@ mod unpack;
 
 pub(crate) use blend::{Blender, Mode, Sample};
 pub use ik::{Footing, Limb, LookAt, Reach};
-pub(crate) use inertia::Inertia;
+pub(crate) use inertia::{Inertia, Moment, Remainder};
 pub(crate) use local::LocalPose;
 pub(crate) use mask::Mask;
 pub use output::Pose;

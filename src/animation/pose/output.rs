@@ -140,17 +140,6 @@ impl Pose {
         Some(if local.is_finite() { Transform::from_affine(&local) } else { rest })
     }
 
-    /// The pose as the blender holds one. It allocates.
-    pub(crate) fn to_local_pose(&self) -> LocalPose {
-        let mut pose = self.skeleton.rest().clone();
-        for (joint, &slot) in (0..).map(JointId).zip(&self.skeleton.0.slots) {
-            pose.set(slot as usize, self.local(joint).unwrap_or_default());
-        }
-        let start = pose.numbers().len() - self.floats.len();
-        pose.numbers_mut()[start..].copy_from_slice(&self.floats);
-        pose
-    }
-
     pub(crate) fn parent_matrix(&self, joint: JointId) -> Affine3A {
         self.skeleton.parent(joint).and_then(|parent| self.affine(parent)).unwrap_or_default()
     }

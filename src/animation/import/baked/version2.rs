@@ -77,8 +77,7 @@ fn write_clip(out: &mut Writer, clip: &Clip, skeleton: &Skeleton) {
         }
     };
     out.list(&tracks, |out, Track { channel, index, numbers }| {
-        let code = CHANNELS.iter().take_while(|other| *other != channel).count();
-        out.put(code as u8).put(*index);
+        out.choice(&CHANNELS, *channel).put(*index);
         let write_width = |out: &mut Writer, series: &Series| {
             out.put(series.column.width);
             if series.column.width > 0 {

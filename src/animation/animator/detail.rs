@@ -1,0 +1,49 @@
+//! Levels of detail.
+
+/// How much of a character's pose is worked out, and how often.
+///
+/// Time, events and root motion are exact at every level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Detail {
+    pub(crate) reach: Reach,
+    pub(crate) every: u8,
+    pub(super) joints: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reach {
+    Seen,
+    Heard,
+    Nothing,
+}
+
+impl Detail {
+    /// Every joint, every frame.
+    pub const FULL: Self = Self { reach: Reach::Seen, every: 1, joints: u16::MAX };
+
+    /// Heard but not seen: only the [emitter joints](super::Animator::set_emitters) and the coarser part
+    /// of the skeleton that carries them. The other joints keep their last matrices.
+    pub const HEARD: Self = Self { reach: Reach::Heard, ..Self::FULL };
+
+    /// Neither seen nor heard: no pose at all. The last one stays.
+    pub const TIME_ONLY: Self = Self { reach: Reach::Nothing, ..Self::FULL };
+
+    /// Poses the character on one frame in so many. A crowd takes turns, so its load stays even.
+    #[must_use]
+    pub const fn every(self, frames: u8) -> Self {
+        Self { every: if frames == 0 { 1 } else { frames }, ..self }
+    }
+
+    /// Animates only about this many joints, rounded up to eight, nearest the root first. The
+    /// others follow them in their rest pose. On a person, 24 leaves out the fingers.
+    #[must_use]
+    pub const fn joints(self, joints: u16) -> Self {
+        Self { joints, ..self }
+    }
+}
+
+impl Default for Detail {
+    fn default() -> Self {
+        Self::FULL
+    }
+}
