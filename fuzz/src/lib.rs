@@ -32,6 +32,7 @@ pub fn exercise(animator: &mut Animator) {
     for dt in [0.0, 1.0 / 60.0, 0.4, 7.0] {
         animator.advance(dt);
         animator.evaluate(&mut scratch);
+        animator.evaluate_ahead(0.01, &mut scratch);
         animator.predict(0.2, &mut scratch, &mut Vec::new());
         animator.drain_events(&mut Vec::new());
         animator.playing(&mut Vec::new());

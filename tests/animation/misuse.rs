@@ -22,10 +22,6 @@ fn number(random: &mut Rng) -> f32 {
     absurd.get(random.usize(..30)).copied().unwrap_or(random.f32())
 }
 
-fn any<T: Copy>(items: &[T], random: &mut Rng) -> T {
-    items[random.usize(..items.len())]
-}
-
 #[test]
 fn no_sequence_of_calls_panics_or_spoils_a_pose() {
     let (model, twig) = (humanoid(), stick(&[slide("a", 1.0), slide("still", 0.0)]));

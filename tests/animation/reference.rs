@@ -16,13 +16,13 @@ const FADE: f32 = 0.8;
 /// Clips by index, with their weights.
 type Mix = Vec<(usize, f32)>;
 
-fn local(random: &mut Rng) -> Transform {
+pub fn local(random: &mut Rng) -> Transform {
     let [place, turn, size] = [(); 3].map(|()| Vec3::from([(); 3].map(|()| random.f32() - 0.5)));
     let size = if random.u8(..8) == 0 { 1.0 + 0.2 * size } else { Vec3::ONE };
     Transform::at(place).with_rotation(Quat::from_scaled_axis(turn)).with_scale(size)
 }
 
-fn clip(name: &str, joints: usize, random: &mut Rng) -> CurveClip {
+pub fn clip(name: &str, joints: usize, random: &mut Rng) -> CurveClip {
     let times = [0.0, [0.4, 0.5][random.usize(..2)], 1.0]
         .map(|share| share * (1.0 + name.len() as f32 / 4.0));
     let mut curves =

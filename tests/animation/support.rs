@@ -105,4 +105,13 @@ pub fn markers(animator: &mut Animator) -> Vec<MarkerEvent> {
         .collect()
 }
 
+/// Takes the root motion.
+pub fn travel(animator: &mut Animator) -> Mat4 {
+    Mat4::from_cols_array(&animator.take_root_motion().to_matrix())
+}
+
+pub fn any<T: Copy>(items: &[T], random: &mut fastrand::Rng) -> T {
+    items[random.usize(..items.len())]
+}
+
 pub const RULES: &str = include_str!("../../assets/humanoid.toml");

@@ -13,6 +13,7 @@ const MODEL: &[u8] = include_bytes!("files/model-1.baked");
 const MODEL_2: &[u8] = include_bytes!("files/model-2.baked");
 const CONTROLLER: &str = include_str!("files/controller-1.toml");
 const ANIMATOR: &[u8] = include_bytes!("files/animator-1.saved");
+const ANIMATOR_2: &[u8] = include_bytes!("files/animator-2.saved");
 
 fn model() -> Model {
     Model::from_bytes(MODEL).unwrap()

@@ -1,4 +1,4 @@
-//! Baked models: read and posed.
+//! Baked models of either version: read, posed and written again.
 #![no_main]
 
 use foley_fuzz::{loader, play_clips, with_checksum};
@@ -6,5 +6,7 @@ use foley_fuzz::{loader, play_clips, with_checksum};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(model) = loader().from_bytes(with_checksum(bytes)) {
         play_clips(&model);
+        foley::animation::Model::from_bytes(model.to_bytes())
+            .expect("what was read can be written");
     }
 });

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
 
-use foley::animation::{Controller, JointId, Marker, Model, RootMotion};
+use foley::animation::{Controller, JointId, Marker, Model, Play, RootMotion};
 use foley_fuzz::{HUMANOID, HUMANOID_CONTROLLER, drive, saved};
 // The library is instrumented here too, and calls into this.
 use libfuzzer_sys as _;
@@ -28,6 +28,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut states = Vec::new();
     drive(&controller, HUMANOID_CONTROLLER, |animator| {
         states.push(saved(animator));
+        let mut switched = animator.clone();
+        switched.play(Play::new(HUMANOID.clips()[0].id()).inertial(0.5));
+        states.push(saved(&switched));
     });
     for (index, state) in states.iter().enumerate() {
         fs::write(corpus.join("saved").join(index.to_string()), state)?;
