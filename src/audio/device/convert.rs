@@ -7,6 +7,7 @@ use crate::audio::mixer::kernels::{Cursor, Kernel, Resampler, padded};
 use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
 use crate::audio::mixer::ramp::SpeakerGains;
 use crate::audio::mixer::speakers::Speakers;
+use crate::audio::sound::Layout;
 use crate::audio::{Format, Mixer, Quality};
 use crate::simd::Level;
 
@@ -42,7 +43,7 @@ impl Converter {
             level: Level::best(),
             device_channels: channels,
             gains: (0..from.channels())
-                .map(|channel| speakers.unplaced(channel, from.channels(), 0.0))
+                .map(|channel| speakers.unplaced(channel, Layout::usual(from.channels()), 0.0))
                 .collect(),
             kernel,
             cursor: Cursor { position: 0, step, slope: 0 },

@@ -6,40 +6,15 @@ use glam::{Vec2, Vec3};
 
 use super::format::MAX_CHANNELS;
 use super::ramp::SpeakerGains;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Speaker {
-    Left,
-    Right,
-    Centre,
-    Lfe,
-    BackLeft,
-    BackRight,
-    BackCentre,
-    SideLeft,
-    SideRight,
-}
-use Speaker::*;
-
-fn layout(channels: usize) -> &'static [Speaker] {
-    match channels {
-        1 => &[Centre],
-        2 => &[Left, Right],
-        3 => &[Left, Right, Centre],
-        4 => &[Left, Right, BackLeft, BackRight],
-        5 => &[Left, Right, Centre, BackLeft, BackRight],
-        6 => &[Left, Right, Centre, Lfe, BackLeft, BackRight],
-        7 => &[Left, Right, Centre, Lfe, BackCentre, SideLeft, SideRight],
-        _ => &[Left, Right, Centre, Lfe, BackLeft, BackRight, SideLeft, SideRight],
-    }
-}
+use crate::audio::sound::Layout;
+use crate::audio::sound::Speaker::{self, *};
 
 impl Speaker {
     fn side(self) -> f32 {
         match self {
             Left | BackLeft | SideLeft => -1.0,
             Right | BackRight | SideRight => 1.0,
-            Centre | Lfe | BackCentre => 0.0,
+            _ => 0.0,
         }
     }
 
@@ -54,13 +29,26 @@ impl Speaker {
             Left => -front,
             Right => front,
             Centre => 0.0,
-            Lfe => return None,
             BackLeft => -back,
             BackRight => back,
             BackCentre => 180.0,
             SideLeft => -90.0,
             SideRight => 90.0,
+            _ => return None,
         })
+    }
+
+    /// The nearest of the speakers that an output can have.
+    fn nearest_usual(self) -> Self {
+        match self {
+            LeftOfCentre | TopLeft => Left,
+            RightOfCentre | TopRight => Right,
+            Top | TopCentre => Centre,
+            TopBackLeft => BackLeft,
+            TopBackCentre => BackCentre,
+            TopBackRight => BackRight,
+            usual => usual,
+        }
     }
 
     /// Where a channel goes when the output has no speaker for it, best first.
@@ -68,7 +56,6 @@ impl Speaker {
         match self {
             Left | Right => &[(&[Centre], 0.5)],
             Centre => &[(&[Left, Right], FRAC_1_SQRT_2)],
-            Lfe => &[],
             BackLeft => &[(&[SideLeft], 1.0), (&[Left], FRAC_1_SQRT_2), (&[Centre], 0.35)],
             BackRight => &[(&[SideRight], 1.0), (&[Right], FRAC_1_SQRT_2), (&[Centre], 0.35)],
             SideLeft => &[(&[BackLeft], 1.0), (&[Left], FRAC_1_SQRT_2), (&[Centre], 0.35)],
@@ -76,32 +63,33 @@ impl Speaker {
             BackCentre => {
                 &[(&[BackLeft, BackRight], FRAC_1_SQRT_2), (&[Left, Right], 0.5), (&[Centre], 0.5)]
             }
+            _ => &[],
         }
     }
 }
 
-/// Whether a channel of a sound is its low-frequency effects channel.
+/// Whether a channel of the output is its low-frequency effects channel.
 pub(crate) fn is_lfe(channel: usize, channels: usize) -> bool {
-    layout(channels)[channel] == Lfe
+    Layout::usual(channels).is_lfe(channel)
 }
 
 /// -1 for a channel on the left, 1 for one on the right, and 0 for one in the middle.
 pub(crate) fn side_of(channel: usize, channels: usize) -> f32 {
-    layout(channels)[channel].side()
+    Layout::usual(channels).speaker(channel).side()
 }
 
 /// The output's speakers.
 #[derive(Clone, Debug)]
 pub(crate) struct Speakers {
-    layout: &'static [Speaker],
+    layout: Layout,
     /// Channels and their directions (right, ahead), clockwise.
     ring: Vec<(usize, Vec2)>,
 }
 
 impl Speakers {
     pub fn new(channels: usize) -> Self {
-        let layout = layout(channels);
-        let azimuths = layout.iter().enumerate();
+        let layout = Layout::usual(channels);
+        let azimuths = layout.speakers().enumerate();
         let mut ring: Vec<_> = azimuths
             .filter_map(|(index, speaker)| Some((index, speaker.azimuth(channels)?)))
             .collect();
@@ -112,17 +100,18 @@ impl Speakers {
 
     /// The gains of one channel of a sound that has no position. A `balance` of -1 silences the
     /// right side, and 1 the left.
-    pub fn unplaced(&self, channel: usize, channels: usize, balance: f32) -> SpeakerGains {
-        let source = layout(channels)[channel];
-        let own = [(&layout(channels)[channel..=channel], 1.0)];
+    pub fn unplaced(&self, channel: usize, from: Layout, balance: f32) -> SpeakerGains {
+        let source = from.speaker(channel).nearest_usual();
+        let own = [(std::slice::from_ref(&source), 1.0)];
         // A mono file plays at its full level in both front speakers, as in any player.
-        let mono: &[(&[Speaker], f32)] = if channels == 1 { &[(&[Left, Right], 1.0)] } else { &[] };
+        let mono: &[(&[Speaker], f32)] =
+            if from.channels() == 1 { &[(&[Left, Right], 1.0)] } else { &[] };
         let mut choices = mono.iter().chain(&own).chain(source.stand_ins());
-        let choice = choices.find(|(speakers, _)| speakers.iter().all(|s| self.layout.contains(s)));
+        let choice = choices.find(|(speakers, _)| speakers.iter().all(|&s| self.layout.has(s)));
         let (speakers, gain) = choice.copied().unwrap_or_default();
         let mut gains = [0.0; MAX_CHANNELS];
         for (out, speaker) in
-            gains.iter_mut().zip(self.layout).filter(|(_, s)| speakers.contains(s))
+            gains.iter_mut().zip(self.layout.speakers()).filter(|(_, s)| speakers.contains(s))
         {
             *out = gain * (1.0 + speaker.side() * balance).min(1.0);
         }
@@ -134,7 +123,7 @@ impl Speakers {
     #[inline]
     pub fn placed(&self, direction: Vec3) -> SpeakerGains {
         let mut gains = [0.0; MAX_CHANNELS];
-        match self.layout.len() {
+        match self.layout.channels() {
             1 => gains[0] = 1.0,
             2 | 3 => {
                 let right = (0.5 + 0.5 * direction.x).clamp(0.0, 1.0);

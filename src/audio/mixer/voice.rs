@@ -8,7 +8,6 @@ use super::kernels::{
 use super::playhead::{FRACTION_BITS, Motion};
 use super::protocol::{Slot, Start, Timing, VoiceEdit};
 use super::ramp::{GainRamps, Ramp};
-use super::speakers::is_lfe;
 use super::upcoming::Upcoming;
 use crate::Easing;
 use crate::audio::sound::{MAX_READ, Samples, Tape};
@@ -342,10 +341,15 @@ impl Voice {
             }
             let gains = Gain::of_speakers(&self.gains[channel], scale, start);
             mix(level, samples, gains, output, offset, &mut bench.wanted);
-            if self.is_binaural() && !is_lfe(channel, self.channels) {
+            if self.is_binaural() && !self.is_lfe(channel) {
                 bench.binaural.add(level, samples, scale);
             }
         }
+    }
+
+    /// The first channel of a downmix holds the sum.
+    fn is_lfe(&self, channel: usize) -> bool {
+        self.tape.content().layout.is_lfe(channel) && !(self.downmix && channel == 0)
     }
 
     fn placed_channels(&self) -> usize {
@@ -435,7 +439,7 @@ impl Voice {
         if self.downmix {
             let (sum, others) = out.split_at_mut(READ_STRIDE);
             let others = others.chunks(READ_STRIDE).zip(1..self.channels);
-            for (input, _) in others.filter(|&(_, channel)| !is_lfe(channel, self.channels)) {
+            for (input, _) in others.filter(|&(_, channel)| !self.is_lfe(channel)) {
                 dispatch!(level, simd => add_scaled(simd, &input[..padded(len)], Gain::steady(1.0), sum));
             }
         }

@@ -9,6 +9,7 @@ use super::adpcm::Block;
 use super::decode::Info;
 use super::envelope::Envelope;
 use super::generator::Live;
+use super::layout::Layout;
 use super::origin::Origin;
 use super::route::ENDLESS;
 use crate::Error;
@@ -20,6 +21,7 @@ const LIVE_LEVEL: f32 = 0.25;
 pub(crate) struct Content {
     pub rate_hz: u32,
     pub channels: usize,
+    pub layout: Layout,
     /// [`ENDLESS`] for feeds and generators.
     pub frames: i64,
     pub loop_region: Option<Range<i64>>,
@@ -64,6 +66,7 @@ impl Content {
         Self {
             rate_hz,
             channels,
+            layout: Layout::usual(channels),
             frames,
             loop_region: None,
             level,

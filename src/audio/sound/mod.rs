@@ -7,6 +7,7 @@ mod envelope;
 mod feed;
 mod generator;
 mod handle;
+mod layout;
 mod load;
 mod loaders;
 mod options;
@@ -23,6 +24,7 @@ use std::sync::atomic;
 
 pub(crate) use content::Content;
 pub(crate) use handle::{Status, WeakSound, content_changes};
+pub(crate) use layout::{Layout, Speaker};
 pub(crate) use loaders::Loaders;
 pub(crate) use tape::{Samples, Tape};
 

@@ -5,7 +5,8 @@ use glam::Vec3;
 use crate::audio::head::RADIUS_M;
 use crate::audio::mixer::binaural::Aim;
 use crate::audio::mixer::ramp::SpeakerGains;
-use crate::audio::mixer::speakers::{Speakers, is_lfe};
+use crate::audio::mixer::speakers::Speakers;
+use crate::audio::sound::{Layout, Speaker};
 
 /// Within this distance a source passes smoothly through the listener instead of flipping sides.
 pub(super) const INSIDE_HEAD_M: f32 = 0.2;
@@ -25,30 +26,30 @@ pub(super) struct Placement {
 impl Placement {
     /// The gains of one channel. Where the channels are summed, those of the first serve the sum.
     #[inline]
-    pub fn gains(&self, speakers: &Speakers, channel: usize, channels: usize) -> SpeakerGains {
+    pub fn gains(&self, speakers: &Speakers, channel: usize, layout: Layout) -> SpeakerGains {
         let Some(direction) = self.direction else {
-            return speakers.unplaced(channel, channels, self.pan).map(|gain| gain * self.gain);
+            return speakers.unplaced(channel, layout, self.pan).map(|gain| gain * self.gain);
         };
-        if channels == 1 {
+        if layout.channels() == 1 {
             return speakers.placed(direction * (1.0 - self.spread)).map(|gain| gain * self.gain);
         }
-        let share = if is_lfe(channel, channels) { 0.0 } else { self.share_at_point(channels) };
-        let (point, bed) = (speakers.placed(direction), self.bed(speakers, channel, channels));
+        let share = if layout.is_lfe(channel) { 0.0 } else { self.share_at_point(layout) };
+        let (point, bed) = (speakers.placed(direction), self.bed(speakers, channel, layout));
         std::array::from_fn(|speaker| point[speaker] * share + bed[speaker])
     }
 
     /// The gains of the part of a channel that spread leaves in its own speaker.
-    pub fn bed(&self, speakers: &Speakers, channel: usize, channels: usize) -> SpeakerGains {
-        let share = if channels == 1 { 0.0 } else { self.spread * self.gain };
-        speakers.unplaced(channel, channels, 0.0).map(|gain| gain * share)
+    pub fn bed(&self, speakers: &Speakers, channel: usize, layout: Layout) -> SpeakerGains {
+        let share = if layout.channels() == 1 { 0.0 } else { self.spread * self.gain };
+        speakers.unplaced(channel, layout, 0.0).map(|gain| gain * share)
     }
 
     /// The aim of the sum of the channels. `None` if the voice is unplaced.
     #[inline]
-    pub fn aim(&self, channels: usize) -> Option<Aim> {
-        let (direction, gain) = match channels {
+    pub fn aim(&self, layout: Layout) -> Option<Aim> {
+        let (direction, gain) = match layout.channels() {
             1 => (self.direction? * (1.0 - self.spread), self.gain),
-            _ => (self.direction?, self.share_at_point(channels)),
+            _ => (self.direction?, self.share_at_point(layout)),
         };
         // Close by, one ear is much nearer than the other, at every frequency.
         let nearer = RADIUS_M * direction.x * (1.0 / self.near_m - 1.0);
@@ -56,8 +57,8 @@ impl Placement {
     }
 
     /// The gain with which each of several channels is summed into one point.
-    fn share_at_point(&self, channels: usize) -> f32 {
-        let summed = (0..channels).filter(|&channel| !is_lfe(channel, channels)).count();
+    fn share_at_point(&self, layout: Layout) -> f32 {
+        let summed = layout.channels() - usize::from(layout.has(Speaker::Lfe));
         self.gain * (1.0 - self.spread) / summed as f32
     }
 }

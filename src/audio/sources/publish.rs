@@ -142,11 +142,11 @@ impl Sources {
         let content = tape.content();
         let voice = &mut self.voices.slots[slot as usize];
         voice.started = true;
-        voice.channels = content.channels as u8;
+        voice.layout = content.layout;
         voice.downmix = content.channels > 1 && emitter.placed && source.shaping.spread == 0.0;
         let start = Start {
             bus: emitter.bus.into(),
-            channels: voice.channels,
+            channels: content.channels as u8,
             downmix: voice.downmix,
             streamed: content.is_streamed() && !self.offline,
             length: source.route.len(),
@@ -225,18 +225,18 @@ impl Sources {
         let voices = &mut self.voices;
         let voice = &mut voices.slots[slot as usize];
         if voice.placement.replace(placement) != Some(placement) {
-            let channels = usize::from(voice.channels);
-            let aim = if voices.binaural { placement.aim(channels) } else { None };
+            let (layout, channels) = (voice.layout, voice.layout.channels() as u8);
+            let aim = if voices.binaural { placement.aim(layout) } else { None };
             let was_binaural = std::mem::replace(&mut voice.binaural, aim.is_some());
             if voice.binaural || was_binaural {
                 voices.outbox.push(Command::Aim(slot, aim.unwrap_or_default(), frames));
             }
             let has_no_bed = voice.binaural && was_binaural && channels == 1;
-            let placed_channels = if voice.downmix { 1 } else { voice.channels };
+            let placed_channels = if voice.downmix { 1 } else { channels };
             for channel in (0..placed_channels).filter(|_| !has_no_bed) {
                 let gains = match aim {
-                    Some(_) => placement.bed(&voices.speakers, channel.into(), channels),
-                    None => placement.gains(&voices.speakers, channel.into(), channels),
+                    Some(_) => placement.bed(&voices.speakers, channel.into(), layout),
+                    None => placement.gains(&voices.speakers, channel.into(), layout),
                 };
                 voices
                     .outbox

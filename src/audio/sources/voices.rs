@@ -9,7 +9,7 @@ use crate::audio::mixer::format::Format;
 use crate::audio::mixer::protocol::{Command, Slot, VoiceEdit};
 use crate::audio::mixer::speakers::Speakers;
 use crate::audio::mixer::voices::VoiceSlots;
-use crate::audio::sound::Tape;
+use crate::audio::sound::{Layout, Tape};
 
 /// How many scheduled sources can hold a voice beyond the real cap.
 pub(super) fn spare_for_scheduled(real_cap: usize) -> usize {
@@ -29,7 +29,7 @@ pub(super) struct RealVoice {
     pub started: bool,
     /// A stream that is being fetched, to start with or to cross-fade into.
     pub fetching: Option<Tape>,
-    pub channels: u8,
+    pub layout: Layout,
     pub downmix: bool,
     pub placement: Option<Placement>,
     /// The mixer was last told to play it through the head.
