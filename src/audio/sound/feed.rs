@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::atomic::{AtomicI64, AtomicU64, Ordering};
+use super::bounds::{MAX_CHANNELS, sanitise};
 use super::content::Content;
 use super::generator::{BLOCK_FRAMES, Generator, GeneratorBlock, Live, Loudness};
 use super::handle::Sound;
+use super::policy::Policy;
 use super::ring::Ring;
-use super::{MAX_CHANNELS, sanitise};
 use crate::error::error;
 use crate::tasks::lock;
 use crate::{Result, Seconds};
@@ -46,7 +47,7 @@ impl FeedOptions {
     /// # Errors
     /// If the rate, the count of channels or a size is out of range.
     pub fn build(&self, rate_hz: u32, channels: usize) -> Result<Feed> {
-        let limits = Sound::options();
+        let limits = Policy::default();
         limits.check_format(rate_hz, channels)?;
         if self.latency < Seconds::ZERO || self.capacity <= self.latency {
             return Err(error!(InvalidArgument, "a feed's latency must be from 0 to its capacity"));

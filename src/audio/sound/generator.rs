@@ -4,12 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::content::Content;
+use super::bounds::{HISTORY, MAX_READ, sanitise};
 use super::envelope::measure;
-use super::handle::Sound;
 use super::ring::Ring;
-use super::{HISTORY, MAX_READ, sanitise};
-use crate::Result;
 use crate::tasks::{catch_panic, lock};
 
 /// Blocks start on multiples of this, so the output does not depend on how it is read.
@@ -66,39 +63,6 @@ impl GeneratorBlock<'_> {
     }
 }
 
-impl Sound {
-    /// Makes an endless sound of 1 to 8 channels.
-    ///
-    /// `make` is called on the game's thread each time a voice of the sound becomes real, and its
-    /// generator is dropped there too. Share controls with it through atomics.
-    ///
-    /// ```
-    /// use foley::audio::{GeneratorBlock, Sound};
-    /// let saw = Sound::from_generator(48_000, 1, || {
-    ///     |block: &mut GeneratorBlock| {
-    ///         let frames = block.first_frame()..;
-    ///         for (sample, frame) in block.channel_mut(0).iter_mut().zip(frames) {
-    ///             *sample = (frame % 480) as f32 / 2400.0 - 0.1;
-    ///         }
-    ///     }
-    /// })?;
-    /// # Ok::<(), foley::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the rate or the count of channels is out of range.
-    pub fn from_generator<G: Generator>(
-        rate_hz: u32,
-        channels: usize,
-        make: impl Fn() -> G + Send + Sync + 'static,
-    ) -> Result<Self> {
-        Self::options().check_format(rate_hz, channels)?;
-        let make = Box::new(move |_| Box::new(make()) as Box<dyn Generator>);
-        let live = Live { make, loudness: Arc::default(), memory_bytes: 0 };
-        Ok(Self::ready("<generator>", Content::live(rate_hz, channels, live)))
-    }
-}
-
 /// The way to a live sound's samples.
 pub(super) struct Live {
     /// Takes the frame that the voice has reached.
@@ -142,8 +106,7 @@ struct State {
 }
 
 impl LiveReader {
-    pub fn open(live: &Live, content: &Content, from: i64) -> Box<Self> {
-        let Content { rate_hz, channels, .. } = *content;
+    pub fn open(live: &Live, rate_hz: u32, channels: usize, from: i64) -> Box<Self> {
         let generator = catch_panic("a generator", || (live.make)(from)).ok();
         let planes = vec![[0.0; BLOCK_FRAMES]; channels];
         let reader = Box::new(Self {

@@ -2,18 +2,15 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::io::{Read, Seek};
 use std::ops::Range;
-use std::path::Path;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::task::Poll;
 
-use super::MAX_READ;
+use super::bounds::MAX_READ;
 use super::content::Content;
 use super::load::Load;
 use super::loaders::Loaders;
-use super::options::SoundOptions;
 use super::route::Route;
 use super::tape::Tape;
 use crate::error::error;
@@ -35,7 +32,7 @@ pub(crate) enum Status {
     Failed,
 }
 
-/// Something to play: a file, samples, a [`Feed`](super::feed::Feed) or a generator.
+/// Something to play: a file, samples, a [`Feed`](crate::audio::Feed) or a generator.
 ///
 /// Clones are cheap and are the same sound; equality and hashing go by that identity. Channels
 /// are in WAV order. Until a background load has succeeded, every number here is 0.
@@ -71,44 +68,6 @@ struct State {
 }
 
 impl Sound {
-    /// Loads and decodes a file, whose format is told by its content.
-    ///
-    /// # Errors
-    /// If the file cannot be read, is of no format that was built in, holds no sound, or is past a
-    /// limit. The error names the file and the cause.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::options().load(path)
-    }
-
-    /// Decodes a file that is in memory.
-    ///
-    /// # Errors
-    /// As [`Self::load`].
-    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        Self::options().from_bytes(bytes)
-    }
-
-    /// Decodes the file that runs from where `reader` stands to its end.
-    ///
-    /// # Errors
-    /// As [`Self::load`].
-    pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Result<Self> {
-        Self::options().from_reader(reader)
-    }
-
-    /// Makes a sound of 1 to 8 interleaved channels. Full scale is 1; non-finite samples become 0.
-    ///
-    /// # Errors
-    /// As [`SoundOptions::from_samples`].
-    pub fn from_samples(rate_hz: u32, channels: usize, interleaved: &[f32]) -> Result<Self> {
-        Self::options().from_samples(rate_hz, channels, interleaved)
-    }
-
-    /// The way to stream, to load in the background or to change a limit.
-    pub fn options() -> SoundOptions {
-        SoundOptions::default()
-    }
-
     /// The path, or the name that the options gave.
     pub fn name(&self) -> &str {
         &self.0.name
@@ -141,7 +100,7 @@ impl Sound {
     }
 
     /// The largest magnitude of any sample, where full scale is 1. It is 0 for a feed or a
-    /// generator, and see [`SoundOptions::measure_fully`].
+    /// generator, and see [`measure_fully`](crate::audio::SoundOptions::measure_fully).
     pub fn peak(&self) -> f32 {
         self.get(|content| content.envelope.peak)
     }

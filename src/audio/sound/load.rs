@@ -4,12 +4,12 @@ use std::io::Read;
 use std::sync::Arc;
 
 use super::adpcm::{BLOCK_FRAMES, Block};
+use super::bounds::sanitise;
 use super::content::{Content, Encoded, Storage};
 use super::decode::Decoder;
 use super::envelope::Meter;
-use super::options::{LoadMode, SoundOptions};
 use super::origin::{Cursor, Origin};
-use super::sanitise;
+use super::policy::{LoadMode, Policy};
 use crate::error::error;
 use crate::tasks::catch_panic;
 use crate::{ErrorKind, Result};
@@ -25,7 +25,7 @@ type MakeOrigin = Box<dyn FnOnce() -> std::io::Result<Origin> + Send>;
 
 pub(super) struct Load {
     name: String,
-    options: SoundOptions,
+    policy: Policy,
     stage: Option<Stage>,
 }
 
@@ -36,8 +36,8 @@ enum Stage {
 }
 
 impl Load {
-    pub fn new(name: &str, options: SoundOptions, origin: MakeOrigin) -> Self {
-        Self { name: name.into(), options, stage: Some(Stage::Start(origin)) }
+    pub fn new(name: &str, policy: Policy, origin: MakeOrigin) -> Self {
+        Self { name: name.into(), policy, stage: Some(Stage::Start(origin)) }
     }
 
     /// Does a little more, and gives the content when that was the last of it.
@@ -53,26 +53,26 @@ impl Load {
     }
 
     fn advance(&mut self) -> Result<Option<Content>> {
-        let options = &self.options;
+        let policy = &self.policy;
         self.stage = Some(match self.stage.take().expect("a load is not stepped after its end") {
             Stage::Start(origin) => match origin()? {
                 origin @ (Origin::File(_) | Origin::Reader(..))
-                    if options.mode == LoadMode::Compressed =>
+                    if policy.mode == LoadMode::Compressed =>
                 {
                     let cursor = origin.open()?;
-                    options.check_memory(cursor.len())?;
+                    policy.check_memory(cursor.len())?;
                     let bytes = Vec::with_capacity(cursor.len() as usize);
                     Stage::Copy(cursor, bytes)
                 }
-                origin => Stage::Decode(Pass::new(origin, options)?),
+                origin => Stage::Decode(Pass::new(origin, policy)?),
             },
             Stage::Copy(mut cursor, mut bytes) => {
                 match (&mut cursor).take(STEP_BYTES).read_to_end(&mut bytes)? {
-                    0 => Stage::Decode(Pass::new(Origin::Memory(Arc::new(bytes)), options)?),
+                    0 => Stage::Decode(Pass::new(Origin::Memory(Arc::new(bytes)), policy)?),
                     _ => Stage::Copy(cursor, bytes),
                 }
             }
-            Stage::Decode(mut pass) => match pass.step(options)? {
+            Stage::Decode(mut pass) => match pass.step(policy)? {
                 true => return pass.finish(&self.name).map(Some),
                 false => Stage::Decode(pass),
             },
@@ -96,25 +96,25 @@ struct Pass {
 }
 
 impl Pass {
-    fn new(origin: Origin, options: &SoundOptions) -> Result<Box<Self>> {
-        options.check_memory(origin.memory_bytes() as u64)?;
+    fn new(origin: Origin, policy: &Policy) -> Result<Box<Self>> {
+        policy.check_memory(origin.memory_bytes() as u64)?;
         let mut decoder = Decoder::open(&origin, None)?;
         let info = decoder.info.clone();
-        options.check_format(info.rate_hz, info.channels)?;
+        policy.check_format(info.rate_hz, info.channels)?;
         let frames = info.frames.unwrap_or(0);
-        options.check_length(frames, info.rate_hz)?;
-        let (mut kept, keep) = match options.mode {
+        policy.check_length(frames, info.rate_hz)?;
+        let (mut kept, keep) = match policy.mode {
             LoadMode::Decoded if info.is_16_bit => (Storage::I16(planes(info.channels)), i64::MAX),
             LoadMode::Decoded => (Storage::F32(planes(info.channels)), i64::MAX),
             LoadMode::Adpcm => (Storage::Adpcm(planes(info.channels)), i64::MAX),
             // Long enough for a loader to open the file and get ahead.
             _ => (Storage::F32(planes(info.channels)), i64::from(info.rate_hz / 5).max(1)),
         };
-        reserve(&mut kept, frames.min(keep) as u64, options)?;
+        reserve(&mut kept, frames.min(keep) as u64, policy)?;
         let is_long = frames > (MEASURED_SECONDS * i64::from(info.rate_hz)).max(1 << 17);
         // The header's length is taken on trust only if its last frame is really there.
         let probes =
-            is_long && keep < frames && !options.measure_fully && decoder.has(frames - 1)?;
+            is_long && keep < frames && !policy.measure_fully && decoder.has(frames - 1)?;
         Ok(Box::new(Self {
             origin,
             decoder,
@@ -128,7 +128,7 @@ impl Pass {
     }
 
     /// Says whether the pass has ended.
-    fn step(&mut self, options: &SoundOptions) -> Result<bool> {
+    fn step(&mut self, policy: &Policy) -> Result<bool> {
         let start = self.next;
         if let Err(error) = self.decoder.read(start, STEP_FRAMES, &mut self.planes) {
             // What is sound in a damaged file is kept, but a reader's failure is not the file's.
@@ -139,10 +139,10 @@ impl Pass {
         }
         let len = self.planes[0].len();
         self.next += len as i64;
-        options.check_length(self.next, self.decoder.info.rate_hz)?;
+        policy.check_length(self.next, self.decoder.info.rate_hz)?;
         self.meter.add(&self.planes);
         if start < self.keep {
-            reserve(&mut self.kept, self.next.min(self.keep) as u64, options)?;
+            reserve(&mut self.kept, self.next.min(self.keep) as u64, policy)?;
             append(&mut self.kept, &self.planes, (self.keep - start).min(len as i64) as usize);
         }
         if let (Some(stride), Some(frames)) = (self.stride, self.decoder.info.frames)
@@ -190,12 +190,12 @@ impl Pass {
 }
 
 pub(super) fn from_samples(
-    options: &SoundOptions,
+    policy: &Policy,
     rate_hz: u32,
     channels: usize,
     interleaved: &[f32],
 ) -> Result<Content> {
-    options.check_format(rate_hz, channels)?;
+    policy.check_format(rate_hz, channels)?;
     let (len, frames) = (interleaved.len(), interleaved.len() / channels);
     if len % channels != 0 {
         return Err(error!(
@@ -203,12 +203,12 @@ pub(super) fn from_samples(
             "{len} samples do not fill {channels} channels evenly"
         ));
     }
-    options.check_length(frames as i64, rate_hz)?;
-    let mut storage = match options.mode {
+    policy.check_length(frames as i64, rate_hz)?;
+    let mut storage = match policy.mode {
         LoadMode::Adpcm => Storage::Adpcm(planes(channels)),
         _ => Storage::F32(planes(channels)),
     };
-    reserve(&mut storage, frames as u64, options)?;
+    reserve(&mut storage, frames as u64, policy)?;
     let (mut meter, mut planes) = (Meter::new(rate_hz), planes(channels));
     for chunk in interleaved.chunks(STEP_FRAMES * channels) {
         for (channel, plane) in planes.iter_mut().enumerate() {
@@ -227,17 +227,17 @@ fn planes<T: Clone>(channels: usize) -> Vec<Vec<T>> {
 }
 
 /// Makes room for `frames` in all, unless that is past the limit.
-fn reserve(storage: &mut Storage, frames: u64, options: &SoundOptions) -> Result<()> {
-    fn grow<T>(planes: &mut [Vec<T>], len: u64, options: &SoundOptions) -> Result<()> {
-        options.check_memory(len.saturating_mul((planes.len() * size_of::<T>()) as u64))?;
+fn reserve(storage: &mut Storage, frames: u64, policy: &Policy) -> Result<()> {
+    fn grow<T>(planes: &mut [Vec<T>], len: u64, policy: &Policy) -> Result<()> {
+        policy.check_memory(len.saturating_mul((planes.len() * size_of::<T>()) as u64))?;
         let grown =
             planes.iter_mut().try_for_each(|plane| plane.try_reserve(len as usize - plane.len()));
         grown.map_err(|cause| error!(TooLarge, "{cause}"))
     }
     match storage {
-        Storage::I16(planes) => grow(planes, frames, options),
-        Storage::F32(planes) => grow(planes, frames, options),
-        Storage::Adpcm(planes) => grow(planes, frames.div_ceil(BLOCK_FRAMES as u64), options),
+        Storage::I16(planes) => grow(planes, frames, policy),
+        Storage::F32(planes) => grow(planes, frames, policy),
+        Storage::Adpcm(planes) => grow(planes, frames.div_ceil(BLOCK_FRAMES as u64), policy),
         Storage::Encoded(_) | Storage::Live(_) => Ok(()),
     }
 }

@@ -1,32 +1,15 @@
-//! The choices and limits of loading a sound.
+//! Loading a sound with other than the default choices.
 
 use std::io::{Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::check_channels;
 use super::handle::Sound;
 use super::load::{Load, from_samples};
 use super::origin::Origin;
-use crate::error::error;
+use super::policy::{LoadMode, Policy};
 use crate::tasks::Jobs;
 use crate::{Result, Seconds};
-
-/// How a sound is held.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum LoadMode {
-    /// Decoded on load: the cheapest to play. Two bytes a sample for sources of 16 bits or fewer,
-    /// and four for the rest.
-    #[default]
-    Decoded,
-    /// Transcoded on load to 4.5 bits a sample. Slightly lossy, and cheap to play from anywhere.
-    Adpcm,
-    /// The file's bytes stay in memory, and a loader thread decodes ahead of each real voice.
-    Compressed,
-    /// A loader thread reads and decodes the file ahead of each real voice.
-    Stream,
-}
 
 /// Loads sounds with other than the default choices.
 ///
@@ -35,36 +18,18 @@ pub enum LoadMode {
 /// let music = Sound::options().mode(LoadMode::Stream).load("music.ogg")?;
 /// # Ok::<(), foley::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SoundOptions {
-    pub(super) mode: LoadMode,
-    pub(super) measure_fully: bool,
+    policy: Policy,
     name: Option<String>,
     jobs: Option<Jobs>,
-    max_bytes: u64,
-    max_duration: Seconds,
-    max_rate_hz: u32,
-}
-
-impl Default for SoundOptions {
-    fn default() -> Self {
-        Self {
-            mode: LoadMode::Decoded,
-            measure_fully: false,
-            name: None,
-            jobs: None,
-            max_bytes: 1 << 30,
-            max_duration: Seconds::from(24.0 * 3600.0),
-            max_rate_hz: 768_000,
-        }
-    }
 }
 
 impl SoundOptions {
     /// How the sound is held. The default is [`LoadMode::Decoded`].
     pub fn mode(self, mode: LoadMode) -> Self {
-        Self { mode, ..self }
+        Self { policy: Policy { mode, ..self.policy }, ..self }
     }
 
     /// What errors and statistics call the sound. The default is its path.
@@ -83,22 +48,22 @@ impl SoundOptions {
     /// Decodes all of a long compressed or streamed sound once on load, to learn its exact peak
     /// and loudness. Otherwise these are estimated for sounds of over 20 seconds.
     pub fn measure_fully(self, measure_fully: bool) -> Self {
-        Self { measure_fully, ..self }
+        Self { policy: Policy { measure_fully, ..self.policy }, ..self }
     }
 
     /// The most memory that the sound may hold. The default is 1 GiB.
     pub fn max_bytes(self, max_bytes: u64) -> Self {
-        Self { max_bytes, ..self }
+        Self { policy: Policy { max_bytes, ..self.policy }, ..self }
     }
 
     /// The longest sound to accept. The default is 24 hours.
     pub fn max_duration(self, duration: impl Into<Seconds>) -> Self {
-        Self { max_duration: duration.into(), ..self }
+        Self { policy: Policy { max_duration: duration.into(), ..self.policy }, ..self }
     }
 
     /// The highest sample rate to accept. The default is 768,000.
     pub fn max_rate_hz(self, max_rate_hz: u32) -> Self {
-        Self { max_rate_hz, ..self }
+        Self { policy: Policy { max_rate_hz, ..self.policy }, ..self }
     }
 
     /// Loads a file, whose format is told by its content.
@@ -146,7 +111,7 @@ impl SoundOptions {
         interleaved: &[f32],
     ) -> Result<Sound> {
         let name = self.name.as_deref().unwrap_or("<samples>");
-        let content = from_samples(self, rate_hz, channels, interleaved);
+        let content = from_samples(&self.policy, rate_hz, channels, interleaved);
         Ok(Sound::ready(name, content.map_err(|error| error.in_file(name))?))
     }
 
@@ -156,8 +121,7 @@ impl SoundOptions {
         origin: impl FnOnce() -> std::io::Result<Origin> + Send + 'static,
     ) -> Result<Sound> {
         let name = self.name.as_deref().unwrap_or(name);
-        // A load that held its own pool would keep the pool from being dropped.
-        let mut load = Load::new(name, Self { jobs: None, ..self.clone() }, Box::new(origin));
+        let mut load = Load::new(name, self.policy, Box::new(origin));
         if let Some(jobs) = &self.jobs {
             return Ok(Sound::loading(name, load, jobs));
         }
@@ -165,36 +129,6 @@ impl SoundOptions {
             if let Some(content) = load.step()? {
                 return Ok(Sound::ready(name, content));
             }
-        }
-    }
-
-    pub(super) fn check_format(&self, rate_hz: u32, channels: usize) -> Result<()> {
-        if rate_hz == 0 || channels == 0 {
-            return Err(error!(InvalidArgument, "a sound needs a sample rate and a channel"));
-        }
-        check_channels(channels)?;
-        if rate_hz > self.max_rate_hz {
-            let limit = self.max_rate_hz;
-            return Err(error!(TooLarge, "a rate of {rate_hz} Hz is past `max_rate_hz`, {limit}"));
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_length(&self, frames: i64, rate_hz: u32) -> Result<()> {
-        let (length, limit) = (Seconds::from_frames(frames, rate_hz), self.max_duration);
-        match length > limit {
-            true => {
-                Err(error!(TooLarge, "a length of {length:?} is past `max_duration`, {limit:?}"))
-            }
-            false => Ok(()),
-        }
-    }
-
-    pub(super) fn check_memory(&self, bytes: u64) -> Result<()> {
-        let limit = self.max_bytes.min(isize::MAX as u64);
-        match bytes > limit {
-            true => Err(error!(TooLarge, "{bytes} bytes is past `max_bytes`, {limit}; stream it")),
-            false => Ok(()),
         }
     }
 }

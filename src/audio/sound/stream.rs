@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use web_time::Instant;
 
 use super::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
+use super::bounds::{HISTORY, MAX_READ};
 use super::content::{Content, Encoded};
 use super::decode::Decoder;
 use super::ring::Ring;
 use super::route::{ENDLESS, Route};
-use super::{HISTORY, MAX_READ};
 use crate::stats::{self, Stage};
 use crate::tasks::lock;
 use crate::{ErrorKind, Result};

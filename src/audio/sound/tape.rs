@@ -43,7 +43,9 @@ impl Tape {
     ) -> Self {
         let supply = match &content.storage {
             Storage::Encoded(_) => Supply::Stream(loaders.open(content, route, from, patient)),
-            Storage::Live(live) => Supply::Live(LiveReader::open(live, content, from)),
+            Storage::Live(live) => {
+                Supply::Live(LiveReader::open(live, content.rate_hz, content.channels, from))
+            }
             _ => Supply::Memory,
         };
         Self { content: content.clone(), route, supply }

@@ -1,11 +1,13 @@
 //! The least of the library that the stream and the feed compile against.
 
-pub const MAX_CHANNELS: usize = 1;
-pub const MAX_READ: usize = 1;
-pub const HISTORY: i64 = 0;
+pub mod bounds {
+    pub const MAX_CHANNELS: usize = 1;
+    pub const MAX_READ: usize = 1;
+    pub const HISTORY: i64 = 0;
 
-pub fn sanitise(sample: f32) -> f32 {
-    sample
+    pub fn sanitise(sample: f32) -> f32 {
+        sample
+    }
 }
 
 /// Each frame of every sound has its own value, and none is silent.
@@ -113,15 +115,14 @@ pub mod handle {
         pub fn ready(_: &str, content: Content) -> Self {
             Self(content.into())
         }
-
-        pub fn options() -> NoLimits {
-            NoLimits
-        }
     }
+}
 
-    pub struct NoLimits;
+pub mod policy {
+    #[derive(Default)]
+    pub struct Policy;
 
-    impl NoLimits {
+    impl Policy {
         pub fn check_format(&self, _: u32, _: usize) -> crate::Result<()> {
             Ok(())
         }

@@ -8,7 +8,7 @@ use symphonia::core::packet::Packet;
 
 use super::{convert, features};
 use crate::Result;
-use crate::audio::sound::check_channels;
+use crate::audio::sound::bounds::check_channels;
 use crate::error::error;
 
 /// Eight times the longest of any real encoder.

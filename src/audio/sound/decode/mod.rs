@@ -13,8 +13,8 @@ mod wav_header;
 
 use std::ops::Range;
 
+use super::bounds::sanitise;
 use super::origin::{Cursor, Origin};
-use super::sanitise;
 use crate::error::error;
 use crate::tasks::catch_panic;
 use crate::{Error, Result};

@@ -9,7 +9,7 @@ use super::codec::{self, Codec};
 use super::wav_header::Header;
 use super::{Blocks, Cursor, Info, container, warn};
 use crate::Result;
-use crate::audio::sound::check_channels;
+use crate::audio::sound::bounds::check_channels;
 use crate::error::error;
 
 const PCM: u16 = 1;
