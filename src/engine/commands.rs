@@ -1,5 +1,7 @@
 //! How other threads and coroutines reach the engine.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use crossbeam_channel::{Receiver, Sender};
 
 use super::Engine;
@@ -44,6 +46,8 @@ impl Commands {
     }
 
     /// Runs a closure on the game's thread. Every other call of the engine's can be made this way.
+    ///
+    /// Nobody waits for it, so a panic in it goes to the caller of `update`: see [`Self::call`].
     pub fn post(&self, command: impl FnOnce(&mut Engine) + Send + 'static) {
         let _ = self.queue.send(Box::new(command));
     }
@@ -66,15 +70,21 @@ impl Commands {
     }
 
     /// Runs a closure on the game's thread, and waits for what it returns.
+    ///
+    /// A panic in it is passed to whoever waits, so it ends that coroutine and not the frame.
     pub fn call<T, F>(&self, command: F) -> impl Future<Output = Option<T>> + Send + use<T, F>
     where
         T: Send + 'static,
         F: FnOnce(&mut Engine) -> T + Send + 'static,
     {
-        self.wait(|engine, trigger| trigger.fire(command(engine)))
+        let outcome = self.wait(|engine, trigger| {
+            trigger.fire(catch_unwind(AssertUnwindSafe(|| command(engine))))
+        });
+        async move { Some(outcome.await?.unwrap_or_else(|panic| resume_unwind(panic))) }
     }
 
-    /// Waits until something is true of the engine, asking once a frame.
+    /// Waits until something is true of the engine, asking once a frame. A panic in the condition
+    /// is passed on as in [`Self::call`].
     pub fn until<F>(&self, mut condition: F) -> impl Future<Output = Option<()>> + Send + use<F>
     where
         F: FnMut(&Engine) -> bool + Send + 'static,

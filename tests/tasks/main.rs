@@ -1,5 +1,6 @@
 //! Jobs and coroutines, through the public API.
 
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod coroutines;
