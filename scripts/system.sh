@@ -4,7 +4,21 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 project=$PWD
 
-# Installs whichever of the named Debian packages are missing. Fails, and says so, if it cannot.
+# Whether the command in $2 may change the system to get $1. At a terminal it asks. With nobody to
+# ask, as in CI, it may. FOLEY_NO_INSTALL=1 forbids it everywhere.
+may_install() {
+    local answer
+    echo "This needs $1, which \`$2\` installs." >&2
+    if [[ ${FOLEY_NO_INSTALL:-0} != 0 ]]; then
+        echo "FOLEY_NO_INSTALL is set, so nothing is installed." >&2
+        return 1
+    fi
+    [[ -t 0 || -t 1 || -t 2 ]] || return 0
+    { printf 'Run that now? [y/N] ' >/dev/tty && read -r answer </dev/tty; } || return 1
+    [[ $answer == [yY]* ]]
+}
+
+# Installs whichever of the named Debian packages are missing. Fails, and says so, if it does not.
 need_packages() {
     local package missing=() root=()
     for package in "$@"; do
@@ -15,13 +29,31 @@ need_packages() {
         # Ask for a password only where somebody can answer.
         if [[ -t 0 ]]; then root=(sudo); else root=(sudo -n); fi
     fi
-    if command -v apt-get >/dev/null; then
-        echo "Installing ${missing[*]}" >&2
+    if command -v apt-get >/dev/null && may_install "${missing[*]}" "apt-get install ${missing[*]}"; then
         "${root[@]}" apt-get update -qq >&2 || true
-        "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 && return
+        # Never at the price of a package that is there.
+        "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" >&2 && return
     fi
-    echo "Could not install ${missing[*]}." >&2
+    echo "Did not install ${missing[*]}." >&2
     return 1
+}
+
+# Unpacks Debian packages into the folder $1, with whatever they need that the system lacks. It
+# needs no root and changes nothing outside that folder, so it is the way to get a server.
+unpack_packages() {
+    local folder=$1 package
+    shift
+    [[ $(cat "$folder/unpacked" 2>/dev/null) == "$*" ]] && return
+    echo "Unpacking $* into $folder" >&2
+    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt" -o Debug::NoLocking=1)
+    mkdir -p "$folder"/apt/{lists,archives}/partial
+    "${apt[@]}" update >&2 || return
+    "${apt[@]}" install --yes --download-only --reinstall --no-install-recommends "$@" >&2 || return
+    for package in "$folder"/apt/archives/*.deb; do
+        dpkg-deb --extract "$package" "$folder" || return
+    done
+    rm -r "$folder/apt"
+    echo "$*" >"$folder/unpacked"
 }
 
 # Rust needs the system's linker.

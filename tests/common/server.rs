@@ -54,6 +54,9 @@ impl Server {
             "--use-pid-file=no",
             "--disable-shm",
         ]);
+        if let Some(modules) = std::env::var_os("FOLEY_TEST_MODULES") {
+            command.arg("--dl-search-path").arg(modules);
+        }
         for sink in ["first", "second"] {
             // With rewinds, a recording loses frames whenever a stream starts.
             command.arg("-L").arg(format!(
