@@ -60,7 +60,8 @@ impl AudioConfig {
     /// less than stereo at 44.1 kHz, and [`Format::STEREO`] where there is no device. Sound is
     /// converted for a device that takes another format.
     ///
-    /// Linux does not say which speakers there are, so surround plays there only if it is set here.
+    /// Only Windows says which speakers there are. Elsewhere the default is stereo, and surround
+    /// plays only if it is set here.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }

@@ -98,6 +98,31 @@ fn a_listed_device_can_be_moved_to_while_music_plays() {
     );
 }
 
+fn real_time_threads() -> usize {
+    let is_round_robin = |thread: &std::fs::DirEntry| {
+        let status = std::fs::read_to_string(thread.path().join("stat")).unwrap_or_default();
+        // The policy is the 39th field after the thread's name.
+        status.rsplit(") ").next().and_then(|fields| fields.split(' ').nth(38)) == Some("2")
+    };
+    std::fs::read_dir("/proc/self/task").unwrap().flatten().filter(is_round_robin).count()
+}
+
+#[test]
+#[ignore = "needs scripts/test-device"]
+fn null_is_not_listed_and_a_device_that_never_blocks_keeps_time_at_normal_priority() {
+    let _server = Server::running();
+    let devices = Device::list().unwrap();
+    assert!(devices.iter().all(|device| !device.id.ends_with(":null")), "{devices:?}");
+    let drain = devices.iter().find(|device| device.name == "Drain").expect("it is listed");
+    let mut game = Game::new(AudioConfig::default().device(&drain.id));
+    game.run(3.0);
+    assert_eq!(
+        (game.audio.device_name(), &*game.story(), real_time_threads()),
+        (Some("Drain"), "o", 0)
+    );
+    assert_near(game.audio.next_time().elapsed().as_f64(), game.seconds(), 1.0);
+}
+
 #[test]
 #[ignore = "needs scripts/test-device"]
 fn the_mixer_has_real_time_priority_where_that_is_granted() {
@@ -105,13 +130,7 @@ fn the_mixer_has_real_time_priority_where_that_is_granted() {
     let granted = Command::new("chrt").args(["--rr", "5", "true"]).status().unwrap().success();
     let mut game = Game::new(AudioConfig::default());
     game.run_until(|audio| audio.heard_time() > AudioTime::at(0.2));
-    let is_round_robin = |thread: &std::fs::DirEntry| {
-        let status = std::fs::read_to_string(thread.path().join("stat")).unwrap_or_default();
-        // The policy is the 39th field after the thread's name.
-        status.rsplit(") ").next().and_then(|fields| fields.split(' ').nth(38)) == Some("2")
-    };
-    let threads = || std::fs::read_dir("/proc/self/task").unwrap().flatten();
-    game.run_until(|_| threads().filter(is_round_robin).count() == usize::from(granted));
+    game.run_until(|_| real_time_threads() == usize::from(granted));
 }
 
 #[test]

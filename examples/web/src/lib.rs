@@ -106,6 +106,11 @@ impl Plaza {
         ends
     }
 
+    /// Lets go of the sound device and stops the clock, as when the tab is hidden, or goes on.
+    pub fn set_suspended(&mut self, suspended: bool) {
+        self.engine.audio_mut().set_suspended(suspended);
+    }
+
     /// The loudest recent sample that the mixer has made.
     pub fn peak(&self) -> f32 {
         self.engine.audio().meter(self.engine.audio().master()).unwrap_or_default().peak

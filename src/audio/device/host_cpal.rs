@@ -1,95 +1,130 @@
 //! The system's devices, through cpal.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
+use cpal::{BufferSize, SampleFormat, StreamConfig};
 
-use super::feeder::{Feeder, Loan};
+use super::callback::{on_data, on_error};
+use super::listing::Device;
+use super::loan::Loan;
+use super::quirks::HostKind;
 use super::supervisor::Backend;
-use super::{Device, alsa};
+use super::system::{Machine, System};
 use crate::error::error;
+use crate::tasks::catch_panic;
 use crate::{Error, Result};
 
-/// A callback may ask for any amount. Longer ones are filled in parts of this many frames.
-const SCRATCH_FRAMES: usize = 4_096;
+type DeviceOf<S> = <<S as System>::Host as HostTrait>::Device;
 
 fn wrap(error: cpal::Error) -> Error {
     error!(Device, "no sound device: {error}")
 }
 
-fn name_of(device: &cpal::Device) -> String {
-    device
-        .description()
-        .map_or_else(|_| device.to_string(), |description| description.name().to_owned())
+/// Never by `to_string`, which panics for a device that has no description.
+fn name_of(device: &impl DeviceTrait) -> String {
+    let name = device.description().map(|description| description.name().to_owned());
+    name.or_else(|_| device.id().map(|id| id.id().to_owned())).unwrap_or_else(|_| "a device".into())
 }
 
-fn find(chosen: Option<&str>) -> Result<cpal::Device> {
-    let host = cpal::default_host();
+fn find<H: HostTrait>(host: &H, kind: HostKind, chosen: Option<&str>) -> Result<H::Device> {
     let default = host.default_output_device();
     // Looking a device up lists them all, which is slow.
     let is_default = |id: &cpal::DeviceId| {
         default.as_ref().is_some_and(|device| device.id().is_ok_and(|it| it == *id))
     };
-    let chosen = chosen.and_then(|id| id.parse().ok()).filter(|id| !is_default(id));
+    let chosen = chosen.and_then(|id| id.parse::<cpal::DeviceId>().ok());
     chosen
+        .filter(|id| !is_default(id) && !kind.hides(id.id()))
         .and_then(|id| host.device_by_id(&id))
         .or(default)
         .ok_or_else(|| error!(Device, "no sound device"))
 }
 
-pub(super) fn list() -> Result<Vec<Device>> {
-    let host = cpal::default_host();
-    let default = host.default_output_device().and_then(|device| device.id().ok());
-    let describe = |device: cpal::Device| {
-        let id = device.id().ok()?;
-        Some(Device { id: id.to_string(), name: name_of(&device), is_default: Some(id) == default })
-    };
-    Ok(host.output_devices().map_err(wrap)?.filter_map(describe).collect())
-}
-
-pub(super) fn preferred_format(chosen: Option<&str>) -> Option<(u32, usize)> {
-    let config = find(chosen).ok()?.default_output_config().ok()?;
-    Some((config.sample_rate(), config.channels().into()))
-}
-
-pub(super) struct Host {
+pub(super) struct Host<S = Machine> {
+    system: S,
     buffer_frames: u32,
-    mixer_channels: usize,
+    waits_for_user: bool,
 }
 
 impl Host {
-    pub fn new(buffer_frames: u32, mixer_channels: usize) -> Self {
-        Self { buffer_frames, mixer_channels }
+    pub fn of_this_system(buffer_frames: u32) -> Self {
+        Self::new(Machine, buffer_frames)
     }
 }
 
-impl Backend for Host {
-    type Stream = cpal::Stream;
-
-    fn resolve(&mut self, chosen: Option<&str>) -> Result<String> {
-        Ok(find(chosen)?.id().map_err(wrap)?.to_string())
+impl<S: System> Host<S> {
+    pub fn new(system: S, buffer_frames: u32) -> Self {
+        Self { system, buffer_frames, waits_for_user: false }
     }
 
-    fn open(
-        &mut self,
-        id: &str,
-        borrow: &mut dyn FnMut() -> Option<Loan>,
-    ) -> Result<(cpal::Stream, String)> {
-        let device = find(Some(id))?;
+    pub fn list(&self) -> Result<Vec<Device>> {
+        self.with_host(|host, kind| {
+            let default = host.default_output_device().and_then(|device| device.id().ok());
+            let describe = |device: DeviceOf<S>| {
+                let id = device.id().ok().filter(|id| !kind.hides(id.id()))?;
+                Some(Device {
+                    id: id.to_string(),
+                    name: name_of(&device),
+                    is_default: Some(id) == default,
+                })
+            };
+            Ok(host.output_devices().map_err(wrap)?.filter_map(describe).collect())
+        })
+    }
+
+    /// The device's rate, and how many speakers it is known to have.
+    pub fn preferred_format(&self, chosen: Option<&str>) -> Option<(u32, usize)> {
+        let format = self.with_host(|host, kind| {
+            let config = find(host, kind, chosen)?.default_output_config().map_err(wrap)?;
+            Ok((
+                config.sample_rate(),
+                if kind.knows_speakers() { config.channels().into() } else { 2 },
+            ))
+        });
+        format.ok()
+    }
+
+    /// Every call on cpal goes through here. It unwraps some of the system's failures.
+    fn with_host<T>(&self, call: impl FnOnce(&S::Host, HostKind) -> Result<T>) -> Result<T> {
+        let outcome = catch_panic("the sound system", || {
+            let kind = self
+                .system
+                .kind()
+                .ok_or_else(|| error!(Device, "no sound device: there is no sound system here"))?;
+            if kind.needs_a_lasting_thread() {
+                self.system
+                    .first_call()
+                    .call_once(|| call_from_a_lasting_thread(self.system.clone()));
+            }
+            call(&self.system.host(), kind)
+        });
+        outcome.unwrap_or_else(|panic| Err(error!(Device, "{panic}")))
+    }
+
+    fn build(
+        &self,
+        device: &DeviceOf<S>,
+        kind: HostKind,
+        loan: &Arc<Loan>,
+    ) -> Result<<Self as Backend>::Stream> {
         let supported = device.default_output_config().map_err(wrap)?;
         if supported.channels() == 0 || supported.sample_rate() == 0 {
-            return Err(error!(Device, "{} has no channels or no rate", name_of(&device)));
+            return Err(error!(Device, "{} has no channels or no rate", name_of(device)));
         }
-        let mut build = |channels, buffer_size| {
-            let loan = borrow().ok_or_else(|| error!(Device, "the last device has not let go"))?;
+        let build = |channels, buffer_size| {
             let config = StreamConfig { channels, buffer_size, ..supported.config() };
             macro_rules! for_format {
                 ($($format:ident: $sample:ty),*) => {
                     match supported.sample_format() {
-                        $(SampleFormat::$format => stream::<$sample>(&device, config, loan).map_err(wrap),)*
-                        other => Err(error!(Device, "{} takes only {other} samples", name_of(&device))),
+                        $(SampleFormat::$format => device.build_output_stream(
+                            config,
+                            on_data::<$sample>(self.system.clone(), kind, config, loan.clone()),
+                            on_error(loan.clone()),
+                            Some(Duration::from_secs(2)),
+                        ).map_err(wrap),)*
+                        other => Err(error!(Device, "{} takes only {other} samples", name_of(device))),
                     }
                 };
             }
@@ -99,61 +134,53 @@ impl Backend for Host {
             )
         };
         // A host's own choice of size can be seconds long, so it is the last resort.
-        let mut build = |channels| {
+        let build = |channels| {
             build(channels, BufferSize::Fixed(self.buffer_frames))
                 .or_else(|_| build(channels, BufferSize::Default))
         };
-        let stream = match alsa::owns(&device) && alsa::has_surround(self.mixer_channels) {
-            true => build(self.mixer_channels as u16).or_else(|_| build(supported.channels())),
+        match kind.may_have(loan.format.channels()) {
+            true => build(loan.format.channels() as u16).or_else(|_| build(supported.channels())),
             false => build(supported.channels()),
-        }?;
-        stream.play().map_err(wrap)?;
-        Ok((stream, name_of(&device)))
+        }
     }
 }
 
-fn stream<T: SizedSample + FromSample<f32>>(
-    device: &cpal::Device,
-    config: StreamConfig,
-    loan: Loan,
-) -> Result<cpal::Stream, cpal::Error> {
-    let vitals = loan.vitals.clone();
-    let (rate_hz, channels) = (config.sample_rate, usize::from(config.channels));
-    let mut feeder = Feeder::new(loan, rate_hz, channels);
-    let mut scratch = vec![0.0; SCRATCH_FRAMES * channels];
-    let (mut raised, is_alsa) = (false, alsa::owns(device));
-    let fill = move |samples: &mut [T], info: &cpal::OutputCallbackInfo| {
-        if !std::mem::replace(&mut raised, true) {
-            super::priority::raise();
+/// Returns when the call has been made. The thread then sleeps for as long as the process lives.
+fn call_from_a_lasting_thread(system: impl System) {
+    let (called, wait) = crossbeam_channel::bounded::<()>(0);
+    let _ = std::thread::Builder::new().name("foley host".into()).spawn(move || {
+        let _ = catch_panic("the sound system", || {
+            system.host().default_output_device().map(|it| it.id())
+        });
+        drop((system, called));
+        loop {
+            std::thread::park();
         }
-        let mut latency =
-            info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
-        for samples in samples.chunks_mut(scratch.len()) {
-            let scratch = &mut scratch[..samples.len()];
-            feeder.fill(scratch, latency);
-            if is_alsa {
-                alsa::reorder(scratch, channels);
-            }
-            // Full scale itself does not fit a 24-bit sample.
-            let convert = |sample: f32| T::from_sample(sample.min(1.0 - f32::EPSILON));
-            samples.iter_mut().zip(scratch).for_each(|(out, sample)| *out = convert(*sample));
-            latency += Duration::from_secs_f64(SCRATCH_FRAMES as f64 / f64::from(rate_hz));
-        }
-    };
-    // This may run on the audio thread, many thousands of times a second.
-    let on_error = move |error: cpal::Error| match error.kind() {
-        ErrorKind::Xrun => _ = vitals.reported_underruns.fetch_add(1, Relaxed),
-        ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
-        kind => {
-            vitals.errors.fetch_add(1, Relaxed);
-            let fatal = matches!(
-                kind,
-                ErrorKind::DeviceNotAvailable
-                    | ErrorKind::StreamInvalidated
-                    | ErrorKind::HostUnavailable
-            );
-            vitals.dead.fetch_or(fatal, Relaxed);
-        }
-    };
-    device.build_output_stream(config, fill, on_error, Some(Duration::from_secs(2)))
+    });
+    let _ = wait.recv();
+}
+
+impl<S: System> Backend for Host<S> {
+    type Stream = <DeviceOf<S> as DeviceTrait>::Stream;
+
+    fn resolve(&mut self, chosen: Option<&str>) -> Result<String> {
+        self.with_host(|host, kind| Ok(find(host, kind, chosen)?.id().map_err(wrap)?.to_string()))
+    }
+
+    fn open(&mut self, id: &str, loan: &Arc<Loan>) -> Result<(Self::Stream, String)> {
+        let (stream, name, kind) = self.with_host(|host, kind| {
+            let device = find(host, kind, Some(id))?;
+            Ok((self.build(&device, kind, loan)?, name_of(&device), kind))
+        })?;
+        self.waits_for_user = kind.waits_for_user();
+        Ok((stream, name))
+    }
+
+    fn play(&mut self, stream: &Self::Stream) -> Result<()> {
+        stream.play().map_err(wrap)
+    }
+
+    fn waits_for_user(&self) -> bool {
+        self.waits_for_user
+    }
 }

@@ -1,7 +1,9 @@
 //! The host in a build without the `device` feature.
 
-use super::Device;
-use super::feeder::Loan;
+use std::sync::Arc;
+
+use super::listing::Device;
+use super::loan::Loan;
 use super::supervisor::Backend;
 use crate::error::error;
 use crate::{Error, Result};
@@ -10,19 +12,19 @@ fn missing() -> Error {
     error!(MissingFeature, "playing on a sound device needs foley's `device` feature")
 }
 
-pub(super) fn list() -> Result<Vec<Device>> {
-    Err(missing())
-}
-
-pub(super) fn preferred_format(_: Option<&str>) -> Option<(u32, usize)> {
-    None
-}
-
 pub(super) struct Host;
 
 impl Host {
-    pub fn new(_buffer_frames: u32, _mixer_channels: usize) -> Self {
+    pub fn of_this_system(_buffer_frames: u32) -> Self {
         Self
+    }
+
+    pub fn list(&self) -> Result<Vec<Device>> {
+        Err(missing())
+    }
+
+    pub fn preferred_format(&self, _: Option<&str>) -> Option<(u32, usize)> {
+        None
     }
 }
 
@@ -33,7 +35,11 @@ impl Backend for Host {
         Err(missing())
     }
 
-    fn open(&mut self, _: &str, _: &mut dyn FnMut() -> Option<Loan>) -> Result<((), String)> {
+    fn open(&mut self, _: &str, _: &Arc<Loan>) -> Result<((), String)> {
+        Err(missing())
+    }
+
+    fn play(&mut self, _: &()) -> Result<()> {
         Err(missing())
     }
 }

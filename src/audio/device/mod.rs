@@ -1,15 +1,26 @@
 //! Keeps the mixer running in real time: on a device where there is one, and in silence where not.
 
 #[cfg(feature = "device")]
-mod alsa;
+mod callback;
 mod convert;
+#[cfg_attr(not(any(feature = "device", test)), allow(dead_code))]
 mod feeder;
 #[cfg_attr(feature = "device", path = "host_cpal.rs")]
 #[cfg_attr(not(feature = "device"), path = "host_none.rs")]
 mod host;
+#[cfg(all(feature = "device", test))]
+mod host_tests;
+mod listing;
+mod loan;
+#[cfg(feature = "device")]
+mod pace;
 #[cfg(feature = "device")]
 mod priority;
+#[cfg(feature = "device")]
+mod quirks;
 mod supervisor;
+#[cfg(feature = "device")]
+mod system;
 #[cfg(test)]
 mod tests;
 
@@ -23,21 +34,10 @@ use web_time::Instant;
 use super::{AudioConfig, AudioEvent, Format, Mixer};
 use crate::Result;
 use crate::exclusive::Exclusive;
-use feeder::Vitals;
+pub use listing::Device;
+use loan::Vitals;
 pub(crate) use supervisor::Request;
 use supervisor::Supervisor;
-
-/// A sound output that the system offers.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Device {
-    /// What to pass to [`AudioConfig::device`], and to keep in a settings file.
-    pub id: String,
-    /// Its name, for people.
-    pub name: String,
-    /// Whether it is the system's default.
-    pub is_default: bool,
-}
 
 impl Device {
     /// Lists the system's outputs. This can take a while, so keep it out of the frame.
@@ -45,7 +45,7 @@ impl Device {
     /// # Errors
     /// If the system cannot be asked, or the `device` feature is off.
     pub fn list() -> Result<Vec<Self>> {
-        host::list()
+        host::Host::of_this_system(0).list()
     }
 }
 
@@ -64,8 +64,9 @@ impl Output {
     /// The mixer's format for the device that `config` asks for. A headset in its call mode must
     /// not hold the whole game to its quality.
     pub fn best_format(config: &AudioConfig) -> Format {
-        let format =
-            host::preferred_format(config.device.as_deref()).and_then(|(rate_hz, channels)| {
+        let format = host::Host::of_this_system(config.buffer_frames)
+            .preferred_format(config.device.as_deref())
+            .and_then(|(rate_hz, channels)| {
                 let rate_hz = if (44_100..=96_000).contains(&rate_hz) { rate_hz } else { 48_000 };
                 Format::new(rate_hz, if (2..=8).contains(&channels) { channels } else { 2 }).ok()
             });
@@ -76,7 +77,7 @@ impl Output {
         let (requests, their_requests) = crossbeam_channel::unbounded();
         let (their_events, events) = crossbeam_channel::unbounded();
         let (vitals, started) = (Arc::<Vitals>::default(), Instant::now());
-        let host = host::Host::new(config.buffer_frames, mixer.format().channels());
+        let host = host::Host::of_this_system(config.buffer_frames);
         let mut supervisor =
             Supervisor::new(host, mixer, config.device.clone(), vitals.clone(), their_events);
         supervisor.poll(&|| started.elapsed());

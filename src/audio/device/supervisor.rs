@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::Sender;
 
-use super::feeder::{Loan, Vitals};
+use super::loan::{Loan, Vitals};
 use crate::audio::{AudioEvent, Mixer};
 use crate::error::error;
 use crate::{Error, Result, Seconds};
@@ -16,6 +16,14 @@ const OVERDUE: Duration = Duration::from_millis(400);
 /// Sound servers can take seconds to ask for the first buffers.
 const FIRST_OVERDUE: Duration = Duration::from_secs(5);
 const SETTLED_CALLBACKS: u64 = 32;
+/// A longer time between polls held up the callbacks too, and does not count against them.
+const LONGEST_POLL: Duration = Duration::from_millis(100);
+/// How often a stream that waits for the user is asked to play.
+const NUDGE: Duration = Duration::from_millis(200);
+/// When it has waited this long, the clock runs on without it.
+const HELD: Duration = Duration::from_secs(1);
+/// After so many streams in a row have ended before they settled, the next has to wait.
+const MOST_SHORT_LIVED: u32 = 3;
 /// How often to check that the device is still the one to use.
 const REVIEW: Duration = Duration::from_secs(1);
 /// A longer gap than this was the machine asleep, and is not made up.
@@ -35,19 +43,27 @@ pub(super) trait Backend {
     /// The id of the device to use now: the chosen one if it is there, else the default.
     fn resolve(&mut self, chosen: Option<&str>) -> Result<String>;
 
-    /// Starts a stream, and gives the device's name with it.
-    fn open(
-        &mut self,
-        id: &str,
-        borrow: &mut dyn FnMut() -> Option<Loan>,
-    ) -> Result<(Self::Stream, String)>;
+    /// Makes a stream that has yet to play, and gives the device's name with it.
+    fn open(&mut self, id: &str, loan: &Arc<Loan>) -> Result<(Self::Stream, String)>;
+
+    /// Asks a stream to play. It may be playing already.
+    fn play(&mut self, stream: &Self::Stream) -> Result<()>;
+
+    /// Whether a stream that does not call back is only waiting for the user's consent.
+    fn waits_for_user(&self) -> bool {
+        false
+    }
 }
 
 struct Open<S> {
-    _stream: S,
+    stream: S,
+    loan: Arc<Loan>,
     id: String,
-    first_callback: u64,
-    last_callback: u64,
+    callbacks: u64,
+    /// How long it has not called back.
+    quiet: Duration,
+    watched_at: Duration,
+    nudge_at: Duration,
     review_at: Duration,
     close_at: Option<Duration>,
 }
@@ -55,7 +71,10 @@ struct Open<S> {
 pub(super) struct Supervisor<B: Backend> {
     backend: B,
     open: Option<Open<B::Stream>>,
-    home: (Sender<Box<Mixer>>, Receiver<Box<Mixer>>),
+    /// The mixer, while no stream has it.
+    mixer: Option<Box<Mixer>>,
+    /// The loan of a closed stream that was in the middle of a callback.
+    unreturned: Option<Arc<Loan>>,
     vitals: Arc<Vitals>,
     events: Sender<AudioEvent>,
     chosen: Option<String>,
@@ -65,6 +84,7 @@ pub(super) struct Supervisor<B: Backend> {
     /// When the game was told that there is no device.
     lost_at: Option<Duration>,
     ever_opened: bool,
+    short_lived: u32,
     retry_at: Duration,
     discard: Box<[f32]>,
 }
@@ -77,13 +97,12 @@ impl<B: Backend> Supervisor<B> {
         vitals: Arc<Vitals>,
         events: Sender<AudioEvent>,
     ) -> Self {
-        let discard = vec![0.0; 1_024 * mixer.format().channels()].into();
-        let home = crossbeam_channel::bounded(1);
-        let _ = home.0.send(Box::new(mixer));
         Self {
             backend,
             open: None,
-            home,
+            discard: vec![0.0; 1_024 * mixer.format().channels()].into(),
+            mixer: Some(Box::new(mixer)),
+            unreturned: None,
             vitals,
             events,
             chosen,
@@ -91,8 +110,8 @@ impl<B: Backend> Supervisor<B> {
             mixed_until: None,
             lost_at: None,
             ever_opened: false,
+            short_lived: 0,
             retry_at: Duration::ZERO,
-            discard,
         }
     }
 
@@ -119,83 +138,118 @@ impl<B: Backend> Supervisor<B> {
     /// `clock` is asked again after anything slow.
     pub fn poll(&mut self, clock: &dyn Fn() -> Duration) {
         self.watch(clock());
+        self.take_back();
         if self.open.is_some() {
             return;
         }
         if self.suspended {
             self.mixed_until = None;
-        } else if (clock() < self.retry_at || !self.try_to_open(clock))
-            && let Ok(mut mixer) = self.home.1.try_recv()
+            return;
+        }
+        if clock() >= self.retry_at
+            && let Err(error) = self.try_to_open(clock)
         {
-            catch_up(&mut mixer, &mut self.mixed_until, clock(), &mut self.discard);
-            let _ = self.home.0.send(mixer);
+            self.lose(error, clock());
+        }
+        if let Some(mixer) = &mut self.mixer {
+            catch_up(mixer, &mut self.mixed_until, clock(), &mut self.discard);
         }
     }
 
     /// Closes the stream if it has died or is no longer wanted.
     fn watch(&mut self, now: Duration) {
         let Some(open) = &mut self.open else { return };
-        let callbacks = self.vitals.callbacks.load(Relaxed);
-        if std::mem::replace(&mut open.last_callback, callbacks) != callbacks {
-            self.mixed_until = Some(now);
+        let callbacks = open.loan.callbacks.load(Relaxed);
+        open.quiet += (now - std::mem::replace(&mut open.watched_at, now)).min(LONGEST_POLL);
+        if std::mem::replace(&mut open.callbacks, callbacks) != callbacks {
+            (self.mixed_until, open.quiet) = (Some(now), Duration::ZERO);
         }
-        let buffered = Duration::from_millis(self.vitals.buffered_millis.load(Relaxed));
-        let allowed = if callbacks - open.first_callback < SETTLED_CALLBACKS {
-            FIRST_OVERDUE
-        } else {
-            OVERDUE
-        };
-        let overdue = self.mixed_until.is_some_and(|then| now > then + buffered + allowed);
-        if self.vitals.dead.load(Relaxed) || overdue {
-            self.open = None;
-            return self.lose(error!(Device, "the sound device stopped playing"), now);
+        let buffered = Duration::from_millis(open.loan.buffered_millis.load(Relaxed));
+        let (late, is_settled) =
+            (open.quiet.saturating_sub(buffered), callbacks >= SETTLED_CALLBACKS);
+        let mut is_dead = open.loan.dead.load(Relaxed);
+        if !self.backend.waits_for_user() {
+            is_dead |= late > if is_settled { OVERDUE } else { FIRST_OVERDUE };
+        } else if late > NUDGE && !self.suspended {
+            if now >= open.nudge_at {
+                open.nudge_at = now + NUDGE;
+                is_dead |= self.backend.play(&open.stream).is_err();
+            }
+            if late > HELD
+                && let Some(Some(mixer)) = open.loan.mixer().as_deref_mut()
+            {
+                catch_up(mixer, &mut self.mixed_until, now, &mut self.discard);
+            }
+        }
+        if is_dead || open.loan.invalidated.load(Relaxed) {
+            self.short_lived = if is_settled { 0 } else { self.short_lived.saturating_add(1) };
+            let must_wait = self.short_lived > MOST_SHORT_LIVED;
+            if is_dead || must_wait {
+                self.lose(error!(Device, "the sound device stopped playing"), now);
+            }
+            // Another device may be there to take over.
+            if !must_wait {
+                self.retry_at = now;
+            }
+            return self.close();
         }
         if open.close_at.is_none() && now >= open.review_at {
             open.review_at = now + REVIEW;
             if self.suspended
                 || self.backend.resolve(self.chosen.as_deref()).is_ok_and(|id| id != open.id)
             {
-                self.vitals.closing.store(true, Relaxed);
+                open.loan.closing.store(true, Relaxed);
                 open.close_at = Some(now + 2 * buffered);
             }
         }
-        self.open.take_if(|open| open.close_at.is_some_and(|then| now >= then));
+        if open.close_at.is_some_and(|then| now >= then) {
+            self.close();
+        }
     }
 
-    fn try_to_open(&mut self, clock: &dyn Fn() -> Duration) -> bool {
-        self.vitals.dead.store(false, Relaxed);
-        self.vitals.closing.store(false, Relaxed);
-        let first_callback = self.vitals.callbacks.load(Relaxed);
-        let opened = self.backend.resolve(self.chosen.as_deref()).and_then(|id| {
-            let mut borrow = || {
-                let mut mixer = self.home.1.try_recv().ok()?;
-                catch_up(&mut mixer, &mut self.mixed_until, clock(), &mut self.discard);
-                Some(Loan {
-                    mixer: Some(mixer),
-                    home: self.home.0.clone(),
-                    vitals: self.vitals.clone(),
-                })
-            };
-            Ok((self.backend.open(&id, &mut borrow)?, id))
-        });
-        let now = clock();
-        match opened {
-            Ok(((stream, name), id)) => {
-                let (last_callback, review_at) = (first_callback, now + REVIEW);
-                self.open = Some(Open {
-                    _stream: stream,
-                    id,
-                    first_callback,
-                    last_callback,
-                    review_at,
-                    close_at: None,
-                });
-                (self.lost_at, self.ever_opened) = (None, true);
-                let _ = self.events.send(AudioEvent::DeviceOpened { name });
-            }
-            Err(error) => self.lose(error, now),
+    fn close(&mut self) {
+        if let Some(open) = self.open.take() {
+            drop(open.stream);
+            self.unreturned = Some(open.loan);
         }
-        self.open.is_some()
+        self.take_back();
+    }
+
+    fn take_back(&mut self) {
+        if let Some(mixer) = self.unreturned.as_ref().and_then(|loan| loan.mixer()?.take()) {
+            (self.mixer, self.unreturned) = (Some(mixer), None);
+        }
+    }
+
+    fn try_to_open(&mut self, clock: &dyn Fn() -> Duration) -> Result<()> {
+        let Some(mixer) = &mut self.mixer else { return Ok(()) };
+        let loan = Loan::new(mixer.format(), self.vitals.clone());
+        let id = self.backend.resolve(self.chosen.as_deref())?;
+        let (stream, name) = self.backend.open(&id, &loan)?;
+        catch_up(mixer, &mut self.mixed_until, clock(), &mut self.discard);
+        // A callback that comes before it is asked to finds no mixer, and is gone at once.
+        while self.mixer.is_some() {
+            match loan.mixer() {
+                Some(mut place) => *place = self.mixer.take(),
+                None => std::thread::yield_now(),
+            }
+        }
+        let (played, now) = (self.backend.play(&stream), clock());
+        self.open = Some(Open {
+            stream,
+            loan,
+            id,
+            callbacks: 0,
+            quiet: Duration::ZERO,
+            watched_at: now,
+            nudge_at: now,
+            review_at: now + REVIEW,
+            close_at: None,
+        });
+        played.inspect_err(|_| self.close())?;
+        (self.lost_at, self.ever_opened) = (None, true);
+        let _ = self.events.send(AudioEvent::DeviceOpened { name });
+        Ok(())
     }
 
     fn lose(&mut self, error: Error, now: Duration) {
@@ -206,6 +260,13 @@ impl<B: Backend> Supervisor<B> {
         let without = now - *self.lost_at.get_or_insert(now);
         let wait = if self.ever_opened { without / 8 } else { without + Duration::from_secs(5) };
         self.retry_at = now + wait.clamp(Duration::from_millis(200), Duration::from_secs(60));
+    }
+}
+
+impl<B: Backend> Drop for Supervisor<B> {
+    /// A callback that is never dropped must not keep the mixer and its sounds.
+    fn drop(&mut self) {
+        self.close();
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::feeder::{Feeder, Loan, Vitals};
+use super::feeder::Feeder;
+use super::loan::{Loan, Vitals};
 use super::supervisor::{Backend, Request, Supervisor};
 use crate::Result;
 use crate::audio::{Audio, AudioConfig, AudioEvent, Cue, Sound, SourceId, SourceState};
@@ -17,6 +18,7 @@ struct Card {
     /// The default device's id, rate and channels.
     present: Option<(&'static str, u32, usize)>,
     feeder: Option<(Feeder, u32, usize)>,
+    loan: Option<Arc<Loan>>,
 }
 
 #[derive(Clone, Default)]
@@ -41,15 +43,16 @@ impl Backend for Mock {
             .ok_or_else(|| error!(Device, "unplugged"))
     }
 
-    fn open(
-        &mut self,
-        id: &str,
-        borrow: &mut dyn FnMut() -> Option<Loan>,
-    ) -> Result<(Stream, String)> {
+    fn open(&mut self, id: &str, loan: &Arc<Loan>) -> Result<(Stream, String)> {
         let (_, rate_hz, channels) = self.0.borrow().present.unwrap();
         self.0.borrow_mut().feeder =
-            Some((Feeder::new(borrow().unwrap(), rate_hz, channels), rate_hz, channels));
+            Some((Feeder::new(loan.clone(), rate_hz, channels), rate_hz, channels));
+        self.0.borrow_mut().loan = Some(loan.clone());
         Ok((Stream(self.clone()), id.to_owned()))
+    }
+
+    fn play(&mut self, _: &Stream) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -169,7 +172,7 @@ fn a_flood_of_errors_leaves_a_stream_that_still_calls_back_alone() {
         rig.run(1);
     }
     assert_eq!(rig.events(), ["speakers"]);
-    rig.vitals.dead.store(true, Relaxed);
+    rig.card.0.borrow().loan.as_ref().unwrap().dead.store(true, Relaxed);
     rig.run(50);
     assert_eq!(rig.events(), ["lost", "speakers"]);
 }

@@ -8,6 +8,7 @@ export class Plaza {
   update(seconds: number): void;
   render(frames: number): Float32Array<ArrayBuffer>;
   bones(): Float32Array<ArrayBuffer>;
+  set_suspended(suspended: boolean): void;
   peak(): number;
   summary(): string;
 }
