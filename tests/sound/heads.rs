@@ -1,10 +1,10 @@
-//! Damaged and absurd SOFA files.
+//! Unusual, damaged and absurd SOFA files.
 #![cfg(feature = "sofa")]
 
 use std::io::Write;
 
 use foley::ErrorKind;
-use foley::audio::Head;
+use foley::audio::{Audio, AudioConfig, Cue, Head, Sound};
 
 const KEMAR: &str = "/usr/share/libmysofa/MIT_KEMAR_normal_pinna.sofa";
 
@@ -34,4 +34,56 @@ fn a_head_that_has_lost_its_rate_is_not_given_another() {
     let Some(bytes) = kemar_with(b"Data.SamplingRate", b"Data.SamplingRatz") else { return };
     let error = Head::from_bytes(bytes).unwrap_err();
     assert!(error.to_string().contains("Data.SamplingRate"), "{error}");
+}
+
+/// What each ear hears of a click from each of six directions.
+fn clicks(head: Head) -> Vec<f32> {
+    let (mut audio, mut mixer) = Audio::offline(AudioConfig::default().head(head)).unwrap();
+    audio.set_listener(0, foley::Transform::default());
+    let click = Sound::from_samples(48_000, 1, &[0.5]).unwrap();
+    let mut heard = vec![0.0; 6 * 1_024];
+    for (index, heard) in heard.chunks_mut(1_024).enumerate() {
+        let mut position = [0.0; 3];
+        position[index / 2] = if index % 2 == 0 { -1.0 } else { 1.0 };
+        audio.play(Cue::new(&click).at(position));
+        audio.update(512.0 / 48_000.0);
+        mixer.render(heard);
+    }
+    heard
+}
+
+#[test]
+fn a_head_is_the_same_however_its_file_spells_its_coordinates() {
+    let Some(capitalised) = kemar_with(b"spherical", b"Spherical") else { return };
+    let kemar = clicks(Head::load(KEMAR).unwrap());
+    assert!(clicks(Head::from_bytes(capitalised).unwrap()) == kemar);
+
+    let Some(folder) = crate::common::shared("odd") else { return };
+    let [strings, turned] = ["string_attributes.sofa", "listener_faces_y.sofa"]
+        .map(|name| clicks(Head::load(folder.join(name)).unwrap()));
+    assert!(crate::largest_difference(&strings, &turned) < 1e-3);
+    // These have a fifth of the directions, so only how much louder one ear is can be compared.
+    let balance = |click: &[f32]| {
+        let ear = |ear: usize| crate::rms(&Vec::from_iter(click[ear..].iter().step_by(2).copied()));
+        20.0 * (ear(0) / ear(1)).log10()
+    };
+    assert!(balance(&kemar[..1_024]) > 6.0);
+    for (ours, theirs) in strings.chunks(1_024).zip(kemar.chunks(1_024)) {
+        assert!(
+            (balance(ours) - balance(theirs)).abs() < 2.5,
+            "{} {}",
+            balance(ours),
+            balance(theirs)
+        );
+    }
+}
+
+#[test]
+fn an_unknown_coordinate_type_is_an_error() {
+    let Some(bytes) = kemar_with(b"spherical", b"geodesics") else { return };
+    let error = Head::from_bytes(bytes).unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Unsupported && error.to_string().contains("geodesics"),
+        "{error}"
+    );
 }

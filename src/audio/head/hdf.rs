@@ -6,6 +6,7 @@
 use glam::Vec3;
 use sofar::hdf::{DataObject, ParsedHdf};
 
+use super::hdf_text::Hdf;
 use crate::Result;
 use crate::error::error;
 
@@ -25,40 +26,47 @@ pub(super) struct Arrays {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Arrays> {
-    if declared_size(bytes) != Some(bytes.len() as u64) {
+    // Debug builds of the parser panic if the size is wrong.
+    let Some(raw) = Hdf::new(bytes).filter(|raw| raw.declared_size == bytes.len() as u64) else {
         return Err(error!(Malformed, "this is not a SOFA file, or it is cut short"));
-    }
+    };
     let damaged = || error!(Malformed, "this is not a SOFA file, or it is damaged");
-    let read = || arrays(&sofar::hdf::parse_with_children(bytes).map_err(|_| damaged())?);
+    let read = || arrays(&sofar::hdf::parse_with_children(bytes).map_err(|_| damaged())?, &raw);
     std::panic::catch_unwind(read).map_err(|_| damaged())?
 }
 
-/// The size that an HDF5 header gives. Debug builds of the parser panic if it is wrong.
-fn declared_size(bytes: &[u8]) -> Option<u64> {
-    let (start, width_at) = match bytes.strip_prefix(b"\x89HDF\r\n\x1a\n")?.first()? {
-        0 => (24, 13),
-        1 => (28, 13),
-        _ => (12, 9),
-    };
-    let width = usize::from(*bytes.get(width_at)?);
-    let size = bytes.get(start + 2 * width..start + 3 * width)?;
-    Some(size.iter().rev().fold(0, |size, &byte| size << 8 | u64::from(byte)))
-}
-
-fn arrays(file: &ParsedHdf<'_>) -> Result<Arrays> {
+fn arrays(file: &ParsedHdf<'_>, raw: &Hdf) -> Result<Arrays> {
     let array = |name: &str| match file.get_child(name) {
         None => Err(error!(Unsupported, "it has no `{name}`, so it is not a measured head")),
         Some(found) => found.map_err(|_| error!(Malformed, "its `{name}` is damaged")),
     };
     let sources = array("SourcePosition")?;
-    let is_spherical = (sources.parsed_attributes.iter())
-        .any(|it| it.name == "Type" && it.value.as_deref() == Some("spherical"));
-    let sources = numbers(sources);
-    let (sources, _) = sources.as_chunks();
+    let sources = points(Coordinates::of(&sources, raw)?, sources);
     if sources.len() > MAX_DIRECTIONS {
         return Err(error!(TooLarge, "a SOFA file may have at most {MAX_DIRECTIONS} directions"));
     }
-    let positions: Vec<_> = sources.iter().map(|&source| position(source, is_spherical)).collect();
+    // A listener's up has the coordinates of its view, unless it says otherwise.
+    let listener = |name, otherwise| match file.get_child(name) {
+        None => Ok((Vec::new(), None)),
+        Some(_) => {
+            let array = array(name)?;
+            let coordinates = Coordinates::of(&array, raw)?.or(otherwise);
+            Ok::<_, crate::Error>((points(coordinates, array), coordinates))
+        }
+    };
+    let ((places, _), (views, of_view)) =
+        (listener("ListenerPosition", None)?, listener("ListenerView", None)?);
+    let (ups, _) = listener("ListenerUp", of_view)?;
+    // Each is given once, or for every measurement.
+    let seen_by_listener = |(index, &source): (usize, &Vec3)| {
+        let pick = |all: &[Vec3]| all.get(index).or(all.first()).copied().unwrap_or_default();
+        let ahead = pick(&views).normalize_or(Vec3::X);
+        let left = pick(&ups).cross(ahead).try_normalize();
+        let left = left.unwrap_or(Vec3::Z.cross(ahead).normalize_or(Vec3::Y));
+        let offset = source - pick(&places);
+        Vec3::new(-offset.dot(left), offset.dot(ahead.cross(left)), -offset.dot(ahead))
+    };
+    let positions: Vec<_> = sources.iter().enumerate().map(seen_by_listener).collect();
 
     let responses = array("Data.IR")?;
     let shape = responses.ds.dimension_size.clone();
@@ -79,13 +87,49 @@ fn arrays(file: &ParsedHdf<'_>) -> Result<Arrays> {
     Ok(Arrays { rate_hz, positions, len, samples, delays })
 }
 
-/// SOFA's axes are ahead, left and up. Its angles are degrees, to the left and then up.
-fn position([a, b, c]: [f32; 3], is_spherical: bool) -> Vec3 {
-    if !is_spherical {
-        return Vec3::new(-b, c, -a);
+#[derive(Clone, Copy)]
+enum Coordinates {
+    Cartesian,
+    /// An angle to the left, an angle up and a distance.
+    Spherical {
+        radians_per_unit: f32,
+    },
+}
+
+impl Coordinates {
+    /// `None` if the array does not say.
+    fn of(array: &DataObject, raw: &Hdf) -> Result<Option<Self>> {
+        let text = |name: &str| {
+            let attribute = array.parsed_attributes.iter().find(|it| it.name == name)?;
+            let text =
+                raw.text(array.address, name).or(attribute.value.clone()).unwrap_or_default();
+            Some(text.trim_matches([' ', '\0']).to_ascii_lowercase())
+        };
+        let units = text("Units").unwrap_or_default();
+        let radians_per_unit = if units.starts_with("rad") { 1.0 } else { 1f32.to_radians() };
+        match text("Type").as_deref() {
+            Some("cartesian") => Ok(Some(Self::Cartesian)),
+            Some("spherical") => Ok(Some(Self::Spherical { radians_per_unit })),
+            None => Ok(units.starts_with("deg").then_some(Self::Spherical { radians_per_unit })),
+            Some(other) => Err(error!(
+                Unsupported,
+                "its `{}` has the unknown coordinate type `{other:.40}`", array.name
+            )),
+        }
     }
-    let ((left, ahead), (up, level)) = (a.to_radians().sin_cos(), b.to_radians().sin_cos());
-    Vec3::new(-left * level, up, -ahead * level) * c
+}
+
+/// In SOFA's axes, which are ahead, left and up.
+fn points(coordinates: Option<Coordinates>, array: DataObject) -> Vec<Vec3> {
+    let point = |&[a, b, c]: &[f32; 3]| match coordinates {
+        Some(Coordinates::Spherical { radians_per_unit }) => {
+            let [(left, ahead), (up, level)] =
+                [a, b].map(|angle| (angle * radians_per_unit).sin_cos());
+            Vec3::new(ahead * level, left * level, up) * c
+        }
+        _ => Vec3::new(a, b, c),
+    };
+    numbers(array).as_chunks().0.iter().map(point).collect()
 }
 
 /// Empty unless the array holds integers or floats.

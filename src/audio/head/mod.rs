@@ -5,6 +5,8 @@
 
 #[cfg(feature = "sofa")]
 mod hdf;
+#[cfg(feature = "sofa")]
+mod hdf_text;
 mod model;
 #[cfg(feature = "sofa")]
 mod sofa;
