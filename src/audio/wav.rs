@@ -1,24 +1,30 @@
 //! Writes what an offline mixer renders to a file.
 
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
 use super::Format;
+use super::sound::Layout;
 use crate::error::error;
 use crate::{Error, Result};
 
 /// The sizes in a WAV's header have 32 bits.
 const MAX_SAMPLES: u64 = (u32::MAX as u64 - 1_024) / 4;
+/// Where the channel mask is in the header that hound writes.
+const MASK_AT: u64 = 40;
 
 /// A 32-bit float WAV file of up to 4 GB, written whole or not at all.
 ///
 /// Nothing is at the path until [`finish`](Self::finish) succeeds.
 pub struct WavWriter {
-    // Before the path, so that it is dropped first.
+    // Before the path, so that they are dropped first.
     writer: hound::WavWriter<BufWriter<File>>,
+    /// The same file. hound always marks the first speakers, so quad would be read as 3.1.
+    header: File,
+    layout: Layout,
     temporary: TempPath,
     path: PathBuf,
 }
@@ -42,9 +48,26 @@ impl WavWriter {
         let beside = tempfile::Builder::new()
             .make_in(path.with_file_name("."), |path| File::create_new(path));
         let (handle, temporary) = beside.map_err(|error| failure(path, error))?.into_parts();
+        let header = handle.try_clone().map_err(|error| failure(path, error))?;
         let writer = hound::WavWriter::new(BufWriter::new(handle), spec)
             .map_err(|error| failure(path, error))?;
-        Ok(Self { writer, temporary, path: path.into() })
+        let layout = Layout::usual(format.channels());
+        Ok(Self { writer, header, layout, temporary, path: path.into() })
+    }
+
+    /// Marks the channels as being for other speakers than the mixer's, such as those of
+    /// [`Sound::speaker_mask`](super::Sound::speaker_mask).
+    ///
+    /// # Errors
+    /// Unless the mask names one speaker for each channel.
+    pub fn set_speaker_mask(&mut self, mask: u32) -> Result<()> {
+        let channels = self.layout.channels();
+        let layout = Layout::from_mask(mask).filter(|layout| layout.channels() == channels);
+        self.layout = layout.ok_or_else(|| {
+            error!(InvalidArgument, "the mask {mask:#x} does not name {channels} speakers")
+                .in_file(self.path.display())
+        })?;
+        Ok(())
     }
 
     /// Appends interleaved samples.
@@ -67,8 +90,12 @@ impl WavWriter {
     ///
     /// # Errors
     /// If the disk fails, or the samples did not end on a whole frame.
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         self.writer.finalize().map_err(|error| failure(&self.path, error))?;
+        (self.header.seek(SeekFrom::Start(MASK_AT)))
+            .and_then(|_| self.header.write_all(&self.layout.mask().to_le_bytes()))
+            .map_err(|error| failure(&self.path, error))?;
+        drop(self.header);
         self.temporary.persist(&self.path).map_err(|error| failure(&self.path, error))
     }
 }

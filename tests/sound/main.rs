@@ -5,10 +5,14 @@ mod assets;
 mod background;
 #[path = "../common/mod.rs"]
 mod common;
+mod containers;
 mod damage;
 mod encoded;
 mod heads;
+mod loops;
+mod odd_files;
 mod real_files;
+mod speakers;
 mod wav;
 
 use foley::audio::{LoadMode, Sound};

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::error::error;
 
 /// The most channels that a sound can have.
-pub(crate) const MAX_CHANNELS: usize = 8;
+pub(super) const MAX_CHANNELS: usize = 8;
 
 /// How far a read may reach back behind the one before it.
 pub(super) const HISTORY: i64 = 512;

@@ -21,7 +21,10 @@ const LIVE_LEVEL: f32 = 0.25;
 pub(crate) struct Content {
     pub rate_hz: u32,
     pub channels: usize,
+    /// The speakers that it plays on.
     pub layout: Layout,
+    /// The speakers that its file names.
+    pub(super) file_layout: Layout,
     /// [`ENDLESS`] for feeds and generators.
     pub frames: i64,
     pub loop_region: Option<Range<i64>>,
@@ -67,6 +70,7 @@ impl Content {
             rate_hz,
             channels,
             layout: Layout::usual(channels),
+            file_layout: Layout::usual(channels),
             frames,
             loop_region: None,
             level,

@@ -83,6 +83,12 @@ impl Sound {
         self.get(|content| content.channels)
     }
 
+    /// The speakers that the file names, or else the usual ones, as a WAV file's channel mask:
+    /// `0x3` for stereo, `0x3f` for 5.1. The channels are in the order of its bits.
+    pub fn speaker_mask(&self) -> u32 {
+        self.get(|content| content.file_layout.mask())
+    }
+
     /// The length, without encoder delay or padding. `u64::MAX` for a feed or a generator.
     pub fn frames(&self) -> u64 {
         self.get(|content| if content.is_live() { u64::MAX } else { content.frames as u64 })

@@ -1,5 +1,7 @@
 //! Which speaker each channel is for.
 
+use super::bounds::MAX_CHANNELS;
+
 /// The speakers of a WAV file's channel mask, in the order of its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Speaker {
@@ -32,7 +34,7 @@ impl Speaker {
         TopBackRight,
     ];
 
-    fn bit(self) -> u32 {
+    pub fn bit(self) -> u32 {
         1 << self as u32
     }
 }
@@ -51,6 +53,17 @@ impl Layout {
         const MASKS: [u32; 8] = [0x4, 0x3, 0x7, 0x33, 0x37, 0x3f, 0x70f, 0x63f];
         let channels = channels.clamp(1, MASKS.len());
         Self { mask: MASKS[channels - 1], channels: channels as u8 }
+    }
+
+    /// `None` unless the mask has 1 to 8 bits, all of them speakers'.
+    pub fn from_mask(mask: u32) -> Option<Self> {
+        let channels = mask.count_ones() as u8;
+        (mask >> Speaker::ALL.len() == 0 && (1..=MAX_CHANNELS).contains(&channels.into()))
+            .then_some(Self { mask, channels })
+    }
+
+    pub fn mask(self) -> u32 {
+        self.mask
     }
 
     pub fn channels(self) -> usize {

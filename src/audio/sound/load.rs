@@ -73,7 +73,7 @@ impl Load {
                 }
             }
             Stage::Decode(mut pass) => match pass.step(policy)? {
-                true => return pass.finish(&self.name).map(Some),
+                true => return pass.finish(&self.name, policy).map(Some),
                 false => Stage::Decode(pass),
             },
         });
@@ -155,13 +155,15 @@ impl Pass {
         Ok(len < STEP_FRAMES)
     }
 
-    fn finish(mut self: Box<Self>, name: &str) -> Result<Content> {
+    fn finish(mut self: Box<Self>, name: &str, policy: &Policy) -> Result<Content> {
         let (mut info, frames) = (self.decoder.info.clone(), self.next);
         if let Some(declared) = info.frames.filter(|&declared| declared > frames) {
             if frames == 0 {
                 return Err(error!(Malformed, "none of its {declared} frames can be decoded"));
             }
             self.decoder.warn(format!("the file ends after {frames} of its {declared} frames"));
+        } else {
+            self.decoder.look_past_end(frames);
         }
         info.frames = Some(frames);
         let region = info.loop_region.clone().map(|region| region.start..region.end.min(frames));
@@ -169,7 +171,7 @@ impl Pass {
         if info.loop_region.is_some() && loop_region.is_none() {
             self.decoder.warn("the loop is empty or outside the sound, and is ignored");
         }
-        let (rate_hz, channels) = (info.rate_hz, info.channels);
+        let (rate_hz, channels, layout) = (info.rate_hz, info.channels, info.layout);
         shrink(&mut self.kept);
         let storage = match self.kept {
             Storage::F32(head) if frames > self.keep => Storage::Encoded(Box::new(Encoded {
@@ -184,6 +186,10 @@ impl Pass {
         };
         let mut content = Content::new(rate_hz, channels, frames, self.meter.finish(), storage);
         content.loop_region = loop_region;
+        content.file_layout = layout;
+        if !policy.ignore_speakers {
+            content.layout = layout;
+        }
         content.warnings = self.decoder.warnings;
         Ok(content)
     }

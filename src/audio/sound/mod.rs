@@ -29,7 +29,7 @@ mod tests;
 // The lock-free files take their atomics from here, so that tests/loom can give them loom's.
 use std::sync::atomic;
 
-pub(crate) use bounds::{MAX_CHANNELS, MAX_READ};
+pub(crate) use bounds::MAX_READ;
 pub(crate) use content::Content;
 pub(crate) use handle::{Status, WeakSound, content_changes};
 pub(crate) use layout::{Layout, Speaker};

@@ -51,6 +51,12 @@ impl SoundOptions {
         Self { policy: Policy { measure_fully, ..self.policy }, ..self }
     }
 
+    /// Plays the channels as the usual layout for their number, whatever speakers the file names.
+    /// On an output with as many channels, each then goes straight through.
+    pub fn ignore_speakers(self, ignore_speakers: bool) -> Self {
+        Self { policy: Policy { ignore_speakers, ..self.policy }, ..self }
+    }
+
     /// The most memory that the sound may hold. The default is 1 GiB.
     pub fn max_bytes(self, max_bytes: u64) -> Self {
         Self { policy: Policy { max_bytes, ..self.policy }, ..self }

@@ -39,7 +39,13 @@ impl Origin {
             }
             Self::File(path) => return Self::from_reader(File::open(path)?)?.open(),
         };
-        Ok(Cursor { origin: self.clone(), range, position: 0, failure: Arc::default() })
+        Ok(Cursor {
+            origin: self.clone(),
+            range,
+            position: 0,
+            cover: None,
+            failure: Arc::default(),
+        })
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -56,6 +62,8 @@ pub(super) struct Cursor {
     origin: Origin,
     range: Range<u64>,
     position: u64,
+    /// Bytes that are read in place of the origin's, and where they start in it.
+    cover: Option<Arc<(u64, Vec<u8>)>>,
     /// Shared by clones, because demuxers swallow some errors and disguise others.
     failure: Arc<Mutex<Option<crate::Error>>>,
 }
@@ -69,6 +77,11 @@ impl Cursor {
     pub fn slice(&self, part: Range<u64>) -> Self {
         let [start, end] = [part.start, part.end].map(|at| self.range.start + at.min(self.len()));
         Self { range: start..end, position: 0, ..self.clone() }
+    }
+
+    /// The same bytes, but for those at the start.
+    pub fn with_start(&self, bytes: Vec<u8>) -> Self {
+        Self { cover: Some(Arc::new((self.range.start, bytes))), ..self.clone() }
     }
 
     /// Up to `len` bytes from `at`: fewer only at the end of the file.
@@ -103,6 +116,10 @@ impl Read for Cursor {
                 })?;
             }
             Origin::File(_) => unreachable!("opening a file makes it a reader"),
+        }
+        if let Some((start, bytes)) = self.cover.as_deref() {
+            let cover = bytes.iter().skip((at - start).min(bytes.len() as u64) as usize);
+            buffer.iter_mut().zip(cover).for_each(|(out, byte)| *out = *byte);
         }
         self.position += len as u64;
         Ok(len)

@@ -24,6 +24,7 @@ pub enum LoadMode {
 pub(super) struct Policy {
     pub mode: LoadMode,
     pub measure_fully: bool,
+    pub ignore_speakers: bool,
     pub max_bytes: u64,
     pub max_duration: Seconds,
     pub max_rate_hz: u32,
@@ -34,6 +35,7 @@ impl Default for Policy {
         Self {
             mode: LoadMode::Decoded,
             measure_fully: false,
+            ignore_speakers: false,
             max_bytes: 1 << 30,
             max_duration: Seconds::from(24.0 * 3600.0),
             max_rate_hz: 768_000,

@@ -1,15 +1,33 @@
 //! Decodes any frames of a sound file, exactly, whatever its format.
+//!
+//! Each container's file finds the samples, and notes what is said of them as `Marks`. One set of
+//! rules, in `marks`, then says what those mean.
 
+mod aac;
+mod aiff;
+mod blocks;
+mod bytes;
+mod caf;
 mod codec;
+mod codecs;
 mod container;
-mod features;
+mod core_audio;
+mod faults;
+mod flac;
+mod id3;
+mod kinds;
+mod marks;
 mod mp4;
+mod ogg;
 #[cfg(feature = "opus")]
 mod opus;
+mod packets;
+mod pcm;
 #[cfg(feature = "vorbis")]
 mod vorbis;
 mod wav;
 mod wav_header;
+mod wav_marks;
 
 use std::ops::Range;
 
@@ -17,41 +35,18 @@ use super::bounds::sanitise;
 use super::origin::{Cursor, Origin};
 use crate::error::error;
 use crate::tasks::catch_panic;
-use crate::{Error, Result};
+use crate::{ErrorKind, Result};
+pub(super) use blocks::Info;
+use blocks::{Blocks, Findings, Opened};
+use faults::warn;
+use kinds::Kind;
 
 /// Decoding on to a frame this far ahead is cheaper than seeking to it.
 const NEAR: i64 = 32_768;
 /// A longer jump in the timestamps is not a few lost packets, and is not filled with silence.
 const MAX_GAP: i64 = 1 << 22;
-const MAX_WARNINGS: usize = 16;
-
-/// What a file says of itself.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Info {
-    pub rate_hz: u32,
-    pub channels: usize,
-    /// Without delay or padding. A cut file has fewer, and some files do not say.
-    pub frames: Option<i64>,
-    pub loop_region: Option<Range<i64>>,
-    /// Whether every sample is a whole number of 16-bit steps.
-    pub is_16_bit: bool,
-    /// To notice a file that has changed since it was loaded.
-    file_bytes: u64,
-}
-
-/// A format's reader.
-trait Blocks: Send {
-    /// Decodes the next block into `planes` and gives its first frame, or `None` at the end.
-    /// The frames before 0 are the encoder's delay.
-    fn next(
-        &mut self,
-        planes: &mut Vec<Vec<f32>>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Option<i64>>;
-
-    /// Goes to a block far enough before `frame` for `frame` to come out right.
-    fn seek(&mut self, frame: i64) -> Result<()>;
-}
+/// No encoder pads its last frame with more blocks than this.
+const PADDING_BLOCKS: usize = 4;
 
 pub(super) struct Decoder {
     pub info: Info,
@@ -72,13 +67,14 @@ impl Decoder {
         if known.is_some_and(|known| known.file_bytes != file.len()) {
             return Err(error!(Io, "the file has changed since it was loaded"));
         }
-        let mut warnings = Vec::new();
-        let (info, blocks) = guard(&file, || match file.bytes(0, 12)?.as_slice() {
-            [] => Err(error!(Malformed, "the file is empty")),
-            start if wav_header::is_wav(start) => wav::open(&file, known, &mut warnings),
-            _ => container::open(&file, known, &mut warnings),
-        })?;
-        let info = known.cloned().unwrap_or(Info { file_bytes: file.len(), ..info });
+        let mut found = Findings { known, marks: Default::default(), warnings: Vec::new() };
+        let (info, blocks) = guard(&file, || open(&file, &mut found))?;
+        let Findings { marks, mut warnings, .. } = found;
+        let info = known.cloned().unwrap_or_else(|| {
+            let (layout, order) = marks.layout(info.channels, &mut warnings);
+            let loop_region = marks.loop_region(info.rate_hz, &mut warnings);
+            Info { layout, order, loop_region, file_bytes: file.len(), ..info }
+        });
         Ok(Self { info, warnings, file, blocks, planes: Vec::new(), held: 0..0, reach: 0 })
     }
 
@@ -89,11 +85,24 @@ impl Decoder {
     /// Whether a frame can be decoded.
     pub fn has(&mut self, frame: i64) -> Result<bool> {
         match guard(&self.file.clone(), || self.find(frame)) {
-            Err(error) if error.kind() != crate::ErrorKind::Io => {
+            Err(error) if error.kind() != ErrorKind::Io => {
                 self.reach = i64::MAX;
                 Ok(false)
             }
             found => found,
+        }
+    }
+
+    /// Warns if another stream follows the one that ends at `frames`.
+    pub fn look_past_end(&mut self, frames: i64) {
+        let outcome = guard(&self.file.clone(), || {
+            self.find((frames - 1).max(0))?;
+            (0..PADDING_BLOCKS)
+                .try_for_each(|_| self.blocks.next(&mut self.planes, &mut Vec::new()).map(drop))
+        });
+        self.reach = i64::MAX;
+        if let Some(error) = outcome.err().filter(|error| error.kind() == ErrorKind::Unsupported) {
+            self.warn(error.to_string());
         }
     }
 
@@ -108,7 +117,7 @@ impl Decoder {
                 let len = if lost > 0 { lost } else { self.held.end.min(to) - at } as usize;
                 for (channel, out) in out.iter_mut().enumerate() {
                     // A mono stretch of a stereo file goes to both sides.
-                    let plane = &self.planes[channel.min(self.planes.len() - 1)];
+                    let plane = &self.planes[self.info.order[channel].min(self.planes.len() - 1)];
                     if lost > 0 {
                         out.resize(out.len() + len, 0.0);
                     } else {
@@ -149,27 +158,23 @@ impl Decoder {
     }
 }
 
+fn open(file: &Cursor, found: &mut Findings) -> Result<Opened> {
+    if file.len() == 0 {
+        return Err(error!(Malformed, "the file is empty"));
+    }
+    let file = id3::read(file, found)?;
+    match kinds::identify(&file.bytes(0, 64)?)? {
+        Kind::Wav => wav::open(&file, found),
+        Kind::Aiff => aiff::open(&file, found),
+        Kind::Caf => {
+            caf::open(&file, found)?.map_or_else(|| container::open(&file, Kind::Caf, found), Ok)
+        }
+        kind => container::open(&file, kind, found),
+    }
+}
+
 /// Runs a demuxer or a decoder. Its panic becomes an error, and the reader's failure wins.
 fn guard<T>(file: &Cursor, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = catch_panic("the decoder", work).flatten();
     file.take_failure().map_or(outcome, Err)
-}
-
-fn warn(warnings: &mut Vec<String>, warning: impl Into<String>) {
-    let warning = warning.into();
-    if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
-        warnings.push(warning);
-    }
-}
-
-/// A failing reader is noticed by its cursor, so whatever else goes wrong is the file's fault.
-fn convert(error: symphonia::core::errors::Error) -> Error {
-    use symphonia::core::errors::Error::{IoError, LimitError, ResetRequired, Unsupported};
-    match error {
-        IoError(_) => error!(Malformed, "the file is cut short"),
-        Unsupported(what) => error!(Unsupported, "{what}"),
-        LimitError(what) => error!(TooLarge, "{what}"),
-        ResetRequired => error!(Unsupported, "only the first of its chained streams is read"),
-        other => error!(Malformed, "{other}"),
-    }
 }
