@@ -3,6 +3,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod ffmpeg;
+mod harm;
+mod scripts;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,13 +1,15 @@
 //! `foley bake`
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use foley::animation::Model;
 use foley::{Error, Result};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
 
-use crate::{number_in, terminal};
+use crate::{number_in, output, terminal};
 
 /// Packs a model's clips, and writes them with its nodes and skins as one file that loads fast.
 #[derive(clap::Args)]
@@ -24,13 +26,7 @@ pub struct Bake {
 
 impl Bake {
     pub fn run(self) -> Result<String> {
-        if self
-            .out
-            .canonicalize()
-            .is_ok_and(|out| self.model.canonicalize().is_ok_and(|model| model == out))
-        {
-            crate::bad_usage("--out is the model itself, whose meshes a baked file does not keep");
-        }
+        output::refuse_to_replace(&self.out, files_of(&self.model));
         let spinner = terminal::spinner("packing", &self.model);
         let loader = Model::options().measure(true);
         let loader = match self.error {
@@ -43,6 +39,7 @@ impl Bake {
         drop(spinner);
         terminal::warn(&self.model, model.warnings());
         let bytes = model.to_bytes();
+        output::put_off_interrupts()?;
         write_whole(&self.out, &bytes)
             .map_err(|error| Error::from(error).in_file(self.out.display()))?;
 
@@ -60,6 +57,43 @@ impl Bake {
             model.tolerance()
         ))
     }
+}
+
+/// A model and the files that it refers to, the meshes and images that baking never reads included.
+fn files_of(model: &Path) -> Vec<PathBuf> {
+    let uris =
+        links_of(model).into_iter().flat_map(|links| [links.buffers, links.images]).flatten();
+    let beside = |uri: String| {
+        model.with_file_name(percent_decode_str(&uri).decode_utf8_lossy().replace('\\', "/"))
+    };
+    uris.filter_map(|link| link.uri).map(beside).chain([model.into()]).collect()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Links {
+    buffers: Vec<Link>,
+    images: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    uri: Option<String>,
+}
+
+/// `None` for what is no glTF, which the loader then refuses in better words.
+fn links_of(model: &Path) -> Option<Links> {
+    // A pipe can be read only once, and has no folder for other files to be in.
+    let mut file = BufReader::new(model.is_file().then(|| File::open(model))?.ok()?);
+    let mut start = [0; 4];
+    file.read_exact(&mut start).ok()?;
+    let json_at = match &start {
+        b"glTF" => 20,
+        [0xef, 0xbb, 0xbf, _] => 3,
+        _ => 0,
+    };
+    file.seek(SeekFrom::Start(json_at)).ok()?;
+    Links::deserialize(&mut serde_json::Deserializer::from_reader(file)).ok()
 }
 
 fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {

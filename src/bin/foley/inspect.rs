@@ -88,6 +88,7 @@ fn sound(path: &Path) -> Result<Report> {
     let (seconds, region) = (sound.duration().as_f64(), sound.loop_region());
     let json = json!({
         "kind": "sound", "rate": rate, "channels": channels, "frames": frames, "seconds": seconds, "peak": peak,
+        "speaker_mask": sound.speaker_mask(),
         "loop": region.as_ref().map(|region| [region.start, region.end]),
         "bytes": Value::from_iter(memory),
     });
@@ -96,6 +97,7 @@ fn sound(path: &Path) -> Result<Report> {
             "format",
             format!("{rate} Hz, {channels} channel{}", if channels == 1 { "" } else { "s" }),
         ),
+        ("speaker mask", format!("{:#x}", sound.speaker_mask())),
         ("length", format!("{seconds:.3} s, {frames} frames")),
         (
             "peak",

@@ -2,6 +2,7 @@
 
 mod bake;
 mod inspect;
+mod output;
 mod play;
 mod pose;
 mod terminal;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Command::Pose(command) => command.run(),
         Command::Bake(command) => command.run(),
     };
+    output::obey_interrupt();
     match outcome.and_then(|text| terminal::print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

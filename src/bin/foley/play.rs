@@ -8,7 +8,7 @@ use foley::audio::{
 };
 use foley::{Result, Seconds};
 
-use crate::{number_in, terminal};
+use crate::{number_in, output, terminal};
 
 /// Plays a sound on the default device, or renders it to a WAV.
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Play {
     /// The output's rate [default with --out: the file's own].
     #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1_000..=768_000))]
     rate: Option<u32>,
-    /// The output's channels [default with --out: the file's own].
+    /// The output's channels [default with --out: the file's own, for the same speakers].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
     channels: Option<u8>,
     /// Playback speed: 2 is an octave up.
@@ -74,8 +74,12 @@ impl Play {
             Resampler::Sinc => Quality::Sinc,
             Resampler::Best => Quality::Best,
         };
+        if let Some(out) = &self.out {
+            output::refuse_to_replace(out, [self.file.clone()]);
+        }
+        let keeps_speakers = self.out.is_some() && self.channels.is_none();
         let spinner = terminal::spinner("loading", &self.file);
-        let sound = Sound::options().mode(mode).load(&self.file)?;
+        let sound = Sound::options().mode(mode).ignore_speakers(keeps_speakers).load(&self.file)?;
         drop(spinner);
         terminal::warn(&self.file, &sound.warnings());
 
@@ -88,7 +92,11 @@ impl Play {
             Some(path) => {
                 let format = format()?;
                 self.check_speed(&sound, format);
+                output::put_off_interrupts()?;
                 let mut wav = WavWriter::create(path, format)?;
+                if keeps_speakers {
+                    wav.set_speaker_mask(sound.speaker_mask())?;
+                }
                 self.render(config.format(format).limiter(false), cue, &sound, &mut wav)?;
                 sound.error().map_or_else(|| wav.finish(), Err)?;
             }
@@ -141,6 +149,7 @@ impl Play {
             mixer.render(samples);
             wav.write(samples)?;
             bar.set_position(done);
+            output::check_interrupt()?;
         }
         Ok(())
     }
