@@ -36,15 +36,16 @@ fn a_head_that_has_lost_its_rate_is_not_given_another() {
     assert!(error.to_string().contains("Data.SamplingRate"), "{error}");
 }
 
-/// What each ear hears of a click from each of six directions.
+/// What each ear hears of a click from each of five directions. None is midway between
+/// measurements, where rounding would choose among them.
 fn clicks(head: Head) -> Vec<f32> {
     let (mut audio, mut mixer) = Audio::offline(AudioConfig::default().head(head)).unwrap();
     audio.set_listener(0, foley::Transform::default());
     let click = Sound::from_samples(48_000, 1, &[0.5]).unwrap();
-    let mut heard = vec![0.0; 6 * 1_024];
-    for (index, heard) in heard.chunks_mut(1_024).enumerate() {
-        let mut position = [0.0; 3];
-        position[index / 2] = if index % 2 == 0 { -1.0 } else { 1.0 };
+    let positions =
+        [[-1.0, 0.0, -0.2], [0.9, 0.1, 0.4], [0.3, 0.2, -1.0], [-0.4, -0.2, 1.0], [0.5, 0.7, -0.6]];
+    let mut heard = vec![0.0; positions.len() * 1_024];
+    for (position, heard) in positions.into_iter().zip(heard.chunks_mut(1_024)) {
         audio.play(Cue::new(&click).at(position));
         audio.update(512.0 / 48_000.0);
         mixer.render(heard);
@@ -61,7 +62,11 @@ fn a_head_is_the_same_however_its_file_spells_its_coordinates() {
     let Some(folder) = crate::common::shared("odd") else { return };
     let [strings, turned] = ["string_attributes.sofa", "listener_faces_y.sofa"]
         .map(|name| clicks(Head::load(folder.join(name)).unwrap()));
-    assert!(crate::largest_difference(&strings, &turned) < 1e-3);
+    for (one, other) in strings.chunks(1_024).zip(turned.chunks(1_024)) {
+        let difference = Vec::from_iter(one.iter().zip(other).map(|(a, b)| a - b));
+        let share = crate::rms(&difference) / crate::rms(one);
+        assert!(share < 1e-4, "{share}");
+    }
     // These have a fifth of the directions, so only how much louder one ear is can be compared.
     let balance = |click: &[f32]| {
         let ear = |ear: usize| crate::rms(&Vec::from_iter(click[ear..].iter().step_by(2).copied()));
