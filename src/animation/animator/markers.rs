@@ -29,11 +29,9 @@ impl Stepper<'_> {
                 let (serial, count, number) = match playhead.looping()
                     && part.timing.is_beat(number)
                 {
-                    true => (
-                        entry.stride.0,
-                        (playhead.passed as i64).wrapping_add(entry.stride.1),
-                        u32::MAX,
-                    ),
+                    true => {
+                        (entry.run, (playhead.passed as i64).wrapping_add(entry.shift), u32::MAX)
+                    }
                     false => (entry.serial, lap.wrapping_add(playhead.turns.into()), number as u32),
                 };
                 self.raised += 1;

@@ -339,7 +339,8 @@ pub(super) struct Entry {
     pub serial: u32,
     /// The serial of the entry that began this run of beats, and what to add to a beat's position
     /// to count from there. So a step keeps its identity through a synced transition.
-    pub stride: (u32, i64),
+    pub run: u32,
+    pub shift: i64,
     pub cause: Cause,
     /// The name of the transition that is its cause, or 0 if that is not known.
     pub route: u64,
@@ -347,7 +348,7 @@ pub(super) struct Entry {
 
 impl Default for Entry {
     fn default() -> Self {
-        let (key, is_clip, locked, share, playhead, serial, stride) = Default::default();
+        let (key, is_clip, locked, share, playhead, serial, run, shift) = Default::default();
         Self {
             key,
             is_clip,
@@ -356,7 +357,8 @@ impl Default for Entry {
             playhead,
             speed: 1.0,
             serial,
-            stride,
+            run,
+            shift,
             cause: Cause::Start,
             route: 0,
         }

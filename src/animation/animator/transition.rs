@@ -151,7 +151,7 @@ impl Stepper<'_> {
         let old = state.entries().first().copied();
         self.announce_change(layer, old.as_ref(), &entry);
         state.serial = state.serial.wrapping_add(1);
-        (entry.serial, entry.stride) = (state.serial, (state.serial, 0));
+        (entry.serial, entry.run, entry.shift) = (state.serial, state.serial, 0);
         for (slot, (_, share)) in state.slots.iter_mut().zip(self.state.layers[layer].shares(clock))
         {
             slot.share = share;
@@ -225,7 +225,7 @@ impl Stepper<'_> {
             - position.floor();
         entry.playhead.jump(position + shift, clock);
         entry.playhead.fresh = old.playhead.fresh;
-        entry.stride = (old.stride.0, old.stride.1.wrapping_sub(shift as i64));
+        (entry.run, entry.shift) = (old.run, old.shift.wrapping_sub(shift as i64));
         Some(())
     }
 

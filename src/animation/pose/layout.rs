@@ -64,11 +64,17 @@ impl Frame {
         moving
     }
 
-    fn interleave(self, from: &[u8], frames: usize) -> Option<Box<[u8]>> {
-        u32::try_from(self.bytes).ok()?;
+    fn interleave(mut self, from: &[u8], frames: usize) -> Option<Box<[u8]>> {
+        let stride = u32::try_from(self.bytes).ok()?;
         // Columns that overlap could otherwise ask for any amount of memory.
         let bytes = frames.checked_mul(self.bytes).filter(|bytes| *bytes <= from.len())?;
-        let mut keys = vec![0; bytes + WINDOW];
+        // Keys that come interleaved are mostly in their places already.
+        let mut keys = [&from[..bytes], &[0; WINDOW]].concat();
+        for columns in &mut self.columns {
+            columns.retain(|(it, offset, ones)| {
+                (it.offset, it.stride, it.ones) != (*offset, stride, *ones)
+            });
+        }
         match frames.checked_sub(TILE) {
             _ if bytes == 0 => {}
             // The last tile overlaps the one before.

@@ -11,7 +11,7 @@ use crate::error::error;
 /// A character's parameters, states, fades, inertia and playheads at one moment. It holds no pose,
 /// and nothing of a time group.
 ///
-/// It is about a kilobyte a layer, and saving into one that has been used allocates nothing. It
+/// It is under a kilobyte a layer and a little for inertia, and saving into one that has been used allocates nothing. It
 /// knows things by name, so it can be restored after the controller has been edited.
 #[derive(Clone, Debug)]
 pub struct CharacterSnapshot(pub(super) State);

@@ -176,7 +176,7 @@ fn entry(stored: &Entry) -> Option<state::Entry> {
         Reason::Played => Cause::Played,
         Reason::Transition(number) => Cause::Transition(number),
     };
-    let Entry { key, is_clip, locked, share, speed, serial, stride, .. } = *stored;
+    let Entry { key, is_clip, locked, share, speed, serial, stride: (run, shift), .. } = *stored;
     Some(state::Entry {
         key: name(key),
         is_clip,
@@ -185,7 +185,8 @@ fn entry(stored: &Entry) -> Option<state::Entry> {
         playhead,
         speed,
         serial,
-        stride,
+        run,
+        shift,
         cause,
         route: 0,
     })

@@ -82,7 +82,7 @@ fn write_entry(out: &mut Writer, entry: &Entry) {
     };
     out.choice(&CAUSES, cause).put(number).put(entry.route);
     out.put(entry.share).put(entry.speed).put(entry.locked);
-    out.put(entry.serial).put(entry.stride.0).put(entry.stride.1);
+    out.put(entry.serial).put(entry.run).put(entry.shift);
     let head = &entry.playhead;
     out.choice(&WRAPS, head.wrap).put([head.start, head.period]);
     out.put(head.position).put(head.anchor).put(head.per_tick);
@@ -172,7 +172,8 @@ fn read_entry(mut chunk: Reader<'_>) -> Result<Entry> {
         speed: chunk.get()?,
         locked: chunk.get()?,
         serial: chunk.get()?,
-        stride: (chunk.get()?, chunk.get()?),
+        run: chunk.get()?,
+        shift: chunk.get()?,
         playhead: Playhead {
             wrap: chunk.choice(&WRAPS)?,
             start: chunk.get()?,
