@@ -186,6 +186,15 @@ impl Animator {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn warm_upper_layers(&self) {
+        if self.state.awake > 1 && self.detail.reach != Reach::Nothing {
+            for layer in self.state.awake_layers() {
+                warm(self.state.layers.as_ptr().wrapping_add(layer), 2);
+            }
+        }
+    }
+
     /// Works out the pose at the present time, as far as the [`Detail`] reaches.
     ///
     /// How often is up to the caller, so [`Detail::every`] is not applied here.

@@ -145,8 +145,17 @@ impl Animation {
             let first = (resume_at + rank) % batches * BATCH;
             // Asked for all at once, the batch's misses of cache and page table overlap.
             slots.iter().filter(|slot| slot.active).for_each(|slot| slot.animator.warm());
-            for (index, slot) in (first..).zip(slots).filter(|(_, slot)| slot.active) {
-                lane.present(slot, frame.wrapping_add(index as u32), late, ahead);
+            for at in 0..slots.len() {
+                // So many hints at once lose some, so a layered character is asked for again.
+                slots.get(at + 1).inspect(|next| next.animator.warm_upper_layers());
+                if slots[at].active {
+                    lane.present(
+                        &mut slots[at],
+                        frame.wrapping_add((first + at) as u32),
+                        late,
+                        ahead,
+                    );
+                }
             }
         });
         let first_late = lanes.iter().filter_map(|lane| lane.first_late).min();
