@@ -1,7 +1,7 @@
 //! Inertial switches as state: which clips a layer had, at what times and weights, on either side.
 
 use super::program::{INSTANT, Op, Playback};
-use super::state::{Bits, Paces, Params, State, Still};
+use super::state::{Bits, GRID, Paces, Params, State, Still};
 use crate::animation::controller::Controller;
 use crate::animation::pose::Moment;
 
@@ -80,12 +80,14 @@ impl State {
         self.stills.retain(|still| still.layer != layer || still.start > until);
     }
 
-    /// Drops the switches that have died away, and gives the tick at which the next will have.
+    /// Drops the switches that have died away, and gives the tick at which to do so again. That is on
+    /// the grid, so that inertia has no effect on rates or events.
     pub fn expire_switches(&mut self) -> i64 {
         while let Some(&ended) = self.stills.iter().rfind(|still| still.end() <= self.clock) {
             self.forget_switches(ended.layer, ended.start);
         }
-        self.stills.iter().map(Still::end).min().unwrap_or(i64::MAX)
+        let next = self.stills.iter().map(Still::end).min();
+        next.map_or(i64::MAX, |end| (end / GRID + 1).saturating_mul(GRID))
     }
 }
 
