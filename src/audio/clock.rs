@@ -7,6 +7,8 @@ const JUMP_SECONDS: f64 = 0.06;
 /// Game time is steered by at most this share of itself, which is 0.25 ms between two footsteps.
 const GAME_SLEW: f64 = 0.000_5;
 const HEARD_SLEW: f64 = 0.005;
+/// A step this long is a sleep, unless an offline game goes on to render it.
+const SLEEP: Seconds = Seconds::from_millis(60_000);
 
 /// Follows a jittery offset between two clocks, smoothly.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,14 +50,19 @@ pub(crate) struct Clock {
     pub offset: Seconds,
     /// The player's own measure of what the device does not report.
     pub extra_latency: Seconds,
+    has_slept: bool,
     wall: f64,
     epoch: Follower,
     game_offset: Follower,
 }
 
 impl Clock {
-    /// Offline, the two clocks are one.
+    /// Offline, the two clocks are one, less any sleep that was never rendered.
     pub fn step_offline(&mut self, dt: Seconds, delivered: AudioTime) {
+        let unrendered = self.game.elapsed() + self.offset - delivered.elapsed();
+        if std::mem::replace(&mut self.has_slept, dt > SLEEP) && unrendered > SLEEP {
+            self.offset -= unrendered;
+        }
         self.game += dt;
         self.heard = delivered;
     }

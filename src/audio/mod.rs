@@ -5,6 +5,7 @@
 //! the [`Mixer`] play the most important of them as *real voices*.
 
 mod buses;
+mod cadence;
 mod clock;
 mod config;
 mod control;
@@ -30,7 +31,7 @@ pub use mixer::format::Format;
 pub use mixer::kernels::Quality;
 pub use sound::api::*;
 pub(crate) use sources::listeners::MAX_LISTENERS;
-pub use sources::{Cone, Cue, Falloff, Inaudible, Late, SourceId, SourceState, Steal};
+pub use sources::{Cone, Cue, Falloff, Inaudible, Late, Limit, SourceId, SourceState, Steal};
 pub use tempo::Tempo;
 pub use units::gain_from_db;
 pub(crate) use units::is_speed;

@@ -229,16 +229,15 @@ impl Engine {
 
     fn collect_audio_events(&mut self) {
         self.audio.drain_events(&mut self.buffers.audio);
-        for event in self.buffers.audio.drain(..) {
+        let mut events = std::mem::take(&mut self.buffers.audio);
+        for event in events.drain(..) {
             if let AudioEvent::Ended { source, reason, .. } = event {
-                let node = self.source_nodes.remove(&source);
-                if let Some(attachments) = node.and_then(|node| self.attachments.get_mut(node.0)) {
-                    attachments.sources.retain(|&other| other != source);
-                }
+                self.detach_source(source);
                 self.waits.on_end(source, reason);
             }
             self.events.push(EngineEvent::Audio(event));
         }
+        self.buffers.audio = events;
         self.waits.on_heard(self.audio.heard_time());
     }
 }

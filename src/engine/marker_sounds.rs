@@ -2,7 +2,7 @@
 
 use super::by_id::ById;
 use crate::animation::{Animation, CharacterId, JointId, MarkerEvent, MarkerId, Occurrence, Pose};
-use crate::audio::{Audio, Cue, Late, SourceId};
+use crate::audio::{Audio, BusId, Cue, Late, SourceId};
 use crate::stats::{Stage, span};
 use crate::{AudioTime, GameTime, Seconds};
 
@@ -22,6 +22,13 @@ struct Sounded {
     source: SourceId,
     joint: Option<JointId>,
     time: AudioTime,
+    /// Its bus, and how fast that ran when it was given its time. A bus's clock takes scheduled
+    /// sounds with it, but a marker comes when its character gets there.
+    bus: BusId,
+    rate: f32,
+    marker: MarkerId,
+    /// Its marker has been given another cue, or none.
+    outdated: bool,
     /// It has happened, or was among this frame's predictions.
     expected: bool,
     happened: bool,
@@ -34,6 +41,7 @@ struct Performer {
     earshot_metres: f32,
     lead: Seconds,
     sounded: Vec<Sounded>,
+    has_outdated: bool,
 }
 
 /// Plays cues on characters' markers, each on its exact sample and at its joint.
@@ -61,8 +69,11 @@ impl MarkerSounds {
         Self::default()
     }
 
-    /// Plays a cue each time a character crosses a marker, in place of any that it had there. The
-    /// sound follows the marker's joint, and its volume is scaled by the marker's weight.
+    /// Plays a cue each time a character crosses a marker, in place of any that it had there. That
+    /// holds for every crossing whose sound has not been mixed yet.
+    ///
+    /// The sound follows the marker's joint, and its volume is scaled by the marker's weight. A
+    /// marker that is crossed while the cue's bus is paused is not heard.
     pub fn on_marker(&mut self, character: CharacterId, marker: MarkerId, cue: impl Into<Cue>) {
         self.set_cue(character, marker, Some(cue.into()));
     }
@@ -79,7 +90,10 @@ impl MarkerSounds {
             .extend(displaced.iter().flat_map(|old| &old.sounded).map(|sounded| sounded.source));
         let performer = self.performers.entry(character.0);
         performer.cues.retain(|(other, _)| *other != marker);
-        performer.cues.extend(cue.map(|cue| (marker, cue.when_late(Late::FromStart))));
+        let cue = cue.map(|cue| cue.when_late(Late::FromStart).or_emitter(character.to_bits()));
+        performer.cues.extend(cue.map(|cue| (marker, cue)));
+        performer.sounded.iter_mut().for_each(|it| it.outdated |= it.marker == marker);
+        performer.has_outdated = true;
         let cues = || performer.cues.iter().map(|(_, cue)| cue);
         performer.earshot_metres =
             cues().map(Cue::earshot_metres).fold(0.0, f32::max) + EARSHOT_MARGIN_M;
@@ -139,6 +153,7 @@ impl MarkerSounds {
             if let Some((performer, pose)) =
                 self.performers.get_mut(event.character.0).zip(animation.pose(event.character))
             {
+                performer.withdraw_outdated(audio);
                 let fresh = shown - event.time <= TOO_LATE && performer.is_in_earshot(audio, pose);
                 performer
                     .expect(audio, pose, &event, when(&event), fresh)
@@ -152,6 +167,7 @@ impl MarkerSounds {
                 performer.sounded.iter().for_each(|sounded| abandon(audio, sounded.source));
                 return false;
             };
+            performer.withdraw_outdated(audio);
             let horizon = horizon + performer.lead;
             if performer.is_in_earshot(audio, pose) {
                 animation.predict(character, ahead + horizon, &mut self.predicted);
@@ -167,12 +183,43 @@ impl MarkerSounds {
     }
 }
 
+impl Sounded {
+    fn expect_at(&mut self, audio: &mut Audio, time: AudioTime) {
+        let (shift, rate) = (time - self.time, audio.bus_rate(self.bus).unwrap_or(self.rate));
+        if (shift.max(-shift) > TOLERANCE || rate != self.rate)
+            && self.time >= audio.next_time()
+            && audio.tag(self.source).is_some()
+        {
+            audio.reschedule(self.source, time);
+            (self.time, self.rate) = (time, rate);
+        }
+        self.expected = true;
+    }
+
+    /// Stops its source if none of that has been mixed, and returns whether it did.
+    fn withdraw(&self, audio: &mut Audio) -> bool {
+        let is_pending = audio.is_pending(self.source);
+        if is_pending {
+            audio.stop(self.source);
+        }
+        is_pending
+    }
+}
+
 impl Performer {
     #[inline]
     fn is_in_earshot(&self, audio: &Audio, pose: &Pose) -> bool {
         audio
             .metres_to_listener(pose.origin_in_world())
             .is_some_and(|metres| metres < self.earshot_metres)
+    }
+
+    /// Takes back the sounds of cues that have been replaced, unless they have begun.
+    #[inline]
+    fn withdraw_outdated(&mut self, audio: &mut Audio) {
+        if std::mem::take(&mut self.has_outdated) {
+            self.sounded.retain_mut(|it| !(std::mem::take(&mut it.outdated) && it.withdraw(audio)));
+        }
     }
 
     /// Moves a crossing's sound to `time`. If it has none, and `may_play`, schedules one.
@@ -187,29 +234,29 @@ impl Performer {
         if let Some(place) =
             self.sounded.iter().position(|sounded| sounded.occurrence == event.occurrence)
         {
-            let sounded = &mut self.sounded[place];
-            let shift = time - sounded.time;
-            if shift.max(-shift) > TOLERANCE
-                && sounded.time >= audio.next_time()
-                && audio.tag(sounded.source).is_some()
-            {
-                audio.reschedule(sounded.source, time);
-                sounded.time = time;
-            }
-            sounded.expected = true;
-            return Some(sounded);
+            self.sounded[place].expect_at(audio, time);
+            return Some(&mut self.sounded[place]);
         }
         let (_, cue) =
             self.cues.iter().find(|(marker, _)| *marker == event.marker).filter(|_| may_play)?;
+        let bus = cue.bus.unwrap_or_else(|| audio.master());
+        let rate = audio.bus_rate(bus).unwrap_or(1.0);
+        if rate == 0.0 {
+            return None;
+        }
         let source = audio.play(
             cue.clone().scale_volume(event.weight).at(position(pose, event.joint)).start_at(time),
         );
-        let MarkerEvent { occurrence, joint, .. } = *event;
+        let MarkerEvent { occurrence, joint, marker, .. } = *event;
         self.sounded.push(Sounded {
             occurrence,
             source,
             joint,
             time,
+            bus,
+            rate,
+            marker,
+            outdated: false,
             expected: true,
             happened: false,
             ended: false,
@@ -232,7 +279,13 @@ impl Performer {
             }
             sounded.ended = audio.tag(sounded.source).is_none();
             let expected = std::mem::take(&mut sounded.expected) || sounded.happened;
-            if !expected && (audio.next_time()..foreseen_until - TOLERANCE).contains(&sounded.time)
+            if audio.bus_rate(sounded.bus) == Some(0.0) {
+                // What has begun waits with its bus. The rest would come when its marker has gone.
+                if sounded.withdraw(audio) {
+                    return false;
+                }
+            } else if !expected
+                && (audio.next_time()..foreseen_until - TOLERANCE).contains(&sounded.time)
             {
                 if !sounded.ended {
                     audio.stop(sounded.source);
@@ -253,8 +306,7 @@ fn position(pose: &Pose, joint: Option<JointId>) -> [f32; 3] {
 
 /// Ends a sound whose owner has gone, unless it is a one-shot that has begun.
 pub(super) fn abandon(audio: &mut Audio, source: SourceId) {
-    if audio.is_looping(source) || audio.state(source) == Some(crate::audio::SourceState::Scheduled)
-    {
+    if audio.is_looping(source) || audio.is_pending(source) {
         audio.stop(source);
     }
 }

@@ -11,7 +11,7 @@ mod rollback;
 mod time_groups;
 mod waits;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use commands::Commands;
 pub use config::EngineConfig;
@@ -63,12 +63,15 @@ pub struct Engine {
 
     watcher: WatcherId,
     attachments: ById<nodes::Attachments>,
-    source_nodes: HashMap<SourceId, NodeId>,
+    /// Each attached source's node, and its place among that node's.
+    source_nodes: HashMap<SourceId, (NodeId, usize)>,
     listener_nodes: [Option<NodeId>; MAX_LISTENERS],
     props: ById<Option<nodes::Prop>>,
     cast: ById<characters::Member>,
     marker_sounds: MarkerSounds,
     time_groups: Arena<time_groups::TimeGroup>,
+    /// The nodes whose characters and curves go by each group.
+    timed_nodes: HashMap<TimeGroupId, HashSet<NodeId>>,
     waits: waits::Waits,
 
     /// The game time that was last presented, and the furthest that has been stepped to since.
@@ -159,6 +162,7 @@ impl Engine {
             cast: ById::default(),
             marker_sounds: MarkerSounds::new(),
             time_groups: Arena::default(),
+            timed_nodes: HashMap::new(),
             waits: waits::Waits::default(),
             presented: GameTime::ZERO,
             furthest: GameTime::ZERO,
@@ -245,8 +249,12 @@ impl Engine {
                 Some(attachments) => attachments.coroutines.push(coroutine),
                 None => self.coroutines.cancel(coroutine),
             }
-            if let Some(attachments) = self.attachments.get_mut(owner.0) {
-                attachments.coroutines.retain(|&other| self.coroutines.is_running(other));
+            // Those that have ended are forgotten only when the list is full.
+            if let Some(nodes::Attachments { coroutines, .. }) = self.attachments.get_mut(owner.0)
+                && coroutines.len() == coroutines.capacity()
+            {
+                coroutines.retain(|&other| self.coroutines.is_running(other));
+                coroutines.reserve(coroutines.len());
             }
         }
         coroutine

@@ -4,11 +4,11 @@ use glam::{Quat, Vec3};
 
 use super::marker_sounds::abandon;
 use super::{Engine, EngineEvent, TimeGroupId};
-use crate::Seconds;
 use crate::animation::{CharacterId, CurveAnimator};
-use crate::audio::{Cue, SourceId};
+use crate::audio::{Audio, Cue, SourceId};
 use crate::tasks::CoroutineId;
 use crate::transform::NodeId;
+use crate::{Seconds, Transform};
 
 #[derive(Debug, Default)]
 pub(super) struct Attachments {
@@ -17,6 +17,8 @@ pub(super) struct Attachments {
     /// The character that stands on the node.
     pub character: Option<CharacterId>,
     pub time_group: Option<TimeGroupId>,
+    /// The group that its character and curves go by, which may be that of a node above.
+    pub timed_by: Option<TimeGroupId>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +36,7 @@ impl Engine {
     pub fn play_on(&mut self, node: NodeId, cue: impl Into<Cue>) -> SourceId {
         let position = self.rejections.found("play_on", self.transforms.world_position(node));
         let Some(position) = position else { return SourceId::default() };
-        let source = self.audio.play(cue.into().at(position));
+        let source = self.audio.play(cue.into().at(position).or_emitter(node.to_bits()));
         if self.audio.tag(source).is_some() {
             self.attach_source(source, node);
         }
@@ -51,18 +53,23 @@ impl Engine {
         if self.rejections.found("attach_source", known).is_none() {
             return;
         }
-        if let Some(old) =
-            self.source_nodes.remove(&source).and_then(|old| self.attachments.get_mut(old.0))
+        self.detach_source(source);
+        if let Some(node) = node
+            && let Some(attachments) = self.attachments_of("attach_source", node)
         {
-            old.sources.retain(|&other| other != source);
-        }
-        if let Some((node, attachments)) =
-            node.and_then(|node| Some((node, self.attachments_of("attach_source", node)?)))
-        {
+            let place = attachments.sources.len();
             attachments.sources.push(source);
-            self.source_nodes.insert(source, node);
-            self.follow(node);
+            self.source_nodes.insert(source, (node, place));
+            let world = self.transforms.world(node);
+            world.into_iter().for_each(|world| place_source(&mut self.audio, source, &world));
         }
+    }
+
+    pub(super) fn detach_source(&mut self, source: SourceId) {
+        let Some((node, place)) = self.source_nodes.remove(&source) else { return };
+        let Some(Attachments { sources, .. }) = self.attachments.get_mut(node.0) else { return };
+        sources.swap_remove(place);
+        self.source_nodes.extend(sources.get(place).map(|&moved| (moved, (node, place))));
     }
 
     /// Makes listener 0, 1, 2 or 3 follow a node, facing the node's -Z. `None` leaves it where it
@@ -153,8 +160,7 @@ impl Engine {
         for &source in &attachments.sources {
             // One that the game has just stopped is still listed.
             if self.audio.tag(source).is_some() {
-                self.audio.set_position(source, world.translation);
-                self.audio.set_facing(source, Quat::from_array(world.rotation) * Vec3::NEG_Z);
+                place_source(&mut self.audio, source, &world);
             }
         }
         for (listener, _) in
@@ -177,6 +183,7 @@ impl Engine {
 
     fn detach_all(&mut self, node: NodeId) {
         let Some(attachments) = self.attachments.remove(node.0) else { return };
+        self.regroup(node, attachments.timed_by, None);
         for source in attachments.sources {
             self.source_nodes.remove(&source);
             abandon(&mut self.audio, source);
@@ -190,6 +197,11 @@ impl Engine {
         self.listener_nodes.iter_mut().for_each(|on| _ = on.take_if(|on| *on == node));
         self.props.remove(node.0);
     }
+}
+
+fn place_source(audio: &mut Audio, source: SourceId, world: &Transform) {
+    audio.set_position(source, world.translation);
+    audio.set_facing(source, Quat::from_array(world.rotation) * Vec3::NEG_Z);
 }
 
 impl Prop {

@@ -35,7 +35,9 @@ impl Engine {
             (it.scale, it.paused) = (1.0, false)
         });
         self.time_groups.remove(group.0);
-        self.apply_time_groups();
+        for node in self.timed_nodes.remove(&group).into_iter().flatten() {
+            self.apply_time_group(node);
+        }
     }
 
     /// Puts the characters and curves that are on or under a node in a group, as far down as any
@@ -83,7 +85,10 @@ impl Engine {
         if *group != before {
             self.audio.set_bus_speed(group.bus, group.scale);
             self.audio.set_bus_paused(group.bus, group.paused);
-            self.apply_time_groups();
+            let mut nodes = std::mem::take(&mut self.buffers.nodes);
+            nodes.extend(self.timed_nodes.get(&id).into_iter().flatten());
+            nodes.drain(..).for_each(|node| self.apply_time_group(node));
+            self.buffers.nodes = nodes;
         }
     }
 
@@ -101,16 +106,37 @@ impl Engine {
         if character.is_none() && prop.is_none() {
             return;
         }
-        let group_on =
-            |node: NodeId| self.time_groups.get(self.attachments.get(node.0)?.time_group?.0);
-        let group = std::iter::successors(Some(node), |node| self.transforms.parent(*node))
-            .find_map(group_on);
+        let group_on = |node: NodeId| {
+            let id = self.attachments.get(node.0)?.time_group?;
+            Some((id, *self.time_groups.get(id.0)?))
+        };
+        let (id, group) = std::iter::successors(Some(node), |node| self.transforms.parent(*node))
+            .find_map(group_on)
+            .unzip();
         let scale = group.map_or(1.0, |group| if group.paused { 0.0 } else { group.scale });
         if let Some(character) = character {
             self.animation.set_group_scale(character, scale);
         }
         if let Some(Some(prop)) = prop {
             prop.time_scale = scale;
+        }
+        if let Some(attachments) = self.attachments.get_mut(node.0).filter(|it| it.timed_by != id) {
+            let before = std::mem::replace(&mut attachments.timed_by, id);
+            self.regroup(node, before, id);
+        }
+    }
+
+    pub(super) fn regroup(
+        &mut self,
+        node: NodeId,
+        from: Option<TimeGroupId>,
+        to: Option<TimeGroupId>,
+    ) {
+        if let Some(nodes) = from.and_then(|from| self.timed_nodes.get_mut(&from)) {
+            nodes.remove(&node);
+        }
+        if let Some(to) = to {
+            self.timed_nodes.entry(to).or_default().insert(node);
         }
     }
 }

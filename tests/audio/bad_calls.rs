@@ -27,6 +27,8 @@ struct Run {
     /// For how many more renders the mixer is stalled.
     stall: u32,
     offline: bool,
+    /// A bus has run so fast that what was scheduled on it may be far off once it slows.
+    has_raced: bool,
 }
 
 fn pick<T: Clone>(random: &mut Rng, from: &[T]) -> T {
@@ -98,6 +100,7 @@ impl Run {
             jobs: Jobs::new(0),
             live: BTreeMap::new(),
             stall: 0,
+            has_raced: false,
             offline,
             random,
             sounds,
@@ -239,7 +242,10 @@ impl Run {
             5 => audio.set_bus_muted(bus, random.u8(..4) == 0),
             6 => audio.set_bus_soloed(bus, random.u8(..6) == 0),
             7 => audio.set_bus_paused(bus, random.u8(..3) == 0),
-            8 => audio.set_bus_speed(bus, value),
+            8 => {
+                audio.set_bus_speed(bus, value);
+                self.has_raced |= value == 1_000.0;
+            }
             9 => audio.set_bus_voice_limit(
                 bus,
                 pick(random, &[None, Some(0), Some(2), Some(usize::MAX)]),
@@ -387,6 +393,9 @@ impl Run {
         for (&source, &waits) in &self.live {
             if waits {
                 self.rig.stop(source);
+            }
+            if self.has_raced {
+                self.rig.reschedule(source, AudioTime::ZERO);
             }
             self.rig.set_paused(source, false);
             self.rig.set_looping(source, false);

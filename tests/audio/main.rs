@@ -5,14 +5,17 @@ mod bad_calls;
 mod binaural;
 mod buses;
 mod clicks;
+mod clocks;
 #[path = "../common/mod.rs"]
 mod common;
 mod culling;
 mod effects;
 mod playback;
 mod quality;
+mod rationing;
 mod real_time;
 mod reverb;
 mod rig;
+mod smoothness;
 mod space;
 mod timing;

@@ -3,6 +3,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod crowds;
 mod footsteps;
 mod nodes;
 mod plaza;

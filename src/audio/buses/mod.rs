@@ -1,109 +1,33 @@
 //! The game thread's side of the buses: the tree, its settings, and what they mean for sources.
 
+mod bus;
+pub(crate) mod clock;
+mod control;
+mod id;
 mod preset;
 mod publish;
+mod wiring;
 
-use std::sync::Arc;
-
+pub(crate) use bus::{Bus, BusState};
+pub use id::{BusId, EffectId, PresetId};
 pub use preset::Preset;
-pub(crate) use preset::Setting;
 
+use super::cadence::Tick;
 use super::effect::{Effect, EffectParam, ParamSpec};
 use super::mixer::format::Format;
 use super::mixer::graph::{
-    BusEdit, BusNode, Knob, MASTER, MAX_BUSES, MAX_EFFECTS_PER_BUS, MAX_SENDS_PER_BUS, MeterCell,
+    BusEdit, BusNode, Knob, MASTER, MAX_BUSES, MAX_EFFECTS_PER_BUS, MAX_SENDS_PER_BUS,
 };
 use super::mixer::protocol::Command;
 use super::mixer::rack::Rack;
 use super::mixer::ramp::Ramp;
 use crate::error::error;
-use crate::id::{Arena, IdTable, RawId, define_id};
-use crate::{Easing, Result};
-
-define_id! {
-    /// A bus: a place where sounds are summed, changed and passed on toward the master.
-    BusId
-}
-
-define_id! {
-    /// An effect on a bus.
-    EffectId
-}
-
-define_id! {
-    /// A [`Preset`] that has been added.
-    PresetId
-}
-
-/// What a bus means for the sources that play on it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct BusState {
-    /// The gain along all paths to the output. 0 if it is muted, or another bus is soloed.
-    pub gain: f32,
-    pub paused: bool,
-    pub speed: f32,
-    pub parent: Option<usize>,
-    pub voice_limit: usize,
-    pub removed: bool,
-}
-
-/// A value that the game sets and presets overlay.
-#[derive(Clone, Copy, Debug)]
-struct Control {
-    knob: Knob,
-    own: Ramp,
-    /// What the mixer was last told.
-    sent: Ramp,
-    dirty: bool,
-}
-
-impl Control {
-    fn new(knob: Knob, value: f32) -> Self {
-        Self { knob, own: Ramp::steady(value), sent: Ramp::steady(value), dirty: false }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Bus {
-    parent: Option<usize>,
-    controls: Vec<Control>,
-    pub solo: bool,
-    pub paused: bool,
-    pub speed: f32,
-    pub voice_limit: usize,
-    pub meter: Arc<MeterCell>,
-    /// A removed bus keeps its index until it has faded out.
-    removed: bool,
-}
-
-impl Bus {
-    fn new(parent: Option<usize>) -> Self {
-        let controls = vec![Control::new(Knob::Volume, 1.0), Control::new(Knob::Gate, 1.0)];
-        let meter = Arc::default();
-        Self {
-            parent,
-            controls,
-            solo: false,
-            paused: false,
-            speed: 1.0,
-            voice_limit: usize::MAX,
-            meter,
-            removed: false,
-        }
-    }
-
-    fn sends(&self) -> impl Iterator<Item = (usize, &Ramp)> {
-        self.controls.iter().filter_map(|control| match control.knob {
-            Knob::Send { to } => Some((to, &control.sent)),
-            _ => None,
-        })
-    }
-
-    /// The value that the game last set.
-    pub fn setting(&self, knob: Knob) -> Option<f32> {
-        self.controls.iter().find(|control| control.knob == knob).map(|control| control.own.to)
-    }
-}
+use crate::id::{Arena, IdTable};
+use crate::{Fade, Result, Seconds};
+use clock::MAX_SPEED;
+use control::{Control, Overlay};
+use preset::Setting;
+use wiring::Wiring;
 
 #[derive(Debug)]
 struct Mounted {
@@ -111,14 +35,6 @@ struct Mounted {
     key: u32,
     specs: Vec<ParamSpec>,
     side_chain: Option<usize>,
-}
-
-#[derive(Debug)]
-struct Overlay {
-    settings: Vec<(usize, Knob, f32)>,
-    weight: Ramp,
-    /// The weight has moved since the mixer was last told.
-    dirty: bool,
 }
 
 /// Something that fades out before the mixer lets go of it.
@@ -136,12 +52,9 @@ pub(crate) struct Buses {
     buses: Vec<Bus>,
     effects: Arena<Mounted>,
     next_effect_key: u32,
-    /// In the order in which they were added.
-    overlays: Vec<(RawId, Overlay)>,
-    overlay_ids: IdTable,
+    overlays: Arena<Overlay>,
     leaving: Vec<Leaving>,
-    /// Every bus, after all that feed it.
-    order: Vec<usize>,
+    wiring: Wiring,
     states: Vec<BusState>,
     /// Something has changed or is still moving.
     busy: bool,
@@ -155,21 +68,21 @@ impl Buses {
         ids.allocate();
         let master = Bus::new(None);
         let node = BusNode::new(format, None, master.meter.clone());
-        let mut buses = Self {
+        let mut wiring = Wiring::default();
+        wiring.order.push(MASTER);
+        let buses = Self {
             format,
             ids,
             buses: vec![master],
             effects: Arena::default(),
             next_effect_key: 0,
-            overlays: Vec::new(),
-            overlay_ids: IdTable::default(),
+            overlays: Arena::default(),
             leaving: Vec::new(),
-            order: vec![MASTER],
-            states: Vec::new(),
+            wiring,
+            states: vec![BusState::OUTPUT],
             busy: true,
             outbox: Vec::new(),
         };
-        buses.derive_states(0);
         (buses, node)
     }
 
@@ -194,7 +107,16 @@ impl Buses {
         &mut self.buses[index]
     }
 
-    pub fn add(&mut self, parent: BusId) -> Result<BusId> {
+    /// How fast a bus's clock will run after the next update. 0 if it will be paused.
+    pub fn rate(&self, index: usize) -> f32 {
+        let above =
+            std::iter::successors(Some(&self.buses[index]), |bus| Some(&self.buses[bus.parent?]));
+        let speed: f64 = above.map(|bus| f64::from(bus.speed) * f64::from(!bus.paused)).product();
+        if speed > 0.0 { (speed as f32).clamp(MAX_SPEED.recip(), MAX_SPEED) } else { 0.0 }
+    }
+
+    /// Gives the new bus's index and state too.
+    pub fn add(&mut self, parent: BusId, now: i64) -> Result<(BusId, usize, BusState)> {
         let parent = self.find(parent)?;
         if self.ids.len() == MAX_BUSES {
             return Err(error!(TooLarge, "there are already {MAX_BUSES} buses"));
@@ -202,55 +124,57 @@ impl Buses {
         let (id, bus) = (self.ids.allocate(), Bus::new(Some(parent)));
         let index = id.index as usize;
         let node = BusNode::new(self.format, Some(parent), bus.meter.clone());
-        match self.buses.get_mut(index) {
-            Some(slot) => *slot = bus,
-            None => self.buses.push(bus),
+        let above = self.states[parent];
+        let mut state = BusState { parent: Some(parent), voice_limit: usize::MAX, ..above };
+        if index == self.buses.len() {
+            self.buses.push(bus);
+            self.states.push(state);
+        } else {
+            // A cooldown may still be counting on the clock of the bus that was here.
+            state.clock = self.states[index].clock;
+            state.clock.set(now, above.clock.speed() as f32, above.clock.is_paused(), 0);
+            (self.buses[index], self.states[index]) = (bus, state);
         }
+        self.get_mut(parent).children.push(index);
         self.outbox.push(Command::SetBus(index, Some(node)));
-        // Nothing feeds it yet, so it can go first.
-        self.order.insert(0, index);
-        self.send_order();
-        Ok(BusId(id))
+        self.wiring.is_stale = true;
+        Ok((BusId(id), index, state))
     }
 
-    /// Starts to fade out a bus and all under it.
-    pub fn remove(&mut self, root: usize, now: i64) {
-        for place in (0..self.order.len()).rev() {
-            let index = self.order[place];
-            let under_removed =
-                self.buses[index].parent.is_some_and(|parent| self.buses[parent].removed);
-            if !self.buses[index].removed && (index == root || under_removed) {
-                self.turn(index, Knob::Gate, Ramp::new(1.0, 0.0, now, 0, Easing::Linear));
-                self.buses[index].removed = true;
+    /// Starts to fade out a bus and all under it, and names each to `removed`.
+    pub fn remove(&mut self, root: usize, tick: Tick, mut removed: impl FnMut(usize)) {
+        let mut below = vec![root];
+        while let Some(index) = below.pop() {
+            if !std::mem::replace(&mut self.buses[index].removed, true) {
+                self.turn(index, Knob::Gate, 0.0, Fade::default(), tick);
                 self.leaving.push(Leaving { bus: index, effect: None, gone_by: None });
+                below.append(&mut self.buses[index].children);
+                removed(index);
             }
         }
-        let on_removed =
-            |(id, effect): (RawId, &Mounted)| self.buses[effect.bus].removed.then_some(id);
-        for id in self.effects.iter().filter_map(on_removed).collect::<Vec<_>>() {
-            self.effects.remove(id);
-        }
     }
 
-    /// Sends a control from where it stands along the rest of `ramp`.
-    pub fn turn(&mut self, bus: usize, knob: Knob, ramp: Ramp) {
-        if let Some(control) =
-            self.get_mut(bus).controls.iter_mut().find(|control| control.knob == knob)
-        {
-            control.own.retarget(ramp.start, ramp.to, ramp.frames, ramp.easing);
-            control.dirty = true;
+    /// Sends a control from where it stands to a value. On a bus that is paused a fade would never
+    /// move, so there it counts in audio time.
+    pub fn turn(&mut self, bus: usize, knob: Knob, to: f32, fade: Fade, tick: Tick) {
+        let timed = fade.duration > Seconds::ZERO
+            && !matches!(knob, Knob::Presence { .. })
+            && self.rate(bus) > 0.0;
+        if let Some(control) = self.buses[bus].control(knob) {
+            control.turn(to, fade, &self.states[bus].clock, timed, tick);
+            self.busy |= control.dirty;
         }
     }
 
     /// Makes sure that there is a send, silent if it is new.
     pub fn connect(&mut self, from: usize, to: usize) -> Result<Knob> {
-        let (knob, bus) = (Knob::Send { to }, &mut self.buses[from]);
+        let (knob, bus) = (Knob::Send { to }, &self.buses[from]);
         if bus.setting(knob).is_none() {
             if bus.sends().count() == MAX_SENDS_PER_BUS {
                 return Err(error!(TooLarge, "a bus has at most {MAX_SENDS_PER_BUS} sends"));
             }
-            bus.controls.push(Control::new(knob, 0.0));
-            self.sort().inspect_err(|_| _ = self.buses[from].controls.pop())?;
+            self.wiring.allow(&self.buses, from, to)?;
+            self.get_mut(from).controls.push(Control::new(knob, 0.0));
         }
         Ok(knob)
     }
@@ -280,30 +204,36 @@ impl Buses {
         Ok(EffectId(self.effects.insert(Mounted { bus, key, specs, side_chain: None })))
     }
 
-    pub fn remove_effect(&mut self, effect: EffectId, now: i64) -> Option<()> {
-        let Mounted { bus, key, .. } = self.effects.remove(effect.0)?;
-        let frames = 2 * self.format.declick_frames();
-        self.turn(
-            bus,
-            Knob::Presence { effect: key },
-            Ramp::new(1.0, 0.0, now, frames, Easing::Linear),
-        );
+    fn mounted(&self, effect: EffectId) -> Option<&Mounted> {
+        self.effects.get(effect.0).filter(|mounted| !self.buses[mounted.bus].removed)
+    }
+
+    pub fn remove_effect(&mut self, effect: EffectId, tick: Tick) -> Option<()> {
+        self.mounted(effect)?;
+        let Mounted { bus, key, side_chain, .. } = self.effects.remove(effect.0)?;
+        self.stop_overhearing(key, side_chain);
+        let fade = Seconds::from_millis(12).into();
+        self.turn(bus, Knob::Presence { effect: key }, 0.0, fade, tick);
         self.leaving.push(Leaving { bus, effect: Some(key), gone_by: None });
         Some(())
     }
 
+    fn stop_overhearing(&mut self, key: u32, side_chain: Option<usize>) {
+        if let Some(bus) = side_chain {
+            self.buses[bus].overheard_by.retain(|&(other, _)| other != key);
+        }
+    }
+
     pub fn set_side_chain(&mut self, effect: EffectId, key_bus: BusId) -> Result<()> {
-        let side_chain = Some(self.find(key_bus)?);
-        let mounted = self
-            .effects
-            .get_mut(effect.0)
+        let key_bus = self.find(key_bus)?;
+        let &Mounted { bus, key, side_chain, .. } = self
+            .mounted(effect)
             .ok_or_else(|| error!(NotFound, "{effect:?} is not an effect here"))?;
-        let (bus, key, before) =
-            (mounted.bus, mounted.key, std::mem::replace(&mut mounted.side_chain, side_chain));
-        self.sort().inspect_err(|_| {
-            self.effects.get_mut(effect.0).into_iter().for_each(|it| it.side_chain = before)
-        })?;
-        self.outbox.push(Command::Bus(bus, BusEdit::SetSideChain(key, side_chain)));
+        self.wiring.allow(&self.buses, key_bus, bus)?;
+        self.stop_overhearing(key, side_chain);
+        self.get_mut(key_bus).overheard_by.push((key, bus));
+        self.effects.get_mut(effect.0).into_iter().for_each(|it| it.side_chain = Some(key_bus));
+        self.outbox.push(Command::Bus(bus, BusEdit::SetSideChain(key, Some(key_bus))));
         Ok(())
     }
 
@@ -313,7 +243,7 @@ impl Buses {
         effect: EffectId,
         EffectParam(index): EffectParam,
     ) -> Option<(usize, Knob, Option<&ParamSpec>)> {
-        let mounted = self.effects.get(effect.0)?;
+        let mounted = self.mounted(effect)?;
         Some((
             mounted.bus,
             Knob::EffectParam { effect: mounted.key, index },
@@ -342,65 +272,26 @@ impl Buses {
                 },
             });
         }
-        let id = self.overlay_ids.allocate();
-        self.overlays.push((id, Overlay { settings, weight: Ramp::steady(0.0), dirty: false }));
+        let controls = settings.iter().map(|&(bus, knob, _)| (bus, knob)).collect();
+        let id =
+            self.overlays.insert(Overlay { controls, weight: Ramp::steady(0.0), dirty: false });
+        for (bus, knob, value) in settings {
+            self.buses[bus].control(knob).into_iter().for_each(|it| it.overlays.push((id, value)));
+        }
         Ok(PresetId(id))
     }
 
-    pub fn weigh_preset(&mut self, preset: PresetId, ramp: Ramp) -> Option<()> {
-        let (_, overlay) = self.overlays.iter_mut().find(|(id, _)| *id == preset.0)?;
-        overlay.weight.retarget(ramp.start, ramp.to, ramp.frames, ramp.easing);
+    pub fn weigh_preset(&mut self, preset: PresetId, to: f32, fade: Fade, now: i64) -> Option<()> {
+        let overlay = self.overlays.get_mut(preset.0)?;
+        overlay.weight.retarget(now, to, self.format.ramp_frames(fade.duration), fade.easing);
         (overlay.dirty, self.busy) = (true, true);
         Some(())
     }
 
     pub fn remove_preset(&mut self, preset: PresetId) -> Option<()> {
-        self.overlay_ids.free(self.overlay_ids.index(preset.0)?);
-        let (_, overlay) =
-            self.overlays.remove(self.overlays.iter().position(|(id, _)| *id == preset.0)?);
-        publish::touch(&mut self.buses, &overlay);
+        publish::touch(&mut self.buses, &self.overlays.remove(preset.0)?);
         self.busy = true;
         Some(())
-    }
-
-    /// The buses that must run after this one.
-    fn listeners_of(&self, index: usize) -> impl Iterator<Item = usize> {
-        let bus = &self.buses[index];
-        let keyed = self.effects.iter().filter(move |(_, effect)| effect.side_chain == Some(index));
-        bus.parent
-            .into_iter()
-            .chain(bus.sends().map(|(to, _)| to))
-            .chain(keyed.map(|(_, effect)| effect.bus))
-    }
-
-    /// Puts every bus after all that feed it, unless they form a circle.
-    fn sort(&mut self) -> Result<()> {
-        let mut feeders = vec![0_usize; self.buses.len()];
-        self.order
-            .iter()
-            .flat_map(|&index| self.listeners_of(index))
-            .for_each(|to| feeders[to] += 1);
-        let mut order: Vec<usize> =
-            self.order.iter().copied().filter(|&index| feeders[index] == 0).collect();
-        let mut next = 0;
-        while let Some(&index) = order.get(next) {
-            for to in self.listeners_of(index) {
-                feeders[to] -= 1;
-                order.extend((feeders[to] == 0).then_some(to));
-            }
-            next += 1;
-        }
-        if order.len() < self.order.len() {
-            return Err(error!(InvalidArgument, "that would feed a bus back into itself"));
-        }
-        self.order = order;
-        self.send_order();
-        Ok(())
-    }
-
-    fn send_order(&mut self) {
-        self.outbox.push(Command::Order(self.order.as_slice().into()));
-        self.busy = true;
     }
 }
 

@@ -1,6 +1,6 @@
 //! Sets of bus settings that blend in and out.
 
-use super::{BusId, EffectId};
+use super::id::{BusId, EffectId};
 use crate::audio::effect::EffectParam;
 
 #[derive(Clone, Copy, Debug)]

@@ -1,66 +1,108 @@
 //! Once a frame: tells the mixer what changed on the buses, and works out their effect on sources.
 
-use super::{Bus, BusState, Buses, Control, Leaving, Overlay};
-use crate::Easing;
+use super::clock::MAX_SPEED;
+use super::control::Overlay;
+use super::{Bus, BusState, Buses, Leaving};
+use crate::audio::cadence::Tick;
 use crate::audio::mixer::graph::{BusEdit, Knob};
 use crate::audio::mixer::protocol::Command;
-use crate::audio::mixer::ramp::Ramp;
-use crate::id::RawId;
 
 impl Buses {
     /// Adds this frame's commands to `outbox`. Gives the buses' states if they may have changed.
-    /// `glide_frames` is about how long it is until the next call.
-    pub fn publish(
-        &mut self,
-        now: i64,
-        glide_frames: u32,
-        outbox: &mut Vec<Command>,
-    ) -> Option<&[BusState]> {
+    pub fn publish(&mut self, tick: Tick, outbox: &mut Vec<Command>) -> Option<&[BusState]> {
         if !std::mem::take(&mut self.busy) {
             return None;
         }
         outbox.append(&mut self.outbox);
-        self.see_off(now, outbox);
+        self.see_off(tick.now, outbox);
+        if self.wiring.is_stale {
+            self.wiring.sort(&self.buses, |index| self.ids.id_at(index).is_some());
+            outbox.push(Command::Order(self.wiring.order.as_slice().into()));
+        }
         for (_, overlay) in self.overlays.iter_mut().filter(|(_, overlay)| overlay.dirty) {
             touch(&mut self.buses, overlay);
-            overlay.dirty = overlay.weight.end() > now;
+            overlay.dirty = overlay.weight.end() > tick.now;
             self.busy |= overlay.dirty;
         }
-        for &index in &self.order {
+        // From the master down, so that each bus finds done all that it feeds.
+        for place in (0..self.wiring.order.len()).rev() {
+            let index = self.wiring.order[place];
+            self.set_clock(index, tick);
             for control in &mut self.buses[index].controls {
                 if control.dirty {
-                    control.resolve(index, &self.overlays, now, glide_frames);
+                    control.resolve(&self.overlays, &self.states[index].clock, tick);
                     outbox.push(Command::Bus(index, BusEdit::Turn(control.knob, control.sent)));
                 }
-                self.busy |= control.dirty || control.sent.end() > now;
+                self.busy |= control.dirty || control.sent.end() > tick.now;
+            }
+            self.derive_state(index, tick.now);
+        }
+        let order = || self.wiring.order.iter().copied();
+        if order().any(|index| self.buses[index].in_solo) {
+            for index in order().filter(|&index| !self.buses[index].in_solo) {
+                self.states[index].gain = 0.0;
             }
         }
-        self.derive_states(now);
         Some(&self.states)
     }
 
-    /// The states as they would be now, for a source that starts on a bus that is new.
-    pub fn states(&mut self, now: i64) -> &[BusState] {
-        self.derive_states(now);
-        &self.states
+    fn above(&self, index: usize) -> &BusState {
+        self.buses[index].parent.map_or(&BusState::OUTPUT, |parent| &self.states[parent])
+    }
+
+    fn set_clock(&mut self, index: usize, tick: Tick) {
+        let above = self.above(index).clock;
+        let (bus, clock) = (&mut self.buses[index], &mut self.states[index].clock);
+        let speed = (bus.speed * above.speed() as f32).clamp(MAX_SPEED.recip(), MAX_SPEED);
+        let paused = bus.paused || above.is_paused();
+        if !clock.runs_at(speed, paused) {
+            bus.controls.iter_mut().for_each(|control| control.leave_clock(clock, tick.now));
+            let glide_frames = match clock.runs_at(speed, clock.is_paused()) {
+                true => 0,
+                false => bus.speed_cadence.glide_frames(tick),
+            };
+            clock.set(tick.now, speed, paused, glide_frames);
+        }
+    }
+
+    fn derive_state(&mut self, index: usize, now: i64) {
+        let bus = &self.buses[index];
+        let sent: f32 =
+            bus.sends().map(|(to, send)| send.peak_from(now) * self.states[to].gain).sum();
+        let faders =
+            bus.controls.iter().filter(|control| matches!(control.knob, Knob::Volume | Knob::Gate));
+        let fader: f32 = faders.map(|control| control.sent.peak_from(now)).product();
+        self.states[index] = BusState {
+            gain: (fader * (self.above(index).gain + sent)).min(1e9),
+            voice_limit: if bus.removed { usize::MAX } else { bus.voice_limit },
+            ..self.states[index]
+        };
+        self.buses[index].in_solo =
+            bus.solo && !bus.removed || bus.parent.is_some_and(|above| self.buses[above].in_solo);
     }
 
     /// Lets go of the buses and effects that have faded out.
     fn see_off(&mut self, now: i64, outbox: &mut Vec<Command>) {
         let mut leaving = std::mem::take(&mut self.leaving);
-        let fade_frames = i64::from(self.format.frames_in_millis(50));
+        let (fade_frames, buses) = (i64::from(self.format.frames_in_millis(50)), self.ids.len());
         leaving.retain_mut(|Leaving { bus, effect, gone_by }| {
             if *gone_by.get_or_insert(now + fade_frames) > now {
                 return true;
             }
             match *effect {
                 Some(key) => self.drop_effect(*bus, key, outbox),
-                None => self.drop_bus(*bus, outbox),
+                None => {
+                    self.ids.free(*bus);
+                    outbox.push(Command::SetBus(*bus, None));
+                }
             }
             false
         });
         self.busy |= !leaving.is_empty();
         self.leaving = leaving;
+        if self.ids.len() < buses {
+            self.forget_gone_buses(outbox);
+        }
     }
 
     fn drop_effect(&mut self, bus: usize, key: u32, outbox: &mut Vec<Command>) {
@@ -69,106 +111,36 @@ impl Buses {
         outbox.push(Command::Bus(bus, BusEdit::RemoveEffect(key)));
     }
 
-    fn drop_bus(&mut self, gone: usize, outbox: &mut Vec<Command>) {
-        let send = Knob::Send { to: gone };
-        self.ids.free(gone);
-        self.order.retain(|&index| index != gone);
-        for &index in &self.order {
-            let bus = &mut self.buses[index];
-            bus.controls.retain(|control| control.knob != send);
-            // Its children were removed with it, and go in this same frame.
-            bus.parent.take_if(|parent| *parent == gone);
-            outbox.push(Command::Bus(index, BusEdit::Forget(gone)));
-        }
-        for (_, effect) in self.effects.iter_mut() {
-            effect.side_chain.take_if(|bus| *bus == gone);
-        }
-        for (_, overlay) in &mut self.overlays {
-            overlay.settings.retain(|&(bus, knob, _)| bus != gone && knob != send);
-        }
-        outbox.extend([Command::SetBus(gone, None), Command::Order(self.order.as_slice().into())]);
-    }
-
-    pub(super) fn derive_states(&mut self, now: i64) {
-        let gone = BusState {
-            gain: 0.0,
-            paused: false,
-            speed: 1.0,
-            parent: None,
-            voice_limit: 0,
-            removed: true,
-        };
-        self.states.clear();
-        self.states.resize(self.buses.len(), gone);
-        for &index in self.order.iter().rev() {
-            let bus = &self.buses[index];
-            let above =
-                bus.parent.map_or(BusState { gain: 1.0, ..gone }, |parent| self.states[parent]);
-            let sent: f32 =
-                bus.sends().map(|(to, send)| send.peak_from(now) * self.states[to].gain).sum();
-            let faders = bus
-                .controls
-                .iter()
-                .filter(|control| matches!(control.knob, Knob::Volume | Knob::Gate));
-            let fader: f32 = faders.map(|control| control.sent.peak_from(now)).product();
-            self.states[index] = BusState {
-                gain: (fader * (above.gain + sent)).min(1e9),
-                paused: bus.paused || above.paused,
-                speed: (bus.speed * above.speed).clamp(1e-6, 1e6),
-                parent: bus.parent,
-                voice_limit: bus.voice_limit,
-                removed: bus.removed,
-            };
-        }
-        let is_solo = |index: usize| self.buses[index].solo && !self.buses[index].removed;
-        if self.order.iter().any(|&index| is_solo(index)) {
-            for &index in &self.order {
-                if !std::iter::successors(Some(index), |&bus| self.buses[bus].parent).any(is_solo) {
-                    self.states[index].gain = 0.0;
+    fn forget_gone_buses(&mut self, outbox: &mut Vec<Command>) {
+        let is_gone = |bus: usize| self.ids.id_at(bus).is_none();
+        for (index, bus) in self.buses.iter_mut().enumerate().filter(|&(index, _)| !is_gone(index))
+        {
+            bus.children.retain(|&child| !is_gone(child));
+            bus.overheard_by.retain(|&(_, by)| !is_gone(by));
+            bus.controls.retain(|control| match control.knob {
+                Knob::Send { to } if is_gone(to) => {
+                    outbox.push(Command::Bus(index, BusEdit::Forget(to)));
+                    false
                 }
+                _ => true,
+            });
+        }
+        let mut orphans = Vec::new();
+        for (id, effect) in self.effects.iter_mut() {
+            if is_gone(effect.bus) {
+                orphans.push(id);
+            } else if let Some(gone) = effect.side_chain.take_if(|bus| is_gone(*bus)) {
+                outbox.push(Command::Bus(effect.bus, BusEdit::Forget(gone)));
             }
         }
+        orphans.into_iter().for_each(|id| drop(self.effects.remove(id)));
+        self.wiring.is_stale = true;
     }
 }
 
 /// Marks the controls that a preset lies over.
 pub(super) fn touch(buses: &mut [Bus], overlay: &Overlay) {
-    for &(bus, knob, _) in &overlay.settings {
-        let controls = buses[bus].controls.iter_mut();
-        controls.filter(|control| control.knob == knob).for_each(|control| control.dirty = true);
-    }
-}
-
-impl Control {
-    /// Decides what to tell the mixer. A plain fade goes whole, so that it runs on through a
-    /// hitch. One under a preset is a product of ramps, and goes a frame at a time.
-    fn resolve(&mut self, bus: usize, overlays: &[(RawId, Overlay)], now: i64, glide_frames: u32) {
-        let soon = now + i64::from(glide_frames);
-        let mut blended = None;
-        for (_, overlay) in
-            overlays.iter().filter(|(_, overlay)| overlay.weight.peak_from(now) > 0.0)
-        {
-            for &(.., setting) in
-                overlay.settings.iter().filter(|it| (it.0, it.1) == (bus, self.knob))
-            {
-                let under: f32 = blended.unwrap_or(self.own.at(soon));
-                let over =
-                    if self.knob == Knob::Volume { (under * setting).min(1e6) } else { setting };
-                let weight = overlay.weight.at(soon);
-                blended = Some(under * (1.0 - weight) + over * weight);
-            }
-        }
-        match blended {
-            Some(value) => self.sent.retarget(now, value, glide_frames, Easing::Linear),
-            None => {
-                self.sent = Ramp {
-                    start: now,
-                    frames: self.own.remaining(now),
-                    from: self.own.at(now),
-                    ..self.own
-                }
-            }
-        }
-        self.dirty = blended.is_some() && self.own.end() > soon;
+    for &(bus, knob) in &overlay.controls {
+        buses[bus].control(knob).into_iter().for_each(|control| control.dirty = true);
     }
 }

@@ -7,7 +7,6 @@ use crate::Fade;
 use crate::audio::buses::Bus;
 use crate::audio::effect::{Effect, EffectParam};
 use crate::audio::mixer::graph::{Knob, MASTER};
-use crate::audio::mixer::ramp::Ramp;
 use crate::audio::units::{is_gain, is_speed};
 use crate::audio::{BusId, EffectId, Preset, PresetId};
 use crate::error::error;
@@ -38,15 +37,17 @@ impl Audio {
     /// # Errors
     /// If the parent is stale, or there are 1,024 buses already.
     pub fn add_bus(&mut self, parent: BusId) -> Result<BusId> {
-        self.buses.add(parent).inspect(|_| self.sync_buses())
+        let (bus, index, state) = self.buses.add(parent, self.gauges.now())?;
+        self.sources.add_bus(index, state);
+        Ok(bus)
     }
 
     /// Fades out and removes a bus, the buses under it, and their effects and sources. The master
     /// cannot be removed.
     pub fn remove_bus(&mut self, bus: BusId) {
         if let Some(index) = self.bus("remove_bus", bus, self.buses.index(bus) != Some(MASTER)) {
-            self.buses.remove(index, self.gauges.now());
-            self.sync_buses();
+            let tick = self.tick();
+            self.buses.remove(index, tick, |bus| self.sources.stop_all_on(bus, tick));
         }
     }
 
@@ -75,16 +76,22 @@ impl Audio {
         self.change_bus("set_bus_soloed", bus, true, |bus| bus.solo = solo);
     }
 
-    /// Holds every source on or under a bus where it is. Tails of effects ring out. A change costs
-    /// one pass over all sources.
+    /// Stops or restarts the clock of a bus and of those under it. All that is timed there waits:
+    /// sounds, scheduled starts and stops, fades, queues and cooldowns. Tails of effects ring out.
     pub fn set_bus_paused(&mut self, bus: BusId, paused: bool) {
         self.change_bus("set_bus_paused", bus, true, |bus| bus.paused = paused);
     }
 
-    /// Multiplies the playback speed of every source on or under a bus, by 1/1,024 to 1,024, for
-    /// slow motion. A change costs one pass over all sources.
+    /// Sets how fast the clock of a bus and of those under it runs, 1/1,024 to 1,024, for slow
+    /// motion. Sounds change pitch with it, and all that is timed there follows.
     pub fn set_bus_speed(&mut self, bus: BusId, ratio: f32) {
         self.change_bus("set_bus_speed", bus, is_speed(ratio), |bus| bus.speed = ratio);
+    }
+
+    /// How fast a bus's clock runs from the next update on: the product of its speed and those of
+    /// the buses above it, or 0 if any of them is paused.
+    pub fn bus_rate(&self, bus: BusId) -> Option<f32> {
+        Some(self.buses.rate(self.buses.index(bus)?))
     }
 
     /// Limits the real voices on or under a bus. The rest stay virtual.
@@ -137,7 +144,8 @@ impl Audio {
 
     /// Fades an effect out and removes it.
     pub fn remove_effect(&mut self, effect: EffectId) {
-        self.rejections.found("remove_effect", self.buses.remove_effect(effect, self.gauges.now()));
+        let removed = self.buses.remove_effect(effect, self.tick());
+        self.rejections.found("remove_effect", removed);
     }
 
     /// Lets an effect listen to another bus, as a ducker listens to speech.
@@ -148,7 +156,8 @@ impl Audio {
         self.buses.set_side_chain(effect, bus)
     }
 
-    /// Sets an effect's parameter, gliding over 6 ms.
+    /// Sets an effect's parameter. A lone change takes 6 ms. Changes that come frame after frame
+    /// glide from one to the next, as they do for a bus's volume and its sends.
     pub fn set_param(&mut self, effect: EffectId, param: EffectParam, value: f32) {
         self.turn_param("set_param", effect, param, value, Fade::default());
     }
@@ -176,8 +185,8 @@ impl Audio {
     pub fn fade_preset(&mut self, preset: PresetId, weight: f32, fade: impl Into<Fade>) {
         let fade = fade.into();
         if self.rejections.valid("fade_preset", (0.0..=1.0).contains(&weight) && fade.is_valid()) {
-            let ramp = self.ramp(weight, fade);
-            self.rejections.found("fade_preset", self.buses.weigh_preset(preset, ramp));
+            let weighed = self.buses.weigh_preset(preset, weight, fade, self.gauges.now());
+            self.rejections.found("fade_preset", weighed);
         }
     }
 
@@ -189,10 +198,6 @@ impl Audio {
     fn bus(&mut self, call: &'static str, bus: BusId, valid: bool) -> Option<usize> {
         let index = self.rejections.found(call, self.buses.index(bus))?;
         self.rejections.valid(call, valid).then_some(index)
-    }
-
-    fn ramp(&self, to: f32, fade: Fade) -> Ramp {
-        Ramp::new(to, to, self.gauges.now(), self.format.ramp_frames(fade.duration), fade.easing)
     }
 
     fn change_bus(
@@ -209,7 +214,7 @@ impl Audio {
 
     fn turn(&mut self, call: &'static str, bus: BusId, knob: Knob, gain: f32, fade: Fade) {
         if let Some(index) = self.bus(call, bus, is_gain(gain) && fade.is_valid()) {
-            self.buses.turn(index, knob, self.ramp(gain, fade));
+            self.buses.turn(index, knob, gain, fade, self.tick());
         }
     }
 
@@ -235,7 +240,7 @@ impl Audio {
             return;
         };
         match spec.and_then(|spec| spec.encode(value)).filter(|_| fade.is_valid()) {
-            Some(encoded) => self.buses.turn(bus, knob, self.ramp(encoded, fade)),
+            Some(encoded) => self.buses.turn(bus, knob, encoded, fade, self.tick()),
             None => self.rejections.record(call, RejectReason::BadValue),
         }
     }

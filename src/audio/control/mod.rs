@@ -16,13 +16,14 @@ pub use buses::Meter;
 pub use stats::AudioStats;
 
 use super::buses::Buses;
+use super::cadence::Tick;
 use super::clock::{Clock, Reading};
 use super::config::{MAX_REAL_VOICES, MAX_VIRTUAL_VOICES};
 use super::device::Output;
 use super::mixer::protocol::{Gauges, Link, connect};
 use super::mixer::voices::VoiceSlots;
 use super::mixer::{Mixer, MixerParts};
-use super::sources::{Sources, Tick, slots_for};
+use super::sources::{Sources, slots_for};
 use super::{AudioConfig, AudioEvent, Format, SourceId};
 use crate::exclusive::Exclusive;
 use crate::stats::{Stage, span};
@@ -48,6 +49,7 @@ pub struct Audio {
     unpresented: Seconds,
     /// About how long a frame takes.
     glide_frames: u32,
+    updates: u64,
     rejections: Rejections,
     update_time: Seconds,
     deferred_updates: u64,
@@ -114,11 +116,11 @@ impl Audio {
             output: None,
             unpresented: Seconds::ZERO,
             glide_frames: format.frames_in_millis(16),
+            updates: 0,
             rejections: Rejections::default(),
             update_time: Seconds::ZERO,
             deferred_updates: 0,
         };
-        audio.sync_buses();
         audio.set_head(config.head.as_ref());
         (audio, mixer)
     }
@@ -163,17 +165,14 @@ impl Audio {
                 .min(self.format.frames_in_millis(100).into());
             self.glide_frames = (frames as u32).max(self.format.declick_frames());
         }
+        self.updates += 1;
         while let Some(report) = self.link.get().report() {
-            self.sources.take_report(report, self.gauges.now());
+            self.sources.take_report(report, self.tick());
         }
         let tick = Tick { dt: dt.as_f32(), ..self.tick() };
         let link = self.link.get();
         if link.flush() {
-            if let Some(states) = self.buses.publish(tick.now, tick.glide_frames, &mut link.outbox)
-            {
-                self.sources.follow_buses(states, tick);
-            }
-            self.sources.update(tick);
+            self.sources.update(self.buses.publish(tick, &mut link.outbox), tick);
             match link.outbox.is_empty() {
                 true => std::mem::swap(&mut link.outbox, &mut self.sources.voices.outbox),
                 false => link.outbox.append(&mut self.sources.voices.outbox),
@@ -207,15 +206,14 @@ impl Audio {
     /// Changes how many voices are mixed: 0 to 16,384. What keeps playing has no gap.
     pub fn set_real_voices(&mut self, cap: usize) {
         if self.rejections.valid("set_real_voices", cap <= MAX_REAL_VOICES) {
-            self.sources.voices.fit(cap);
-            self.sources.real_cap = cap;
+            self.sources.set_real_cap(cap);
         }
     }
 
     /// Changes how many sources in earshot are ranked, the real ones included.
     pub fn set_virtual_voices(&mut self, cap: usize) {
         if self.rejections.valid("set_virtual_voices", cap <= MAX_VIRTUAL_VOICES) {
-            self.sources.virtual_cap = cap;
+            self.sources.set_virtual_cap(cap);
         }
     }
 
@@ -227,13 +225,8 @@ impl Audio {
     }
 
     fn tick(&self) -> Tick {
-        Tick { now: self.gauges.now(), dt: 0.0, glide_frames: self.glide_frames }
-    }
-
-    /// Lets sources see a change in the tree of buses at once.
-    fn sync_buses(&mut self) {
-        let tick = self.tick();
-        self.sources.follow_buses(self.buses.states(tick.now), tick);
+        let Self { format, updates: number, glide_frames, .. } = *self;
+        Tick { format, number, now: self.gauges.now(), dt: 0.0, glide_frames }
     }
 
     /// The index of a source that a call with valid arguments is about.

@@ -3,15 +3,13 @@
 use std::ops::Range;
 
 use super::Audio;
-use crate::Fade;
 use crate::audio::mixer::graph::MASTER;
-use crate::audio::mixer::playhead::FRACTION_BITS;
-use crate::audio::mixer::ramp::Ramp;
 use crate::audio::sound::route::ENDLESS;
-use crate::audio::sources::source::{Looping, Source};
+use crate::audio::sources::shaping::Looping;
+use crate::audio::sources::{Moment, Source};
 use crate::audio::units::{is_gain, is_speed};
 use crate::audio::{Cue, EndReason, SourceId, SourceState};
-use crate::{AudioTime, Easing, Seconds};
+use crate::{AudioTime, Fade, Seconds};
 
 /// # Sources
 impl Audio {
@@ -42,107 +40,79 @@ impl Audio {
         let bus = self
             .rejections
             .found(call, cue.bus.map_or(Some(MASTER), |bus| self.buses.index(bus)))?;
+        let tick = self.tick();
         self.rejections
             .valid(call, cue.is_valid())
-            .then(|| self.sources.play(cue, bus, reserved, self.gauges.now()))
+            .then(|| self.sources.play(cue, bus, reserved, tick))
     }
 
     /// Ends a source now, with a fade of 6 ms. One that has not begun is never heard.
     pub fn stop(&mut self, source: SourceId) {
         if let Some(index) = self.source("stop", source, true) {
-            self.sources.end(index, EndReason::Stopped, self.gauges.now());
+            let tick = self.tick();
+            self.sources.end(index, EndReason::Stopped, tick.now, tick);
         }
     }
 
     /// Fades a source to silence, then ends it.
     pub fn fade_out(&mut self, source: SourceId, fade: impl Into<Fade>) {
         let fade = fade.into();
-        let frames = self.format.ramp_frames(fade.duration);
-        self.change("fade_out", source, fade.is_valid(), |source, now| {
-            source.stop.retarget(now, 0.0, frames, fade.easing);
-            source.untold.stop = true;
-        });
+        self.change("fade_out", source, fade.is_valid(), |source, at| source.fade_out(fade, at));
     }
 
     /// Ends a source with a fade of 6 ms that reaches silence at `time`, or as soon after as it can.
     pub fn stop_at(&mut self, source: SourceId, time: AudioTime) {
-        let frames = self.format.declick_frames();
-        let start = self.format.frame_at(time) - i64::from(frames);
-        self.change("stop_at", source, time.elapsed().is_finite(), |source, now| {
-            source.stop =
-                Ramp::new(source.stop.at(now), 0.0, start.max(now), frames, Easing::Linear);
-            source.untold.stop = true;
-        });
+        let (frame, valid) = (self.format.frame_at(time), time.elapsed().is_finite());
+        self.change("stop_at", source, valid, |source, at| source.stop_at(frame, at));
     }
 
     /// Moves the start of a [scheduled](Cue::start_at) source. Once it has begun, this does nothing.
     pub fn reschedule(&mut self, source: SourceId, time: AudioTime) {
-        let Some(index) = self.source("reschedule", source, time.elapsed().is_finite()) else {
-            return;
-        };
-        let now = self.gauges.now();
-        if self.sources.all[index].is_pending(now) || self.sources.all[index].scheduled {
-            self.sources.schedule(
-                index,
-                time.max(self.format.time_at(now + self.sources.all[index].lead_frames)),
-                now,
-            );
-            self.sources.refile(index, now);
-        }
+        let (frame, valid) = (self.format.frame_at(time), time.elapsed().is_finite());
+        self.change("reschedule", source, valid, |source, at| source.reschedule(frame, at));
     }
 
-    /// Holds a source where it is, or lets it go on. A paused source costs nothing per frame.
+    /// Holds a source where it is, with its start, its fades and its stop, or lets it go on. A
+    /// paused source costs nothing per frame.
     pub fn set_paused(&mut self, source: SourceId, paused: bool) {
-        self.change("set_paused", source, true, |source, _| source.paused = paused);
+        self.change("set_paused", source, true, |source, at| source.set_paused(paused, at));
     }
 
     /// Silences a source, which keeps time. A muted source costs nothing per frame.
     pub fn set_muted(&mut self, source: SourceId, muted: bool) {
-        self.change("set_muted", source, true, |source, _| source.muted = muted);
+        self.change("set_muted", source, true, |source, _| source.set_muted(muted));
     }
 
-    /// Sets a source's gain, 0 to 1,000, without a click.
+    /// Sets a source's gain, 0 to 1,000, without a click. A lone change takes 6 ms. Changes that
+    /// come frame after frame glide from one to the next.
     pub fn set_volume(&mut self, source: SourceId, gain: f32) {
-        self.change("set_volume", source, is_gain(gain), |source, _| {
-            source.untold.volume |= source.volume != Ramp::steady(gain);
-            source.volume = Ramp::steady(gain);
-        });
+        self.change("set_volume", source, is_gain(gain), |source, _| source.set_volume(gain));
     }
 
     /// Fades a source's gain. The mixer runs the fade, so it stays smooth through a hitch.
     pub fn fade_volume(&mut self, source: SourceId, gain: f32, fade: impl Into<Fade>) {
         let fade = fade.into();
-        let frames = self.format.ramp_frames(fade.duration);
-        self.change("fade_volume", source, is_gain(gain) && fade.is_valid(), |source, now| {
-            source.volume.retarget(source.local(now), gain, frames, fade.easing);
-            source.untold.volume = true;
-        });
+        let valid = is_gain(gain) && fade.is_valid();
+        self.change("fade_volume", source, valid, |source, at| source.fade_volume(gain, fade, at));
     }
 
     /// Sets a source's playback speed, 1/1,024 to 1,024, gliding over one frame. A sound plays at
     /// most 64 of its frames for each of the output's.
     pub fn set_pitch(&mut self, source: SourceId, ratio: f32) {
-        if let Some(index) = self.source("set_pitch", source, is_speed(ratio)) {
-            self.sources.set_pitch(index, ratio, None, self.tick());
-        }
+        self.change("set_pitch", source, is_speed(ratio), |source, _| source.set_pitch(ratio));
     }
 
     /// Glides a source's playback speed, evenly in octaves. Each update moves it on.
     pub fn fade_pitch(&mut self, source: SourceId, ratio: f32, fade: impl Into<Fade>) {
-        let (fade, tick) = (fade.into(), self.tick());
-        if let Some(index) = self.source("fade_pitch", source, is_speed(ratio) && fade.is_valid()) {
-            let (from, frames) =
-                (self.sources.all[index].pitch.log2(), self.format.ramp_frames(fade.duration));
-            let ramp = Ramp::new(from, ratio.log2(), tick.now, frames, fade.easing);
-            self.sources.set_pitch(index, ratio, Some(ramp), tick);
-        }
+        let fade = fade.into();
+        let valid = is_speed(ratio) && fade.is_valid();
+        self.change("fade_pitch", source, valid, |source, at| source.fade_pitch(ratio, fade, at));
     }
 
     /// Sets a source's [priority](Cue::priority).
     pub fn set_priority(&mut self, source: SourceId, priority: u8) {
         if let Some(index) = self.source("set_priority", source, true) {
-            self.sources.emitters[index].priority = priority;
-            self.sources.reindex(index);
+            self.sources.change_emitter(index, |emitter| emitter.priority = priority);
         }
     }
 
@@ -150,12 +120,7 @@ impl Audio {
     /// one-shot finishes and a loop wraps.
     pub fn seek(&mut self, source: SourceId, time: impl Into<Seconds>) {
         let time = time.into();
-        self.change("seek", source, time >= Seconds::ZERO, |source, now| {
-            let unrolled = source.route.unroll(time.to_frames(source.rate_hz));
-            source.jump(now, |_| i128::from(unrolled) << FRACTION_BITS);
-            // It goes on from there when its voice is ready, and not before.
-            source.halted_at = Some(source.local(now));
-        });
+        self.change("seek", source, time >= Seconds::ZERO, |source, at| source.seek(time, at));
     }
 
     /// Makes a source loop until stopped, or finish this pass and play on to the end.
@@ -182,56 +147,52 @@ impl Audio {
 
     /// Whether a source exists and loops until it is stopped.
     pub fn is_looping(&self, source: SourceId) -> bool {
-        let index = self.sources.find(source);
-        index.is_some_and(|index| self.sources.all[index].looping.passes == ENDLESS)
+        self.sources.find(source).is_some_and(|index| self.sources.get(index).is_looping())
     }
 
     /// A source's [tag](Cue::tag).
     pub fn tag(&self, source: SourceId) -> Option<u64> {
-        Some(self.sources.all[self.sources.find(source)?].tag)
+        Some(self.sources.get(self.sources.find(source)?).tag)
     }
 
     /// How far into its sound a source is at [heard time](Self::heard_time), real or not.
     pub fn playhead(&self, source: SourceId) -> Option<Seconds> {
-        let source = &self.sources.all[self.sources.find(source)?];
-        let last = source.route.len() - 1;
-        let frame = source.route.run(self.heard_frame(source).min(last).max(0)).frame;
-        Some(Seconds::from_frames(frame.unwrap_or_default(), source.rate_hz))
+        self.as_heard(source).map(|(source, at)| source.playhead(at.time))
     }
 
     /// A source's RMS level at [heard time](Self::heard_time), times its volume but before
     /// distance and buses. It is known for virtual voices too, and so can open a jaw.
     pub fn loudness(&self, source: SourceId) -> Option<f32> {
-        let source = &self.sources.all[self.sources.find(source)?];
-        let content = self.sources.records.all[source.record as usize].content();
-        let frame =
-            source.route.run(self.heard_frame(source)).frame.filter(|_| source.halted_at.is_none());
-        let level = content.zip(frame).map_or(0.0, |(content, frame)| content.loudness_at(frame));
-        Some(level * source.volume.at(self.format.frame_at(self.clock.heard)))
+        self.as_heard(source).map(|(source, at)| source.loudness(&at))
     }
 
     /// When a source will end if nothing changes. `None` while it loops, is paused or is loading.
     pub fn end_time(&self, source: SourceId) -> Option<AudioTime> {
-        let (frame, _) = self.sources.join(self.sources.find(source)?, self.gauges.now())?;
+        let frame = self.sources.end_frame(self.sources.find(source)?, self.gauges.now())?;
         Some(self.format.time_at(frame))
     }
 
-    fn heard_frame(&self, source: &Source) -> i64 {
-        let heard = self.format.frame_at(self.clock.heard);
-        source.timing.playhead.frame_at(source.halted_at.unwrap_or(heard))
+    /// Whether a source waits for its start time or its turn, whatever else holds it.
+    #[cfg(feature = "animation")]
+    pub(crate) fn is_pending(&self, source: SourceId) -> bool {
+        let index = self.sources.find(source);
+        index.is_some_and(|index| self.sources.is_pending(index, self.gauges.now()))
     }
 
-    pub(super) fn change(
+    fn as_heard(&self, source: SourceId) -> Option<(&Source, Moment<'_>)> {
+        let (index, heard) = (self.sources.find(source)?, self.format.frame_at(self.clock.heard));
+        Some((self.sources.get(index), self.sources.moment(index, heard, self.tick())))
+    }
+
+    fn change(
         &mut self,
         call: &'static str,
         source: SourceId,
         valid: bool,
-        change: impl FnOnce(&mut Source, i64),
+        change: impl FnOnce(&mut Source, &Moment),
     ) {
         if let Some(index) = self.source(call, source, valid) {
-            let now = self.gauges.now();
-            change(&mut self.sources.all[index], now);
-            self.sources.refile(index, now);
+            self.sources.change(index, self.tick(), change);
         }
     }
 
@@ -242,9 +203,6 @@ impl Audio {
         valid: bool,
         change: impl FnOnce(&mut Looping),
     ) {
-        if let Some(index) = self.source(call, source, valid) {
-            change(&mut self.sources.all[index].looping);
-            self.sources.reroute(index, self.gauges.now());
-        }
+        self.change(call, source, valid, |source, at| source.reroute(change, at));
     }
 }

@@ -4,8 +4,9 @@ use glam::{Quat, Vec3};
 
 use super::Audio;
 use crate::Transform;
+use crate::audio::sources::emitter::is_position;
 use crate::audio::sources::listeners::{Listener, MAX_LISTENERS};
-use crate::audio::sources::source::{Shaping, is_position};
+use crate::audio::sources::shaping::Shaping;
 use crate::audio::{Cone, Falloff, Head, SourceId};
 
 /// # Space
@@ -13,22 +14,25 @@ use crate::audio::{Cone, Falloff, Head, SourceId};
 /// right and +Y up. Moves glide over one frame.
 impl Audio {
     /// Places listener 0, 1, 2 or 3, adding it if it is new. The scale is ignored. Each source is
-    /// heard once, by the listener that hears it loudest.
+    /// heard once, as loud as it is at the listener that hears it best. Between two listeners it
+    /// passes smoothly from the one's direction and Doppler shift to the other's.
     pub fn set_listener(&mut self, listener: usize, transform: Transform) {
         let transform = transform
             .checked()
             .filter(|it| is_position(it.translation.into()) && listener < MAX_LISTENERS);
         self.rejections.valid("set_listener", transform.is_some());
         if let Some(Transform { translation, rotation, .. }) = transform {
-            let listener = self.sources.listeners[listener].get_or_insert_with(Listener::default);
-            listener.position = Vec3::from(translation) * self.sources.metres_per_unit;
+            let position = Vec3::from(translation) * self.sources.metres_per_unit;
+            let listener =
+                self.sources.listeners_mut()[listener].get_or_insert_with(Listener::default);
+            listener.position = position;
             listener.to_local = Quat::from_array(rotation).conjugate();
         }
     }
 
     /// Says that a listener's move in this frame is a jump, which must cause no Doppler shift.
     pub fn teleport_listener(&mut self, listener: usize) {
-        let listener = self.sources.listeners.get_mut(listener).and_then(Option::as_mut);
+        let listener = self.sources.listeners_mut().get_mut(listener).and_then(Option::as_mut);
         if let Some(listener) = self.rejections.found("teleport_listener", listener) {
             listener.tracker.last_position = None;
         }
@@ -38,7 +42,7 @@ impl Audio {
     pub fn remove_listener(&mut self, listener: usize) {
         self.rejections.found(
             "remove_listener",
-            self.sources.listeners.get_mut(listener).and_then(Option::take),
+            self.sources.listeners_mut().get_mut(listener).and_then(Option::take),
         );
     }
 
@@ -75,14 +79,14 @@ impl Audio {
 
     /// Where a source is. `None` if it is not placed, or has ended.
     pub fn position(&self, source: SourceId) -> Option<[f32; 3]> {
-        let emitter = &self.sources.emitters[self.sources.find(source)?];
+        let emitter = self.sources.emitter(self.sources.find(source)?);
         emitter.placed.then(|| (emitter.position / self.sources.metres_per_unit).into())
     }
 
     /// Says that a source's move in this frame is a jump, which must cause no Doppler shift.
     pub fn teleport(&mut self, source: SourceId) {
         if let Some(index) = self.source("teleport", source, true) {
-            self.sources.voices.forget_position(self.sources.all[index].voice);
+            self.sources.teleport(index);
         }
     }
 
@@ -100,7 +104,7 @@ impl Audio {
     pub fn metres_to_listener(&self, position: impl Into<[f32; 3]>) -> Option<f32> {
         let position = Vec3::from(position.into()) * self.sources.metres_per_unit;
         self.sources
-            .listeners
+            .listeners()
             .iter()
             .flatten()
             .map(|listener| listener.position.distance(position))
@@ -110,8 +114,7 @@ impl Audio {
     /// Sets how a source fades with distance.
     pub fn set_falloff(&mut self, source: SourceId, falloff: Falloff) {
         if let Some(index) = self.source("set_falloff", source, falloff.is_valid()) {
-            self.sources.emitters[index].falloff = falloff;
-            self.sources.reindex(index);
+            self.sources.change_emitter(index, |emitter| emitter.falloff = falloff);
         }
     }
 
@@ -151,13 +154,10 @@ impl Audio {
 
     fn shape(&mut self, call: &'static str, source: SourceId, change: impl FnOnce(&mut Shaping)) {
         let Some(index) = self.source(call, source, true) else { return };
-        let (old, mut shaping) = (self.sources.all[index].shaping, self.sources.all[index].shaping);
+        let mut shaping = self.sources.get(index).shaping();
         change(&mut shaping);
         if self.rejections.valid(call, shaping.is_valid()) {
-            self.sources.all[index].shaping = shaping;
-            if (shaping.occlusion, shaping.cone) != (old.occlusion, old.cone) {
-                self.sources.refile(index, self.gauges.now());
-            }
+            self.sources.set_shaping(index, shaping, self.tick());
         }
     }
 }

@@ -3,9 +3,9 @@
 //! The mixer keeps one format for life, so that no playhead or effect has to change with the device.
 
 use crate::audio::mixer::format::{BLOCK, Channel, LANES};
+use crate::audio::mixer::gains::SpeakerGains;
 use crate::audio::mixer::kernels::{Cursor, Kernel, Resampler, padded};
 use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
-use crate::audio::mixer::ramp::SpeakerGains;
 use crate::audio::mixer::speakers::Speakers;
 use crate::audio::sound::Layout;
 use crate::audio::{Format, Mixer, Quality};

@@ -10,7 +10,7 @@ use glam::Vec3;
 
 use super::format::{BLOCK, Channel};
 use super::kernels::{FIR_STRIDE, Fir, Gain, add_filtered, add_scaled, padded};
-use super::protocol::Slot;
+use super::orders::Slot;
 use crate::audio::head::table::{HeadTable, add_weighted};
 use crate::simd::{Level, dispatch};
 

@@ -91,9 +91,7 @@ impl BusNode {
                 match asleep {
                     true if ramp.frames <= declick_frames => *current = Ramp::steady(ramp.to),
                     true => *current = ramp,
-                    false => {
-                        current.retarget(now, ramp.to, ramp.frames.max(declick_frames), ramp.easing)
-                    }
+                    false => current.merge(now, ramp, declick_frames),
                 }
             }
             BusEdit::AddEffect(_, rack) if self.effects.len() == MAX_EFFECTS_PER_BUS => {

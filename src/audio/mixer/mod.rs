@@ -4,9 +4,11 @@
 
 pub(crate) mod binaural;
 pub(crate) mod format;
+pub(crate) mod gains;
 pub(crate) mod graph;
 pub(crate) mod kernels;
 mod limiter;
+pub(crate) mod orders;
 pub(crate) mod playhead;
 pub(crate) mod protocol;
 pub(crate) mod rack;
@@ -139,7 +141,10 @@ impl Mixer {
             }
         }
         self.delivered += frames;
-        self.voices.retire(self.frame, &mut self.port.reports);
+        let reports = &mut self.port.reports;
+        self.voices.retire(self.frame, reports.slots(), |slot, tape| {
+            let _ = reports.push(Report::Ended(slot, tape));
+        });
 
         let nanos = called.elapsed().as_nanos() as u64;
         self.gauges.busy_nanos.fetch_add(nanos, Relaxed);

@@ -3,6 +3,8 @@
 //! Real and virtual voices share this integer arithmetic, which is why a voice that comes back
 //! resumes on the sample it would have reached.
 
+use std::ops::RangeInclusive;
+
 /// Positions and steps carry this many bits of fraction.
 pub(crate) const FRACTION_BITS: u32 = 32;
 /// One frame of the sound for each frame of output.
@@ -10,12 +12,15 @@ pub(crate) const UNIT_STEP: i64 = 1 << FRACTION_BITS;
 /// The most frames of a sound that one frame of output can pass.
 pub(crate) const MAX_STEP: i64 = 64;
 
+/// The steps that a voice can play at.
+pub(crate) const STEPS: RangeInclusive<i64> = UNIT_STEP >> 12..=UNIT_STEP * MAX_STEP;
+
 /// A frame that is thousands of years off, and still leaves room to add to.
 const NEVER: i128 = 1 << 58;
 
 /// The fixed-point step for a playback ratio.
 pub(crate) fn step_from_ratio(ratio: f64) -> i64 {
-    ((ratio * UNIT_STEP as f64).round() as i64).clamp(UNIT_STEP >> 12, UNIT_STEP * MAX_STEP)
+    ((ratio * UNIT_STEP as f64).round() as i64).clamp(*STEPS.start(), *STEPS.end())
 }
 
 /// A position in unrolled frames, moving at a step that may be gliding to another.
@@ -42,8 +47,22 @@ pub(crate) struct Motion {
 }
 
 impl Playhead {
-    pub fn new(anchor: i64, position: i128, step: i64) -> Self {
+    pub const fn new(anchor: i64, position: i128, step: i64) -> Self {
         Self { anchor, position, step, slope: 0, glide_frames: 0, target: step }
+    }
+
+    /// One whose step glides to `target`.
+    pub fn gliding(anchor: i64, position: i128, step: i64, target: i64, frames: u32) -> Self {
+        if frames == 0 || step == target {
+            return Self::new(anchor, position, target);
+        }
+        let slope = (target - step) / i64::from(frames);
+        Self { anchor, position, step, slope, glide_frames: frames, target }
+    }
+
+    /// Moves every position by a fixed-point distance.
+    pub fn nudge(&mut self, distance: i128) {
+        self.position += distance;
     }
 
     /// The step that the playhead has or is gliding to.
@@ -102,24 +121,21 @@ impl Playhead {
             && self.motion(frame).position as u32 == 0
     }
 
-    /// Glides to another step. Before the anchor, the new step simply replaces the old.
-    pub fn retarget(&mut self, now: i64, target: i64, glide_frames: u32) {
-        let Motion { position, step, .. } = self.motion(now.max(self.anchor));
-        *self = if now < self.anchor || glide_frames == 0 || step == target {
-            Self::new(now.max(self.anchor), position, target)
-        } else {
-            let slope = (target - step) / i64::from(glide_frames);
-            Self { anchor: now, position, step, slope, glide_frames, target }
-        };
-    }
-
     /// The first output frame at which the playhead has reached an unrolled frame.
     pub fn reaches(&self, unrolled: i64) -> i64 {
-        let goal = i128::from(unrolled) << FRACTION_BITS;
+        self.reaches_position(i128::from(unrolled) << FRACTION_BITS)
+    }
+
+    /// The first output frame at which the playhead has reached a fixed-point position.
+    pub fn reaches_position(&self, goal: i128) -> i64 {
         let (mut before, mut after) = (self.anchor, self.glide_end());
         let steady_from = |frame: i64| {
             let Motion { position, step, .. } = self.motion(frame);
-            let frames = (goal - position + i128::from(step - 1)).div_euclid(step.into());
+            let distance = goal - position + i128::from(step - 1);
+            let frames = match step {
+                UNIT_STEP => distance >> FRACTION_BITS,
+                _ => distance.div_euclid(step.into()),
+            };
             (i128::from(frame) + frames).clamp(-NEVER, NEVER) as i64
         };
         if goal <= self.position {
@@ -146,8 +162,7 @@ mod tests {
         for _ in 0..50 {
             let [from, to] = [(); 2].map(|()| step_from_ratio(0.1 + random.f64() * 8.0));
             let glide = random.u32(1..300);
-            let mut playhead = Playhead::new(10, 12_345, from);
-            playhead.retarget(10, to, glide);
+            let playhead = Playhead::gliding(10, 12_345, from, to, glide);
             let (mut position, mut step) = (12_345_i128, from);
             let mut reached = None;
             for elapsed in 0..2_000 {

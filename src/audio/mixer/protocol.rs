@@ -11,85 +11,11 @@ use web_time::Instant;
 
 use super::binaural::{Aim, EarSlots};
 use super::graph::{BusEdit, BusNode};
-use super::playhead::Playhead;
+use super::orders::{Slot, Start, Timing, VoiceEdit};
 use super::rack::Rack;
-use super::ramp::{Ramp, SpeakerGains};
 use super::voices::VoiceSlots;
-use crate::Easing;
 use crate::audio::head::table::HeadTable;
 use crate::audio::sound::Tape;
-
-/// A place for a voice in the mixer.
-pub(crate) type Slot = u32;
-
-/// When a voice sounds, and where it is in its sound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Timing {
-    /// The first frame of output.
-    pub begin: i64,
-    pub playhead: Playhead,
-}
-
-impl Timing {
-    pub fn delay(&mut self, frames: i64) {
-        self.begin += frames;
-        self.playhead.anchor += frames;
-    }
-}
-
-/// How a voice starts.
-pub(crate) struct Start {
-    pub tape: Tape,
-    pub bus: usize,
-    pub channels: u8,
-    /// The sound's channels are summed and placed as one.
-    pub downmix: bool,
-    /// A decoder feeds it, and may fall behind.
-    pub streamed: bool,
-    /// The number of unrolled frames.
-    pub length: i64,
-    pub timing: Timing,
-    pub volume: Ramp,
-    /// It joins its sound midway, and so fades in.
-    pub midway: bool,
-    /// If the mixer is already past `begin`, it delays the voice instead of skipping into it.
-    pub waits: bool,
-    /// The game asked for this very frame, so missing it counts as late.
-    pub scheduled: bool,
-    pub serial: u32,
-}
-
-pub(crate) enum VoiceEdit {
-    Gains {
-        channel: u8,
-        gains: SpeakerGains,
-        frames: u32,
-    },
-    /// The low-pass filter's coefficient, where 1 passes everything.
-    Muffle {
-        coefficient: f32,
-        frames: u32,
-    },
-    Volume {
-        to: f32,
-        frames: u32,
-        easing: Easing,
-    },
-    Step {
-        target: i64,
-        frames: u32,
-        serial: u32,
-    },
-    /// Ignored once the voice has begun.
-    Retime {
-        timing: Timing,
-        serial: u32,
-    },
-    /// Fades out along a ramp, starting no earlier than now, and ends. A steady ramp cancels that.
-    FadeOut(Ramp),
-    /// Ends as fast as is free of clicks. A voice that has not begun is never heard.
-    Release,
-}
 
 pub(crate) enum Command {
     Start(Slot, Start),

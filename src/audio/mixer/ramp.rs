@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::format::MAX_CHANNELS;
 use crate::Easing;
 
 /// The longest ramp, so that frame offsets fit 32-bit lanes. It is over three hours at 48 kHz.
@@ -51,9 +50,20 @@ impl Ramp {
         *self = Self::new(self.at(now), to, now, frames, easing);
     }
 
-    /// The frames left after `now`.
-    pub fn remaining(&self, now: i64) -> u32 {
-        (self.end() - now).clamp(0, self.frames.into()) as u32
+    /// Takes on another ramp's end and shape, with no step at `now`. What is too far from it to
+    /// join in the time that is left takes `least_frames`.
+    pub fn merge(&mut self, now: i64, mut ramp: Self, least_frames: u32) {
+        let (current, frames) = (self.at(now), ramp.end() - now);
+        let left = 1.0 - Self { from: 0.0, to: 1.0, ..ramp }.at(now);
+        if current == ramp.at(now) && (ramp.frames >= least_frames || ramp.from == ramp.to) {
+            *self = ramp;
+        } else if ramp.start <= now && frames >= least_frames.into() && left > 0.01 {
+            ramp.from = if left == 1.0 { current } else { ramp.to + (current - ramp.to) / left };
+            *self = ramp;
+        } else {
+            let frames = frames.clamp(least_frames.into(), MAX_RAMP_FRAMES) as u32;
+            self.retarget(now, ramp.to, frames, Easing::Linear);
+        }
     }
 
     #[inline]
@@ -65,29 +75,5 @@ impl Ramp {
     #[inline]
     pub fn peak_from(&self, now: i64) -> f32 {
         self.at(now).max(self.to)
-    }
-}
-
-/// How loud one channel of a sound is in each speaker.
-pub(crate) type SpeakerGains = [f32; MAX_CHANNELS];
-
-/// Speaker gains that glide in a straight line: `target + slope * min(frame - end, 0)`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct GainRamps {
-    pub target: SpeakerGains,
-    pub slope: SpeakerGains,
-    pub end: i64,
-}
-
-impl GainRamps {
-    #[inline]
-    pub fn retarget(&mut self, now: i64, target: SpeakerGains, frames: u32) {
-        let offset = (now - self.end).min(0) as f32;
-        let per_frame = if frames == 0 { 0.0 } else { 1.0 / frames as f32 };
-        self.slope = std::array::from_fn(|speaker| {
-            (target[speaker] - (self.target[speaker] + self.slope[speaker] * offset)) * per_frame
-        });
-        self.target = target;
-        self.end = now + i64::from(frames);
     }
 }

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{Vec2, Vec3};
 
 use super::format::MAX_CHANNELS;
-use super::ramp::SpeakerGains;
+use super::gains::SpeakerGains;
 use crate::audio::sound::Layout;
 use crate::audio::sound::Speaker::{self, *};
 

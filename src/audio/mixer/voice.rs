@@ -2,12 +2,13 @@
 
 use super::binaural::{Aim, Binaural};
 use super::format::{BLOCK, Channel, Format, LANES, MAX_CHANNELS, Window};
+use super::gains::GainRamps;
 use super::kernels::{
     Cursor, Gain, Kernel, Resampler, add_panned, add_scaled, apply_ramp, padded, widen,
 };
-use super::playhead::{FRACTION_BITS, Motion};
-use super::protocol::{Slot, Start, Timing, VoiceEdit};
-use super::ramp::{GainRamps, Ramp};
+use super::orders::{Fader, Slot, Start, Timing, VoiceEdit};
+use super::playhead::{FRACTION_BITS, Motion, Playhead};
+use super::ramp::Ramp;
 use super::upcoming::Upcoming;
 use crate::Easing;
 use crate::audio::sound::{MAX_READ, Samples, Tape};
@@ -72,14 +73,16 @@ pub(crate) struct Voice {
     downmix: bool,
     streamed: bool,
     stalled: bool,
-    released: bool,
     pub tape: Tape,
     gains: [GainRamps; MAX_CHANNELS],
     channels: usize,
     length: i64,
     volume: Ramp,
+    rise: Ramp,
+    stop: Ramp,
+    /// These two only keep it from clicking.
     fade_in: Ramp,
-    fade_out: Ramp,
+    cut: Ramp,
     muffle: Ramp,
     muffle_states: [[f32; 2]; MAX_CHANNELS],
 }
@@ -89,11 +92,13 @@ pub(crate) const CALM_BYTES: usize = std::mem::offset_of!(Voice, gains) + size_o
 
 impl Voice {
     pub fn new(start: Start, now: i64, declick_frames: u32) -> Self {
-        let Start { tape, bus, downmix, streamed, length, mut timing, mut volume, .. } = start;
+        let Start { tape, bus, downmix, streamed, length, mut timing, .. } = start;
+        let (mut volume, mut rise) = (start.volume, start.rise);
         let late = (now - timing.begin).max(0);
         if start.waits {
             timing.delay(late);
             volume.start += late;
+            rise.start += late;
         }
         timing.begin = timing.begin.max(now);
         let skipped_in = late > 0 && !start.waits && timing.playhead.frame_at(now) > 0;
@@ -109,14 +114,15 @@ impl Voice {
             downmix,
             streamed,
             stalled: false,
-            released: false,
             ring_frames: 0,
             length,
             end: 0,
             calm: Calm { frames: 0..0, scale: 0.0, kernel: None },
             volume,
+            rise,
+            stop: Ramp::steady(1.0),
             fade_in,
-            fade_out: Ramp::steady(1.0),
+            cut: Ramp::steady(1.0),
             muffle: Ramp::steady(1.0),
             gains: Default::default(),
             muffle_states: Default::default(),
@@ -141,49 +147,48 @@ impl Voice {
             VoiceEdit::Muffle { coefficient, frames } => {
                 self.muffle.retarget(now, coefficient, glide(frames), Easing::Linear);
             }
-            VoiceEdit::Volume { to, frames, easing } => {
-                let frames = if frames <= declick_frames { glide(frames) } else { frames };
-                self.volume.retarget(now, to, frames, easing);
+            VoiceEdit::Volume { to, frames } => {
+                self.volume.retarget(now, to, glide(frames), Easing::Linear);
             }
-            VoiceEdit::Step { target, frames, serial } => {
-                self.timing.playhead.retarget(now, target, glide(frames));
+            VoiceEdit::Fade(fader, ramp) => {
+                let current = match fader {
+                    Fader::Volume => &mut self.volume,
+                    Fader::Rise => &mut self.rise,
+                    Fader::Stop => &mut self.stop,
+                };
+                match begun {
+                    true => current.merge(now, ramp, declick_frames),
+                    false => *current = ramp,
+                }
+                self.find_end();
+            }
+            VoiceEdit::Step { from, to, frames, serial } => {
+                let anchor = now.max(self.timing.playhead.anchor);
+                let position = self.timing.playhead.motion(anchor).position;
+                self.timing.playhead = Playhead::gliding(anchor, position, from, to, frames);
                 self.find_end();
                 return Some(serial);
             }
             VoiceEdit::Retime { mut timing, serial } => {
                 if !begun {
-                    timing.delay((now - timing.begin).max(0));
+                    let late = (now - timing.begin).max(0);
+                    timing.delay(late);
+                    self.rise.start += late;
                     self.fade_in.start += timing.begin - self.timing.begin;
-                    self.volume.start += timing.begin - self.timing.begin;
                     self.timing = timing;
                     self.find_end();
                 }
                 return Some(serial);
             }
-            VoiceEdit::FadeOut(mut ramp) if !self.released => {
-                let from = self.fade_out.at(now);
-                if ramp.to > 0.0 {
-                    ramp = Ramp::new(from, ramp.to, now, declick_frames, Easing::Linear);
-                } else if ramp.start <= now || from < 1.0 {
-                    let frames =
-                        (ramp.end() - now).clamp(declick_frames.into(), u32::MAX.into()) as u32;
-                    ramp = Ramp::new(
-                        from * ramp.at(now).max(f32::from(begun)),
-                        0.0,
-                        now,
-                        frames,
-                        ramp.easing,
-                    );
-                }
-                self.fade_out = ramp;
+            VoiceEdit::Cut(frame) if self.cut.to == 1.0 || self.cut.start >= now => {
+                self.cut = frame.map_or(Ramp::steady(1.0), |frame| {
+                    let from = frame.max(now);
+                    let frames = if from > self.timing.begin { declick_frames } else { 0 };
+                    Ramp::new(1.0, 0.0, from, frames, Easing::Linear)
+                });
                 self.find_end();
             }
-            VoiceEdit::FadeOut(_) => {}
-            VoiceEdit::Release => {
-                self.released = true;
-                self.fade_out.retarget(now, 0.0, glide(declick_frames), Easing::Linear);
-                self.find_end();
-            }
+            VoiceEdit::Cut(_) => {}
         }
         None
     }
@@ -203,8 +208,13 @@ impl Voice {
         let playhead = &self.timing.playhead;
         // The resampler rings on a little past the sound's last frame.
         let rung_out = playhead.reaches(self.length + Resampler::reach(playhead.target()));
-        self.end =
-            if self.fade_out.to == 0.0 { rung_out.min(self.fade_out.end()) } else { rung_out };
+        let faded = [&self.stop, &self.cut].into_iter().filter(|ramp| ramp.to == 0.0);
+        self.end = faded.map(Ramp::end).fold(rung_out, i64::min);
+    }
+
+    #[inline]
+    fn envelopes(&self) -> [Ramp; 5] {
+        [self.volume, self.rise, self.stop, self.fade_in, self.cut]
     }
 
     /// Works out when the voice will next need nothing but its resampler and its gains.
@@ -212,19 +222,15 @@ impl Voice {
         let playhead = &self.timing.playhead;
         let mut frames =
             self.timing.begin.max(playhead.glide_end()).max(self.muffle.end())..self.end;
-        for ramp in [&self.volume, &self.fade_in, &self.fade_out]
-            .into_iter()
-            .filter(|ramp| ramp.from != ramp.to)
-        {
+        let envelopes = self.envelopes();
+        for ramp in envelopes.iter().filter(|ramp| ramp.from != ramp.to) {
             match ramp.start > now {
                 true => frames.end = frames.end.min(ramp.start),
                 false => frames.start = frames.start.max(ramp.end()),
             }
         }
         frames.start = frames.start.max(now);
-        let scale = self.volume.at(frames.start)
-            * self.fade_in.at(frames.start)
-            * self.fade_out.at(frames.start);
+        let scale = envelopes.iter().map(|ramp| ramp.at(frames.start)).product();
         let kernel =
             (!playhead.is_unit_from(frames.start)).then(|| resampler.kernel(playhead.target()));
         let plain = self.channels == 1 && !self.streamed && self.muffle.to == 1.0;
@@ -309,8 +315,8 @@ impl Voice {
         if self.streamed {
             self.watch_stream(start, bench);
         }
-        let envelopes = [&self.volume, &self.fade_in, &self.fade_out];
-        let moving = envelopes.map(|ramp| ramp.moves_in(&window.block));
+        let envelopes = self.envelopes();
+        let moving = envelopes.each_ref().map(|ramp| ramp.moves_in(&window.block));
         let steady = envelopes.iter().zip(moving).filter(|(_, moving)| !moving);
         let scale: f32 = steady.map(|(ramp, _)| ramp.at(start)).product();
         let muffled = self.muffle.moves_in(&window.block) || self.muffle.at(start) < 1.0;
@@ -322,7 +328,6 @@ impl Voice {
         self.resample(kernel, start, len, bench);
         // Cut the ringing off on its own frame, wherever the window ends.
         let heard = len.min((self.end - start).min(BLOCK as i64) as usize);
-        let envelopes = [self.volume, self.fade_in, self.fade_out];
         for (channel, samples) in bench.resampled[..self.placed_channels()].iter_mut().enumerate() {
             let samples = &mut samples[..padded(len)];
             if muffled {

@@ -1,12 +1,11 @@
 //! The mixer's voices, and the order in which they are summed.
 
-use rtrb::Producer;
-
 use super::format::Window;
 use super::graph::Graph;
-use super::protocol::{Report, Slot};
+use super::orders::Slot;
 use super::upcoming::Upcoming;
 use super::voice::{CALM_BYTES, Voice, Workbench};
+use crate::audio::sound::Tape;
 
 /// How many voices before its turn a voice's memory is asked for.
 const FETCH_AHEAD: usize = 3;
@@ -71,16 +70,16 @@ impl VoiceSlots {
         }
     }
 
-    /// Hands back the voices that have ended by `now`, as far as the ring has room.
-    pub fn retire(&mut self, now: i64, reports: &mut Producer<Report>) {
+    /// Hands back the voices that have ended by `now`, as many as there is room for.
+    pub fn retire(&mut self, now: i64, mut room: usize, mut hand_back: impl FnMut(Slot, Tape)) {
         // Those that find no room are met again by the next render.
         if !std::mem::take(&mut self.any_gone) {
             return;
         }
         self.playing.retain(|&(slot, _)| {
-            let ended = self.slots[slot as usize]
-                .take_if(|voice| voice.gone() <= now && !reports.is_full());
-            ended.map(|voice| reports.push(Report::Ended(slot, voice.tape))).is_none()
+            let ended = self.slots[slot as usize].take_if(|voice| voice.gone() <= now && room > 0);
+            room -= usize::from(ended.is_some());
+            ended.map(|voice| hand_back(slot, voice.tape)).is_none()
         });
     }
 }

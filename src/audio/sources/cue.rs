@@ -5,26 +5,16 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::SourceId;
+use super::emitter::is_position;
 use super::falloff::{Cone, Falloff};
-use super::source::{Looping, Shaping};
+use super::id::SourceId;
+use super::limit::{Limit, Limits, Steal};
+use super::shaping::{Looping, Shaping};
 use crate::Fade;
 use crate::audio::sound::route::ENDLESS;
 use crate::audio::units::{is_gain, is_speed};
 use crate::audio::{BusId, Sound};
 use crate::{AudioTime, Seconds};
-
-/// What gives way when a cue is at its [limit](Cue::limit).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Steal {
-    /// The source that was played first.
-    Oldest,
-    /// The least audible source, which may be the new one.
-    Quietest,
-    /// The new source.
-    Refuse,
-}
 
 /// What a source does while it has no real voice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,8 +76,7 @@ pub struct Cue {
     pub(crate) lead: Seconds,
     pub(crate) late: Late,
     pub(crate) inaudible: Inaudible,
-    pub(crate) limit: Option<(usize, Steal)>,
-    pub(crate) cooldown: Seconds,
+    pub(super) limits: Limits,
     pub(crate) group: Option<u32>,
     pub(crate) muted: bool,
     pub(crate) paused: bool,
@@ -123,8 +112,7 @@ impl Cue {
             lead: Seconds::ZERO,
             late: Late::default(),
             inaudible: Inaudible::default(),
-            limit: None,
-            cooldown: Seconds::ZERO,
+            limits: Limits::NONE,
             group: None,
             muted: false,
             paused: false,
@@ -277,19 +265,20 @@ impl Cue {
         Self { skip: time.into(), ..self }
     }
 
-    /// Rises from silence.
+    /// Rises from silence. This multiplies the volume, which can be set or faded meanwhile.
     pub fn fade_in(self, fade: impl Into<Fade>) -> Self {
         Self { fade_in: fade.into(), ..self }
     }
 
     /// Starts on the sample nearest to a time. For that to hold, the time must not be before
-    /// [`Audio::next_time`](crate::audio::Audio::next_time) when the next update ends.
+    /// [`Audio::next_time`](crate::audio::Audio::next_time) when the next update ends. From
+    /// that update on it waits on its bus's clock, so a pause or slow motion puts it off.
     pub fn start_at(self, time: AudioTime) -> Self {
         Self { when: When::At(time), ..self }
     }
 
-    /// Starts early, so that it is this point in the sound that lands on the start time or marker.
-    /// Give it the loudest moment, and a whoosh peaks at the strike.
+    /// Starts early, so that it is this point in the sound that lands on the start time, the
+    /// marker or the end of the source that it [follows](Self::after). Give it the loudest moment, and a whoosh peaks at the strike.
     pub fn lead(self, time: impl Into<Seconds>) -> Self {
         Self { lead: time.into(), ..self }
     }
@@ -304,7 +293,8 @@ impl Cue {
         Self { late, ..self }
     }
 
-    /// Starts as another source ends, with no gap. If that has already ended, starts at once.
+    /// Starts as another source ends, with no gap. If that has already ended, starts at once. If
+    /// it is taken out of a queue, this one follows the one before it.
     pub fn after(self, source: SourceId) -> Self {
         Self { when: When::After(source), ..self }
     }
@@ -314,15 +304,38 @@ impl Cue {
         Self { inaudible, ..self }
     }
 
-    /// Allows only so many sources of this sound at once. Cues with a limit whose first sound is
-    /// the same are counted together.
-    pub fn limit(self, sources: usize, steal: Steal) -> Self {
-        Self { limit: Some((sources, steal)), ..self }
+    /// Puts the cue under a [`Limit`], besides any that it is under already.
+    pub fn limited_by(mut self, limit: Limit) -> Self {
+        self.limits.add(limit);
+        self
     }
 
-    /// Refuses to play this soon after a cue with a cooldown and the same first sound.
-    pub fn cooldown(self, time: impl Into<Seconds>) -> Self {
-        Self { cooldown: time.into(), ..self }
+    /// A short way to a [`Limit`] on the number of sources, which is shared by every cue that
+    /// calls this and has the same first sound.
+    pub fn limit(mut self, sources: usize, steal: Steal) -> Self {
+        self.limits.own = self.limits.own.with_count(sources, steal);
+        self
+    }
+
+    /// A short way to a [cooldown](Limit::cooldown), which is shared by every cue that calls this
+    /// and has the same first sound.
+    pub fn cooldown(mut self, time: impl Into<Seconds>) -> Self {
+        self.limits.own = self.limits.own.cooldown(time);
+        self
+    }
+
+    /// Says who makes the sound, by any number the game likes, for limits that hold
+    /// [for each emitter](Limit::per_emitter). Cues that name none count as one emitter. A cue
+    /// that is played on a node or a marker has that node or character, unless it names another.
+    pub fn emitter(mut self, emitter: u64) -> Self {
+        self.limits.emitter = Some(emitter);
+        self
+    }
+
+    #[cfg(feature = "animation")]
+    pub(crate) fn or_emitter(mut self, emitter: u64) -> Self {
+        self.limits.emitter.get_or_insert(emitter);
+        self
     }
 
     /// Ties sources together, as the stems of a piece of music are, under any number the game
@@ -355,12 +368,13 @@ impl Cue {
         !self.sounds().is_empty()
             && within(&self.volume, is_gain)
             && within(&self.pitch, is_speed)
-            && self.position.is_none_or(super::source::is_position)
+            && self.position.is_none_or(is_position)
             && self.falloff.is_valid()
             && self.shaping.is_valid()
+            && self.limits.is_valid()
             && self.looping.passes > 0
             && self.looping.region.is_none_or(|(start, end)| start < end)
-            && [self.skip, self.lead, self.cooldown, self.fade_in.duration]
+            && [self.skip, self.lead, self.fade_in.duration]
                 .iter()
                 .all(|time| *time >= Seconds::ZERO)
             && !matches!(self.when, When::At(time) if !time.elapsed().is_finite())

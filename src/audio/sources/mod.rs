@@ -1,242 +1,266 @@
 //! Sources, and the choice among them of virtual and real voices.
 //!
 //! A frame touches only the sources that changed, whose timers are due, or that are loud enough to
-//! be ranked. Every other source is a closed form of time that nobody evaluates.
+//! be ranked. Every other source is a closed form of its bus's time that nobody evaluates.
+//!
+//! Each part owns its data and reads the scene. Only [`Sources`] joins them.
 
-mod admission;
-mod content;
+mod chain;
 mod cue;
 mod cull;
+pub(crate) mod emitter;
 mod falloff;
-mod index;
-mod lifecycle;
+mod id;
+mod limit;
 pub(crate) mod listeners;
-mod pitch;
 mod placement;
 mod play;
 mod publish;
-mod queue;
+mod queues;
+mod rations;
 mod records;
-mod scan;
-pub(crate) mod source;
+mod scene;
+mod scheduler;
+pub(crate) mod shaping;
+mod source;
+mod spatial;
 mod state;
-mod timers;
+mod tell;
+mod timeline;
+mod update;
 mod voices;
-
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
-pub use cue::{Cue, Inaudible, Late, Steal};
+pub use cue::{Cue, Inaudible, Late};
 pub use falloff::{Cone, Falloff};
+pub use id::SourceId;
+pub use limit::{Limit, Steal};
+pub(crate) use source::{Moment, Source};
 pub use state::SourceState;
 pub(crate) use voices::slots_for;
 
 use super::buses::BusState;
+use super::cadence::Tick;
 use super::mixer::format::Format;
-use super::mixer::ramp::Ramp;
+use super::mixer::graph::MASTER;
 use super::sound::Loaders;
-use super::{AudioConfig, AudioEvent};
+use super::sound::route::ENDLESS;
+use super::{AudioConfig, AudioEvent, EndReason};
 use crate::events::EventQueue;
-use crate::id::{IdTable, RawId, define_id};
-use crate::simd::Level;
-use cull::Ranking;
-use index::Index;
+use cull::Culler;
+use emitter::{Emitter, Place};
 use listeners::Listeners;
-use records::Records;
-use source::{Emitter, Source};
+use queues::Queues;
+use rations::Rations;
+use scene::Scene;
+use scheduler::Scheduler;
+use shaping::Shaping;
 use voices::RealVoices;
 
-define_id! {
-    /// A source: one playing of a sound, whether or not it has a voice.
-    SourceId
-}
-
-impl SourceId {
-    /// An id for [`Audio::play_as`](super::Audio::play_as). Any thread can make one, and so name a
-    /// source before the game's thread has played it.
-    pub fn unique() -> Self {
-        static RESERVED: AtomicU64 = AtomicU64::new(0);
-        Self::from_bits(
-            RESERVED.fetch_add(1, Ordering::Relaxed).rotate_left(32) | u64::from(RESERVED_BIT),
-        )
-    }
-
-    pub(crate) fn is_reserved(self) -> bool {
-        self.0.index & RESERVED_BIT != 0
-    }
-}
-
-/// No table's index reaches this.
-const RESERVED_BIT: u32 = 1 << 31;
-
-/// Sources that are real together or not at all.
-#[derive(Debug)]
-struct Group {
-    number: u32,
-    members: Vec<u32>,
-}
-
-/// One update's moment and length.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tick {
-    /// The frame at which this update's commands take effect.
-    pub now: i64,
-    /// Game time since the last update, in seconds.
-    pub dt: f32,
-    /// About how long until the next update's commands take effect.
-    pub glide_frames: u32,
-}
+/// A sound ranks as at least this loud, so that a faint one still plays when it is alone.
+const LEAST_LEVEL: f32 = 1e-3;
 
 pub(crate) struct Sources {
-    format: Format,
-    level: Level,
-    offline: bool,
-    pub metres_per_unit: f32,
-    pub real_cap: usize,
-    pub virtual_cap: usize,
-
-    ids: IdTable,
-    reserved_ids: HashMap<SourceId, u32>,
-    pub emitters: Vec<Emitter>,
-    pub all: Vec<Source>,
-    pub records: Records,
-    index: Index,
-    groups: Vec<Group>,
-    pub listeners: Listeners,
-    buses: Vec<BusState>,
-
-    /// Sources that start, resume or finish loading at the next cull.
-    cued: Vec<RawId>,
-    /// Sources whose scheduled start is near.
-    due: Vec<RawId>,
-    /// Sources that start when another ends, and those others.
-    queued: Vec<(RawId, SourceId)>,
-    /// Pitches on their way, in octaves.
-    glides: Vec<(RawId, Ramp)>,
-    timers: BinaryHeap<Reverse<(i64, u32)>>,
-
-    ranking: Ranking,
+    scene: Scene,
+    scheduler: Scheduler,
+    queues: Queues,
+    rations: Rations,
+    culler: Culler,
     pub voices: RealVoices,
     pub loaders: Loaders,
     pub events: EventQueue<AudioEvent>,
+
+    pub metres_per_unit: f32,
     pub late_starts: u64,
     random: fastrand::Rng,
-    plays: u64,
+    plays: u32,
+    /// Limits are being applied, so a start that a queue moves must be put to them again.
+    is_planning: bool,
+
+    // Kept between frames, so that a warm one does not allocate.
+    buffer: Vec<(i64, u32, usize)>,
+    old_buses: Vec<BusState>,
+    unready_groups: Vec<u32>,
 }
 
 impl Sources {
     pub fn new(config: &AudioConfig, format: Format, offline: bool) -> Self {
-        fn list<T>() -> Vec<T> {
-            Vec::with_capacity(512)
-        }
-        Self {
-            format,
-            level: Level::best(),
-            offline,
-            metres_per_unit: config.units_per_metre.recip(),
-            real_cap: config.real_voices,
-            virtual_cap: config.virtual_voices,
-            ids: IdTable::default(),
-            reserved_ids: HashMap::new(),
-            emitters: Vec::new(),
-            all: Vec::new(),
-            records: Records::default(),
-            index: Index::default(),
-            groups: Vec::new(),
-            listeners: Listeners::default(),
-            buses: Vec::new(),
-            cued: list(),
-            due: list(),
-            queued: Vec::new(),
-            glides: Vec::new(),
-            timers: list().into(),
-            ranking: Ranking::new(),
-            voices: RealVoices::new(config.real_voices, format),
+        let mut sources = Self {
+            scene: Scene::default(),
+            scheduler: Scheduler::new(),
+            queues: Queues::default(),
+            rations: Rations::default(),
+            culler: Culler::new(config.real_voices, config.virtual_voices),
+            voices: RealVoices::new(config.real_voices, format, offline),
             loaders: Loaders::new(config.threads && !offline),
             events: EventQueue::default(),
+            metres_per_unit: config.units_per_metre.recip(),
             late_starts: 0,
             random: fastrand::Rng::with_seed(config.seed),
             plays: 0,
+            is_planning: false,
+            buffer: Vec::with_capacity(1_024),
+            old_buses: Vec::new(),
+            unready_groups: Vec::new(),
+        };
+        sources.add_bus(MASTER, BusState::OUTPUT);
+        sources
+    }
+
+    /// The one way to change a source. All that is derived from it is brought up to date.
+    #[inline]
+    pub fn change<R>(
+        &mut self,
+        index: usize,
+        tick: Tick,
+        change: impl FnOnce(&mut Source, &Moment) -> R,
+    ) -> R {
+        let (source, _, at) = self.scene.at(index, tick);
+        let result = change(source, &at);
+        self.refile(index, tick);
+        result
+    }
+
+    fn refile(&mut self, index: usize, tick: Tick) {
+        let (source, emitter, at) = self.scene.at(index, tick);
+        source.settle(&at);
+        let (time, volume) = (at.time, &source.timeline.volume);
+        let own = source.timeline.own(time);
+        let level = at.content.map_or(0.0, |content| content.level).max(LEAST_LEVEL);
+        source.ranked_volume = if source.muted { 0.0 } else { volume.peak_from(own) };
+        emitter.loudness = level * source.ranked_volume * source.shaping.occlusion_gain();
+        emitter.intricate =
+            source.shaping.cone.is_some() || volume.end() > own || source.stop.to == 0.0;
+        emitter.one_shot = source.route.len() < ENDLESS && source.looping.passes == 1;
+        match source.can_sound() && !source.timeline.is_pending(time) {
+            true => self.culler.index.put(&mut self.scene.emitters, index),
+            false => self.culler.index.remove(&mut self.scene.emitters, index),
+        }
+        self.scheduler.file(&self.scene, index, time);
+        self.queues.touch(&self.scene, index);
+    }
+
+    pub fn end(&mut self, index: usize, reason: EndReason, frame: i64, tick: Tick) {
+        let source = &mut self.scene.sources[index];
+        let slot = source.voice.take();
+        // The mixer knows where the sound runs out, and lets the resampler ring. But a voice that
+        // is out of date or is being replaced has another end, or none.
+        let is_current =
+            slot.is_some_and(|it| self.voices.is_told(it, source)) && !self.voices.has_tape(slot);
+        match reason == EndReason::Finished && is_current {
+            true => self.voices.leave(slot),
+            false => self.voices.release(slot),
+        }
+        let time = tick.format.time_at(frame.min(tick.now));
+        self.events.push(AudioEvent::Ended { source: source.id, tag: source.tag, reason, time });
+        self.culler.index.remove(&mut self.scene.emitters, index);
+        self.queues.remove(&self.scene, index);
+        self.scene.remove(index);
+    }
+
+    pub fn add_bus(&mut self, bus: usize, state: BusState) {
+        self.scene.set_bus(bus, state);
+        self.scheduler.add_bus(bus);
+    }
+
+    pub fn stop_all_on(&mut self, bus: usize, tick: Tick) {
+        while let Some(index) = self.scene.first_on_bus(bus) {
+            self.end(index, EndReason::Stopped, tick.now, tick);
         }
     }
 
     #[inline]
     pub fn find(&self, id: SourceId) -> Option<usize> {
-        match id.is_reserved() {
-            false => self.ids.index(id.0),
-            true => self.reserved_ids.get(&id).map(|&index| index as usize),
-        }
+        self.scene.find(id)
     }
 
-    fn group(&self, number: Option<u32>) -> Option<&Group> {
-        let number = number?;
-        self.groups.iter().find(|group| group.number == number)
+    pub fn get(&self, index: usize) -> &Source {
+        &self.scene.sources[index]
     }
 
-    fn raw_id(&self, index: usize) -> RawId {
-        self.ids.id_at(index).unwrap_or(RawId::DEAD)
+    pub fn emitter(&self, index: usize) -> &Emitter {
+        &self.scene.emitters[index]
+    }
+
+    pub fn listeners(&self) -> &Listeners {
+        &self.scene.listeners
+    }
+
+    pub fn listeners_mut(&mut self) -> &mut Listeners {
+        &mut self.scene.listeners
     }
 
     pub fn len(&self) -> usize {
-        self.ids.len()
+        self.scene.len()
     }
 
     pub fn virtual_voices(&self) -> usize {
-        self.ranking.virtual_voices
+        self.culler.virtual_voices
     }
 
     pub fn real_voices(&self) -> usize {
-        self.ranking.real_voices
+        self.culler.real_voices
+    }
+
+    pub fn set_real_cap(&mut self, cap: usize) {
+        self.voices.fit(cap);
+        self.culler.real_cap = cap;
+    }
+
+    pub fn set_virtual_cap(&mut self, cap: usize) {
+        self.culler.virtual_cap = cap;
     }
 
     pub fn reserve(&mut self, additional: usize) {
-        let total = self.len() + additional;
-        self.ids.reserve(additional);
-        self.emitters.reserve(total.saturating_sub(self.emitters.len()));
-        self.all.reserve(total.saturating_sub(self.all.len()));
-        self.timers.reserve(additional);
-        self.cued.reserve(additional);
+        self.scene.reserve(additional);
+        self.scheduler.reserve(self.len() + additional, additional);
+    }
+
+    /// Changes what only the cull reads of a source.
+    pub fn change_emitter(&mut self, index: usize, change: impl FnOnce(&mut Emitter)) {
+        change(&mut self.scene.emitters[index]);
+        if self.scene.emitters[index].place != Place::NOWHERE {
+            self.culler.index.put(&mut self.scene.emitters, index);
+        }
+    }
+
+    /// Most of a shaping is read only when a real voice is placed, and so costs nothing to set.
+    pub fn set_shaping(&mut self, index: usize, shaping: Shaping, tick: Tick) {
+        let old = std::mem::replace(&mut self.scene.sources[index].shaping, shaping);
+        if (shaping.occlusion, shaping.cone) != (old.occlusion, old.cone) {
+            self.refile(index, tick);
+        }
     }
 
     /// `position` is in metres.
     #[inline]
     pub fn move_to(&mut self, index: usize, position: Vec3) {
-        let emitter = &mut self.emitters[index];
+        let emitter = &mut self.scene.emitters[index];
         let moved = std::mem::replace(&mut emitter.position, position) != position;
         if emitter.placed && moved {
-            self.index.follow(&mut self.emitters, index);
+            self.culler.index.follow(&mut self.scene.emitters, index);
         } else if !emitter.placed {
-            emitter.placed = true;
-            self.reindex(index);
+            self.change_emitter(index, |emitter| emitter.placed = true);
         }
+    }
+
+    /// Keeps a jump in a source's position from being taken for motion.
+    pub fn teleport(&mut self, index: usize) {
+        self.voices.forget_position(self.scene.sources[index].voice);
     }
 
     /// Takes `offset`, in metres, from every position.
     pub fn shift_origin(&mut self, offset: Vec3) {
-        self.emitters.iter_mut().for_each(|emitter| emitter.position -= offset);
-        self.index.shift_origin(offset);
-        for listener in self.listeners.iter_mut().flatten() {
+        self.scene.emitters.iter_mut().for_each(|emitter| emitter.position -= offset);
+        self.culler.index.shift_origin(offset);
+        let listeners = self.scene.listeners.iter_mut().flatten();
+        let trackers = listeners.map(|listener| {
             listener.position -= offset;
-        }
-        let trackers = self.listeners.iter_mut().flatten().map(|listener| &mut listener.tracker);
+            &mut listener.tracker
+        });
         for tracker in trackers.chain(self.voices.trackers()) {
             tracker.last_position = tracker.last_position.map(|position| position - offset);
         }
-    }
-
-    /// Everything that a frame does to sources. The commands are left in `voices.outbox`.
-    pub fn update(&mut self, tick: Tick) {
-        self.refresh_sounds(tick.now);
-        self.glide_pitches(tick);
-        self.admit_cued(tick.now);
-        self.follow_queues(tick.now);
-        self.fire_timers(tick.now);
-        self.admit_due(tick.now);
-        self.cull(tick.now);
-        self.publish(tick);
-        self.dismiss_cued(tick.now);
     }
 }

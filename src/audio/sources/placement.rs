@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use crate::audio::head::RADIUS_M;
 use crate::audio::mixer::binaural::Aim;
-use crate::audio::mixer::ramp::SpeakerGains;
-use crate::audio::mixer::speakers::Speakers;
+use crate::audio::mixer::gains::SpeakerGains;
+use crate::audio::mixer::speakers::{Speakers, side_of};
 use crate::audio::sound::{Layout, Speaker};
 
 /// Within this distance a source passes smoothly through the listener instead of flipping sides.
@@ -26,7 +26,13 @@ pub(super) struct Placement {
 impl Placement {
     /// The gains of one channel. Where the channels are summed, those of the first serve the sum.
     #[inline]
-    pub fn gains(&self, speakers: &Speakers, channel: usize, layout: Layout) -> SpeakerGains {
+    pub fn gains(
+        &self,
+        speakers: &Speakers,
+        outputs: usize,
+        channel: usize,
+        layout: Layout,
+    ) -> SpeakerGains {
         let Some(direction) = self.direction else {
             return speakers.unplaced(channel, layout, self.pan).map(|gain| gain * self.gain);
         };
@@ -34,7 +40,10 @@ impl Placement {
             return speakers.placed(direction * (1.0 - self.spread)).map(|gain| gain * self.gain);
         }
         let share = if layout.is_lfe(channel) { 0.0 } else { self.share_at_point(layout) };
-        let (point, bed) = (speakers.placed(direction), self.bed(speakers, channel, layout));
+        let (point, mut bed) = (speakers.placed(direction), self.bed(speakers, channel, layout));
+        if outputs > 3 && self.spread > 0.0 {
+            wrap_around(&mut bed, speakers, outputs, layout);
+        }
         std::array::from_fn(|speaker| point[speaker] * share + bed[speaker])
     }
 
@@ -61,4 +70,20 @@ impl Placement {
         let summed = layout.channels() - usize::from(layout.has(Speaker::Lfe));
         self.gain * (1.0 - self.spread) / summed as f32
     }
+}
+
+/// Shares a channel that lies on one side with that side's speakers that the sound leaves empty.
+fn wrap_around(gains: &mut SpeakerGains, speakers: &Speakers, outputs: usize, layout: Layout) {
+    let mut heard = (0..outputs).filter(|&speaker| gains[speaker] > 0.0);
+    let (Some(own), None) = (heard.next(), heard.next()) else { return };
+    let side = side_of(own, outputs);
+    let is_empty = |speaker: usize| {
+        (0..layout.channels())
+            .all(|channel| speakers.unplaced(channel, layout, 0.0)[speaker] == 0.0)
+    };
+    let shares = |&speaker: &usize| {
+        speaker == own || side != 0.0 && side_of(speaker, outputs) == side && is_empty(speaker)
+    };
+    let gain = gains[own] / ((0..outputs).filter(shares).count() as f32).sqrt();
+    (0..outputs).filter(shares).for_each(|speaker| gains[speaker] = gain);
 }

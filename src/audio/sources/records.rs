@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::limit::new_identity;
 use crate::audio::Sound;
 use crate::audio::sound::{Content, Status, WeakSound, content_changes};
 
@@ -16,11 +17,9 @@ pub(crate) struct Record {
     /// The content changed in the latest refresh.
     pub replaced: bool,
     /// The number of the latest play that picked it as a variant.
-    pub last_pick: u64,
-    /// The frame at which its cooldown ends.
-    pub cool_from: i64,
-    /// The sources that count against its limit, oldest first.
-    pub limited: Vec<u32>,
+    last_pick: u64,
+    /// The identity of the limit of cues whose first sound it is.
+    pub identity: u64,
 }
 
 impl Record {
@@ -44,6 +43,7 @@ pub(crate) struct Records {
     free: Vec<u32>,
     sweep_at: usize,
     changes_seen: u64,
+    picks: u64,
 }
 
 impl Records {
@@ -60,8 +60,7 @@ impl Records {
             users: 0,
             replaced: false,
             last_pick: 0,
-            cool_from: i64::MIN,
-            limited: Vec::new(),
+            identity: new_identity(),
         };
         let number = self.free.pop().unwrap_or(self.all.len() as u32);
         match self.all.get_mut(number as usize) {
@@ -75,12 +74,33 @@ impl Records {
     /// Forgets the sounds that the game has dropped.
     fn sweep(&mut self) {
         self.numbers.retain(|_, &mut number| {
-            let record = &self.all[number as usize];
-            let kept = record.weak.is_alive() || !record.limited.is_empty();
+            let kept = self.all[number as usize].weak.is_alive();
             self.free.extend((!kept).then_some(number));
             kept
         });
         self.sweep_at = 2 * self.numbers.len() + 64;
+    }
+
+    /// Picks any sound but the one of these that was picked last.
+    pub fn pick<'a>(
+        &mut self,
+        sounds: &'a [Sound],
+        random: &mut fastrand::Rng,
+    ) -> (&'a Sound, u32) {
+        let [_, _, ..] = sounds else { return (&sounds[0], self.number_of(&sounds[0])) };
+        let mut last_pick = |sound| {
+            let record = self.number_of(sound);
+            self.all[record as usize].last_pick
+        };
+        let picks = sounds.iter().map(&mut last_pick).zip(0..).filter(|&(pick, _)| pick > 0);
+        let choice = match picks.max() {
+            Some((_, last)) => (last + random.usize(1..sounds.len())) % sounds.len(),
+            None => random.usize(..sounds.len()),
+        };
+        let record = self.number_of(&sounds[choice]);
+        self.picks += 1;
+        self.all[record as usize].last_pick = self.picks;
+        (&sounds[choice], record)
     }
 
     pub fn hold(&mut self, number: u32, sound: &Sound) -> &Record {

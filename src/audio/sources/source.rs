@@ -1,133 +1,55 @@
-//! What is kept for each source.
+//! One source, and the changes that it can go through. It knows nothing of other sources.
 
-use glam::Vec3;
-
-use super::SourceId;
 use super::cue::{Inaudible, Late};
-use super::falloff::{Cone, Falloff};
-use super::index::Place;
-use crate::audio::mixer::playhead::{FRACTION_BITS, Playhead};
-use crate::audio::mixer::protocol::{Slot, Timing};
-use crate::audio::mixer::ramp::Ramp;
+use super::id::SourceId;
+use super::limit::Limits;
+use super::shaping::{Looping, Shaping};
+use super::timeline::Timeline;
+use crate::audio::EndReason;
+use crate::audio::buses::clock::{BusClock, BusTime, Envelope, NEVER, bus_frames};
+use crate::audio::cadence::Tick;
+use crate::audio::mixer::orders::Slot;
+use crate::audio::mixer::playhead::{FRACTION_BITS, MAX_STEP, STEPS, UNIT_STEP};
 use crate::audio::sound::Content;
 use crate::audio::sound::route::{ENDLESS, Route};
+use crate::{Easing, Fade, Seconds};
 
-/// Whether a position is finite, and small enough that its square is too.
-#[inline]
-pub(crate) fn is_position(position: Vec3) -> bool {
-    position.abs().cmplt(Vec3::splat(1e12)).all()
+/// When a change is made, and what a source needs to know of the world then.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    pub tick: Tick,
+    /// Its bus's clock, and what that reads.
+    pub clock: &'a BusClock,
+    pub time: BusTime,
+    /// `None` while its sound is loading.
+    pub content: Option<&'a Content>,
 }
 
-/// What moving and ranking a source need, in one cache line.
-#[derive(Clone, Debug)]
-#[repr(align(64))]
-pub(crate) struct Emitter {
-    pub falloff: Falloff,
-    /// In metres.
-    pub position: Vec3,
-    /// The sound's own level, times the highest volume still to come, times occlusion.
-    pub loudness: f32,
-    pub place: Place,
-    /// The last pass of the cull that ranked it.
-    pub ranked_in: u32,
-    /// The last cull that chose it for a real voice.
-    pub chosen_in: u32,
-    pub bus: u16,
-    pub priority: u8,
-    /// How often it has been moved while in the grid.
-    pub moves: u8,
-    pub placed: bool,
-    /// It has a cone or a fade, so its audibility needs the [`Source`] too.
-    pub intricate: bool,
-    pub one_shot: bool,
-}
-
-/// What colours a source besides volume and distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shaping {
-    pub pan: f32,
-    pub spread: f32,
-    pub occlusion: f32,
-    pub air: f32,
-    pub doppler: f32,
-    pub cone: Option<Cone>,
-    pub facing: Vec3,
-    /// In the game's units.
-    pub velocity: Option<Vec3>,
-}
-
-impl Default for Shaping {
-    fn default() -> Self {
-        Self {
-            pan: 0.0,
-            spread: 0.0,
-            occlusion: 0.0,
-            air: 0.0,
-            doppler: 0.0,
-            cone: None,
-            facing: Vec3::NEG_Z,
-            velocity: None,
-        }
-    }
-}
-
-impl Shaping {
-    pub fn is_valid(&self) -> bool {
-        (-1.0..=1.0).contains(&self.pan)
-            && (0.0..=1.0).contains(&self.spread)
-            && (0.0..=1.0).contains(&self.occlusion)
-            && (0.0..=100.0).contains(&self.air)
-            && (0.0..=10.0).contains(&self.doppler)
-            && self.cone.is_none_or(|cone| cone.is_valid())
-            && self.facing.is_normalized()
-            && self.velocity.is_none_or(is_position)
-    }
-
-    /// The cone's gain toward a listener at this offset.
-    #[inline(never)]
-    pub fn cone_gain(&self, offset: Vec3) -> f32 {
-        self.cone
-            .zip(offset.try_normalize())
-            .map_or(1.0, |(cone, toward)| cone.gain(self.facing.dot(toward)))
-    }
-
-    #[inline]
-    pub fn occlusion_gain(&self) -> f32 {
-        1.0 - 0.75 * self.occlusion
-    }
-}
-
-/// The game's wishes for a route, which hold for whatever content the sound has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Looping {
-    pub passes: i64,
-    pub region: Option<(i64, i64)>,
-    pub reverse: bool,
-}
-
-impl Looping {
-    pub fn set_region(&mut self, frames: std::ops::Range<u64>) {
-        let clamp = |frame: u64| frame.min(ENDLESS as u64) as i64;
-        self.region = Some((clamp(frames.start), clamp(frames.end)));
-    }
-
-    /// A sound that is still loading has no end.
-    pub fn route(&self, content: Option<&Content>) -> Route {
-        let Some(content) = content.filter(|content| !content.is_live()) else {
-            return Route::once(ENDLESS);
+impl Moment<'_> {
+    /// A fade's length on the bus's clock. It never takes so few of the mixer's frames as to click.
+    pub(super) fn length_of(&self, fade: Fade) -> BusTime {
+        let format = self.tick.format;
+        let frames = match fade.duration.to_frames(format.rate_hz()) {
+            short if short < format.declick_frames().into() => short,
+            _ => format.ramp_frames(fade.duration).into(),
         };
-        let region = self.region.map(|(start, end)| start..end).or(content.loop_region.clone());
-        Route::new(content.frames, region.unwrap_or(0..content.frames), self.passes, self.reverse)
+        bus_frames(frames).max(self.clock.length_of(format.declick_frames().into()))
     }
 }
 
 /// What a real voice has yet to be told.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Untold {
+pub(super) struct Untold {
+    /// The volume was set, or sent fading.
+    pub level: bool,
     pub volume: bool,
-    pub step: bool,
-    pub timing: bool,
     pub stop: bool,
+    pub step: bool,
+    pub begin: bool,
+    /// Its bus's clock was set, so all that is timed falls on other frames.
+    pub clock: bool,
+    /// Its time stood still while the voice played on.
+    pub lag: bool,
     /// The voice plays the wrong frames, and must cross-fade into a new one.
     pub restart: bool,
 }
@@ -137,109 +59,336 @@ pub(crate) struct Source {
     /// The id that the game knows it by.
     pub id: SourceId,
     pub tag: u64,
-    pub record: u32,
-    /// The record that counts it against a limit.
-    pub limited_by: Option<u32>,
-    pub group: Option<u32>,
-    pub voice: Option<Slot>,
-    pub untold: Untold,
+    pub(super) record: u32,
+    pub(super) group: Option<u32>,
+    pub(super) limits: Limits,
+    pub(super) voice: Option<Slot>,
+    pub(super) untold: Untold,
 
-    pub looping: Looping,
-    pub route: Route,
+    pub(super) looping: Looping,
+    pub(super) route: Route,
     /// The rate of the frames that the playhead counts.
-    pub rate_hz: u32,
-    pub timing: Timing,
-    /// Changes with `timing`, so that a report of an older one is ignored.
-    pub serial: u32,
-    /// While this is set, the source's own time stands still at this frame.
-    pub halted_at: Option<i64>,
-    /// When it must next be looked at.
-    pub timer: i64,
+    pub(super) rate_hz: u32,
+    pub(super) timeline: Timeline,
     /// How many loop events it has raised, if it raises them.
-    pub loops_told: Option<i64>,
+    pub(super) loops_told: Option<i64>,
     /// How long before its start time it begins.
-    pub lead_frames: i64,
-
-    pub volume: Ramp,
-    /// The volume that the emitter's loudness stands for.
-    pub ranked_volume: f32,
+    pub(super) lead: BusTime,
     /// Falls to 0 where the source is to stop.
-    pub stop: Ramp,
-    pub pitch: f32,
-    pub doppler_ratio: f32,
-    pub shaping: Shaping,
+    pub(super) stop: Envelope,
+    /// Where a pause caught the stop. A stop that is given during a pause runs on.
+    pub(super) stop_held_at: Option<BusTime>,
+    /// Frames that the game has named since the last update. They are read off the bus's clock
+    /// again once this frame's pause and speed are known.
+    pub(super) start_frame: Option<i64>,
+    pub(super) stop_frame: Option<i64>,
+    /// The frame at which a limit is to end it, as things stand.
+    pub(super) cut: Option<(i64, EndReason)>,
 
-    pub inaudible: Inaudible,
-    pub late: Late,
-    pub muted: bool,
-    pub paused: bool,
-    pub loading: bool,
-    /// It follows a source whose end is not yet known.
-    pub awaiting: bool,
-    /// The game asked for its very start time, and no cull has seen it since.
-    pub scheduled: bool,
-    /// It waits where it is for a real voice.
-    pub parked: bool,
-    /// Whether it is on each of these lists.
-    pub cued: bool,
-    pub due: bool,
+    /// The volume that the emitter's loudness stands for.
+    pub(super) ranked_volume: f32,
+    pub(super) pitch: f32,
+    pub(super) doppler_ratio: f32,
+    pub(super) shaping: Shaping,
+
+    pub(super) inaudible: Inaudible,
+    pub(super) late: Late,
+    pub(super) muted: bool,
+    pub(super) gliding: bool,
+    /// At its bus's speed, its pitch is past what a voice can play, and is held back.
+    pub(super) strained: bool,
+    pub(super) loading: bool,
+    /// Its time stands still while the game has it paused, while it is parked for want of a real
+    /// voice, and while it waits for an update to set it going.
+    pub(super) paused: bool,
+    pub(super) parked: bool,
+    pub(super) waiting: bool,
+    /// This update set it going, so its voice must not skip into it.
+    pub(super) fresh: bool,
+    /// The game asked for its very start time, and no update has seen it since.
+    pub(super) scheduled: bool,
+    /// It starts where another source ends.
+    pub(super) queued: bool,
+    /// The frame at which its limits let it start.
+    pub(super) admitted_at: Option<i64>,
+    /// It had a real voice when its bus was paused.
+    pub(super) was_real: bool,
 }
 
+/// What the game can do to a source.
 impl Source {
-    /// The source's own time when the mixer's is `now`.
-    #[inline]
-    pub fn local(&self, now: i64) -> i64 {
-        self.halted_at.unwrap_or(now)
-    }
-
-    pub fn is_pending(&self, now: i64) -> bool {
-        self.timing.begin > self.local(now)
-    }
-
-    /// The unrolled frame that it has reached, or will start from.
-    pub fn unrolled(&self, now: i64) -> i64 {
-        let playhead = &self.timing.playhead;
-        playhead.frame_at(self.local(now).max(playhead.anchor))
-    }
-
-    pub fn timing_mut(&mut self) -> &mut Timing {
-        self.serial = self.serial.wrapping_add(1);
-        &mut self.timing
-    }
-
-    /// Lets time run again, from where it stood.
-    pub fn resume(&mut self, now: i64) {
-        self.parked = false;
-        if let Some(halted_at) = self.halted_at.take() {
-            self.delay(now - halted_at);
+    pub fn set_paused(&mut self, paused: bool, at: &Moment) {
+        match (std::mem::replace(&mut self.paused, paused), paused) {
+            (false, true) => self.stop_held_at = (self.stop.to == 0.0).then_some(at.time),
+            (true, false) => {
+                self.stop.start += self.stop_held_at.take().map_or(0, |held_at| at.time - held_at);
+                self.waiting = true;
+            }
+            _ => {}
         }
     }
 
-    pub fn delay(&mut self, frames: i64) {
-        self.timing_mut().delay(frames);
-        self.volume.start += frames;
+    pub fn set_muted(&mut self, muted: bool) {
+        self.muted = muted;
     }
 
-    /// Moves the playhead, by way of its fixed-point position, and has any voice follow.
-    pub fn jump(&mut self, now: i64, to: impl FnOnce(i128) -> i128) {
-        let old = self.timing.playhead;
-        let anchor = self.local(now).max(old.anchor);
-        let position =
-            to(old.motion(anchor).position).clamp(0, i128::from(ENDLESS) << FRACTION_BITS);
-        self.timing_mut().playhead = Playhead::new(anchor, position, old.target());
+    pub fn set_volume(&mut self, gain: f32) {
+        let level = Envelope::steady(gain);
+        if std::mem::replace(&mut self.timeline.volume, level) != level {
+            (self.untold.level, self.untold.volume) = (true, false);
+        }
+    }
+
+    pub fn fade_volume(&mut self, gain: f32, fade: Fade, at: &Moment) {
+        let own = self.timeline.own(at.time);
+        self.timeline.volume.retarget(own, gain, at.length_of(fade), fade.easing);
+        // One ramp cannot both jump to a level and fade on from it, but a new voice can.
+        self.untold.restart |= std::mem::take(&mut self.untold.level) && self.voice.is_some();
+        self.untold.volume = true;
+    }
+
+    pub fn set_pitch(&mut self, ratio: f32) {
+        (self.pitch, self.gliding) = (ratio, false);
+    }
+
+    pub fn fade_pitch(&mut self, ratio: f32, fade: Fade, at: &Moment) {
+        self.timeline.pitch = Envelope {
+            from: self.pitch.log2(),
+            to: ratio.log2(),
+            start: self.timeline.own(at.time),
+            length: at.length_of(fade),
+            easing: fade.easing,
+        };
+        self.gliding = true;
+    }
+
+    pub fn fade_out(&mut self, fade: Fade, at: &Moment) {
+        let from = self.leave_stop(at);
+        let length = at.length_of(fade);
+        self.stop = Envelope { from, to: 0.0, start: at.time, length, easing: fade.easing };
+    }
+
+    pub fn stop_at(&mut self, frame: i64, at: &Moment) {
+        let from = self.leave_stop(at);
+        let soonest = at.tick.now + i64::from(at.tick.format.declick_frames());
+        let end = at.clock.ahead(at.tick.now, frame.max(soonest));
+        // A fade that is under way goes on, to reach silence then.
+        let start = if from < 1.0 { at.time } else { end };
+        self.stop = Envelope { from, to: 0.0, start, length: end - start, easing: Easing::Linear };
+        self.stop_frame = Some(frame);
+    }
+
+    /// Gives up the stop that it had, and gives the level that that had come to.
+    fn leave_stop(&mut self, at: &Moment) -> f32 {
+        let declick = at.clock.length_of(at.tick.format.declick_frames().into());
+        // The voice is already fading for a stop that no longer comes.
+        self.untold.restart |= !self.untold.stop
+            && self.stop.length == 0
+            && (at.time..at.time + declick).contains(&self.stop.start);
+        (self.stop_frame, self.untold.stop) = (None, true);
+        self.stop.at(self.stop_held_at.take().unwrap_or(at.time))
+    }
+
+    /// Moves the start of a source that has not begun, to no sooner than it can still make.
+    pub fn reschedule(&mut self, frame: i64, at: &Moment) {
+        if self.scheduled || self.timeline.is_pending(at.time) {
+            let lead_frames = (self.lead + at.clock.length_of(1) - 1) / at.clock.length_of(1);
+            self.start_at(frame.max(at.tick.now.saturating_add(lead_frames)), at);
+        }
+    }
+
+    pub fn seek(&mut self, time: Seconds, at: &Moment) {
+        let unrolled = self.route.unroll(time.to_frames(self.rate_hz));
+        if self.scheduled && !self.timeline.is_pending(at.time) {
+            (self.scheduled, self.start_frame) = (false, None);
+        }
+        self.jump(at, |_| i128::from(unrolled) << FRACTION_BITS);
+        // It goes on from there when its voice is ready, and not before.
+        self.waiting = true;
+    }
+
+    /// Changes how it loops, and leaves it on the frame of its sound that it had reached.
+    pub fn reroute(&mut self, change: impl FnOnce(&mut Looping), at: &Moment) {
+        change(&mut self.looping);
+        let route = self.looping.route(at.content);
+        if route != self.route {
+            let unrolled = self.timeline.unrolled(self.changes_from(at));
+            let frame = std::mem::replace(&mut self.route, route).run(unrolled).frame;
+            let to = match unrolled {
+                0 => 0,
+                _ => frame.map_or(route.len(), |frame| route.unroll(frame)),
+            };
+            self.jump(at, |position| position + (i128::from(to - unrolled) << FRACTION_BITS));
+        }
+    }
+
+    pub fn shaping(&self) -> Shaping {
+        self.shaping
+    }
+
+    pub fn is_looping(&self) -> bool {
+        self.looping.passes == ENDLESS
+    }
+
+    /// How far into its sound it is at a time on its bus's clock.
+    pub fn playhead(&self, time: BusTime) -> Seconds {
+        let unrolled = self.timeline.frame_at(self.timeline.own(time));
+        let frame = self.route.run(unrolled.min(self.route.len() - 1).max(0)).frame;
+        Seconds::from_frames(frame.unwrap_or_default(), self.rate_hz)
+    }
+
+    /// Its sound's level, times its own volume.
+    pub fn loudness(&self, at: &Moment) -> f32 {
+        let runs = !self.timeline.is_held() && !at.clock.is_paused();
+        let frame = self.route.run(self.timeline.frame_at(at.time)).frame.filter(|_| runs);
+        let level =
+            at.content.zip(frame).map_or(0.0, |(content, frame)| content.loudness_at(frame));
+        level * self.timeline.volume.at(at.time) * self.timeline.rise().at(at.time)
+    }
+}
+
+/// What an update does to a source.
+impl Source {
+    pub(super) fn start_at(&mut self, frame: i64, at: &Moment) {
+        (self.waiting, self.parked) = (false, false);
+        self.timeline.resume(at.time);
+        self.move_begin(at.clock.ahead(at.tick.now, frame) - self.lead);
+        (self.start_frame, self.scheduled) = (Some(frame), true);
+    }
+
+    /// Has it start as one does that has just been played.
+    pub(super) fn start_now(&mut self, at: &Moment) {
+        self.move_begin(self.timeline.own(at.time));
+        self.fresh = true;
+        self.waiting |= self.loading;
+    }
+
+    pub(super) fn move_begin(&mut self, begin: BusTime) {
+        self.untold.begin |= begin != self.timeline.begin();
+        self.timeline.move_begin(begin);
+    }
+
+    pub(super) fn has_named_frames(&self) -> bool {
+        self.start_frame.is_some() || self.stop_frame.is_some()
+    }
+
+    pub(super) fn read_named_frames(&mut self, at: &Moment) {
+        if let Some(frame) = self.start_frame {
+            self.start_at(frame, at);
+        }
+        if let Some(frame) = self.stop_frame {
+            let is_held = self.stop_held_at.is_some();
+            self.stop_at(frame, at);
+            self.stop_held_at = is_held.then_some(at.time);
+        }
+        (self.start_frame, self.stop_frame) = (None, None);
+    }
+
+    pub(super) fn needs_admission(&self) -> bool {
+        self.loading || !self.paused && (self.waiting || self.scheduled)
+    }
+
+    /// Sets it going. Returns whether it has missed its start time.
+    pub(super) fn admit(&mut self, at: &Moment) -> bool {
+        self.fresh = std::mem::take(&mut self.waiting) && !self.timeline.is_pending(at.time);
+        let late = std::mem::take(&mut self.scheduled)
+            && self.timeline.begin() < self.timeline.own(at.time)
+            && self.voice.is_none();
+        if late && self.late == Late::FromStart {
+            self.start_now(at);
+        }
+        late
+    }
+
+    /// Gives it its sound's new content, at the same time into it.
+    pub(super) fn rebind(&mut self, at: &Moment) {
+        let Some(content) = at.content else { return };
+        let old_rate = std::mem::replace(&mut self.rate_hz, content.rate_hz);
+        (self.route, self.loading) = (self.looping.route(Some(content)), false);
+        self.jump(at, |position| position * i128::from(content.rate_hz) / i128::from(old_rate));
+        self.retune(at, 0);
+    }
+
+    /// Whether each update must look at its pitch.
+    pub(super) fn glides(&self) -> bool {
+        (self.gliding || self.strained) && !self.paused
+    }
+
+    /// Takes the pitch that its glide will have by the next update.
+    pub(super) fn glide(&mut self, at: &Moment) {
+        if self.gliding && !self.timeline.is_held() && !at.clock.is_paused() {
+            let soon = at.clock.at(at.tick.now + i64::from(at.tick.glide_frames));
+            self.pitch = self.timeline.pitch.at(soon).exp2();
+            self.gliding = self.timeline.pitch.end() > soon;
+        }
+    }
+
+    /// Brings its timeline into line with its settings, after any change.
+    pub(super) fn settle(&mut self, at: &Moment) {
+        if self.paused || self.parked || self.waiting {
+            self.timeline.hold(at.time);
+        } else if self.timeline.is_held() {
+            self.untold.lag |= self.timeline.resume(at.time) != 0;
+        }
+        self.retune(at, at.tick.glide_frames);
+    }
+
+    /// Sends the playhead toward the step that pitch and Doppler shift call for.
+    pub(super) fn retune(&mut self, at: &Moment, glide_frames: u32) {
+        let (speed, slowest) = (at.clock.speed(), *STEPS.start() as f64 / UNIT_STEP as f64);
+        let ratio = f64::from(self.pitch) * f64::from(self.doppler_ratio) * f64::from(self.rate_hz)
+            / f64::from(at.tick.format.rate_hz());
+        let playable = ratio.clamp(slowest / speed, MAX_STEP as f64 / speed);
+        self.strained = playable != ratio;
+        let step = (playable * UNIT_STEP as f64).round() as i64;
+        if step != self.timeline.step() {
+            let frames = (f64::from(glide_frames) * speed) as u32;
+            self.timeline.retune(self.changes_from(at), step, frames);
+            self.untold.step = true;
+        }
+    }
+
+    /// A change that is made before the update applies from a scheduled start, even a late one.
+    fn changes_from(&self, at: &Moment) -> BusTime {
+        let own = self.timeline.own(at.time);
+        if self.scheduled { own.min(self.timeline.begin()) } else { own }
+    }
+
+    fn jump(&mut self, at: &Moment, to: impl FnOnce(i128) -> i128) {
+        let own = self.changes_from(at);
+        let last = i128::from(ENDLESS) << FRACTION_BITS;
+        self.timeline.jump(own, |position| to(position).clamp(0, last));
         self.untold.restart = true;
-        let wraps = self.route.wraps(self.unrolled(now));
+        let wraps = self.route.wraps(self.timeline.unrolled(own));
         self.loops_told = self.loops_told.map(|_| wraps);
     }
 
-    /// The frame at which it runs out by itself, if time runs and it has an end.
-    pub fn natural_end(&self) -> Option<i64> {
-        let length = self.route.len();
-        (self.halted_at.is_none() && length < ENDLESS)
-            .then(|| self.timing.playhead.reaches(length).max(self.timing.begin))
+    /// Whether its time runs, from a start that is known.
+    #[inline]
+    pub(super) fn is_running(&self) -> bool {
+        !self.timeline.is_held() && self.timeline.begin() != NEVER
     }
 
-    pub fn stop_frame(&self) -> Option<i64> {
-        (self.stop.to == 0.0).then(|| self.stop.end())
+    /// Whether it would be heard if it had a voice. A muted stem stays with its group.
+    #[inline]
+    pub(super) fn can_sound(&self) -> bool {
+        !self.paused && !self.loading && (!self.muted || self.group.is_some())
+    }
+
+    /// When it runs out by itself, if its time runs and it has an end.
+    pub(super) fn natural_end(&self) -> Option<BusTime> {
+        let length = self.route.len();
+        (self.is_running() && length < ENDLESS)
+            .then(|| self.timeline.reaches(length).max(self.timeline.begin()))
+    }
+
+    pub(super) fn stop_time(&self) -> Option<BusTime> {
+        (self.stop.to == 0.0 && self.stop_held_at.is_none()).then(|| self.stop.end())
+    }
+
+    /// When it will end if nothing changes, whatever the cause.
+    pub(super) fn end(&self, clock: &BusClock) -> Option<BusTime> {
+        let cut = self.cut.map(|(frame, _)| clock.at(frame));
+        [self.natural_end(), self.stop_time(), cut].into_iter().flatten().min()
     }
 }

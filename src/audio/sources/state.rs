@@ -1,7 +1,10 @@
-//! Why a source is heard or not.
+//! What the game can ask of a source.
 
-use super::Sources;
-use super::cull::FLOOR;
+use super::cull::Cap;
+use super::scene::FLOOR;
+use super::scheduler::List;
+use super::{Moment, Sources};
+use crate::audio::cadence::Tick;
 
 /// Whether a source is heard and, if it is not, the first reason why. It is as of the last
 /// update, apart from what the game has set since.
@@ -38,27 +41,26 @@ pub enum SourceState {
     OutOfEarshot,
     /// All its gains together leave it below -100 dB.
     TooQuiet,
+    /// It is a virtual voice, because more important sources fill one of its
+    /// [limits](super::Limit).
+    OverLimit,
 }
 
 impl Sources {
     pub fn state(&self, index: usize, now: i64) -> SourceState {
         use SourceState::*;
-        let (source, emitter) = (&self.all[index], &self.emitters[index]);
-        let bus = &self.buses[usize::from(emitter.bus)];
-        let listeners = || self.listeners.iter().flatten();
-        let counts = &self.ranking.voices_on_bus;
-        let is_full =
-            |bus: usize| counts.get(bus).is_some_and(|&count| count >= self.buses[bus].voice_limit);
+        let scene = &self.scene;
+        let (source, emitter) = (&scene.sources[index], &scene.emitters[index]);
+        let bus = &scene.buses[usize::from(emitter.bus)];
+        let listeners = || scene.listeners.iter().flatten();
         match () {
             () if source.paused => Paused,
-            () if bus.paused => BusPaused,
+            () if bus.clock.is_paused() => BusPaused,
             () if source.muted => Muted,
-            () if source.loading
-                || source.voice.is_none() && self.group_is_loading(source.group) =>
-            {
+            () if source.loading || source.voice.is_none() && scene.group_is_loading(index) => {
                 Loading
             }
-            () if source.awaiting || source.timing.playhead.anchor > source.local(now) => Scheduled,
+            () if scene.is_pending(index, now) => Scheduled,
             () if bus.gain == 0.0 => BusSilent,
             () if self.voices.is_fetching(source.voice) => Buffering,
             () if source.voice.is_some() => Real,
@@ -69,13 +71,37 @@ impl Sources {
             {
                 OutOfEarshot
             }
-            () if self.audibility(index, now) < FLOOR => TooQuiet,
-            () if source.cued => Starting,
-            () if self.rank(index, now, false).is_some_and(|rank| rank < self.ranking.cutoff) => {
-                OverVirtualCap
-            }
-            () if self.buses_above(index).any(is_full) => OverBusLimit,
-            () => Virtual,
+            () if scene.audibility(index, now) < FLOOR => TooQuiet,
+            () if self.scheduler.is_on(List::Cued, index) => Starting,
+            () => match self.culler.cap_on(scene, index, now) {
+                Cap::Virtual => OverVirtualCap,
+                Cap::Bus => OverBusLimit,
+                Cap::Limit => OverLimit,
+                Cap::Real => Virtual,
+            },
         }
+    }
+
+    /// Whether a source waits for its start time or its turn, and none of it has been mixed.
+    #[cfg(feature = "animation")]
+    pub fn is_pending(&self, index: usize, now: i64) -> bool {
+        let (source, time) = (&self.scene.sources[index], self.scene.clock(index).at(now));
+        // One that is held at its start was played to begin at once.
+        source.timeline.is_pending(time - 1)
+    }
+
+    /// A source's view of the world at another frame than the tick's.
+    pub fn moment(&self, index: usize, frame: i64, tick: Tick) -> Moment<'_> {
+        let (clock, content) = (self.scene.clock(index), self.scene.content(index));
+        Moment { tick, clock, time: clock.at(frame), content: content.map(|content| &**content) }
+    }
+
+    /// The frame at which a source will end. One that is about to start is timed from now.
+    pub fn end_frame(&self, index: usize, now: i64) -> Option<i64> {
+        let (mut source, clock) = (self.scene.sources[index].clone(), self.scene.clock(index));
+        if source.waiting && !source.paused && !source.loading {
+            source.timeline.resume(clock.at(now));
+        }
+        source.end(clock).filter(|_| !clock.is_paused()).map(|end| clock.reaches(end))
     }
 }

@@ -1,20 +1,18 @@
 //! The game thread's record of the mixer's slots.
 
+use super::cull::spare_for_scheduled;
 use super::listeners::Tracker;
 use super::placement::Placement;
 use crate::audio::Head;
+use crate::audio::cadence::Cadence;
 use crate::audio::head::table::HeadTable;
 use crate::audio::mixer::binaural::EarSlots;
 use crate::audio::mixer::format::Format;
-use crate::audio::mixer::protocol::{Command, Slot, VoiceEdit};
+use crate::audio::mixer::orders::{Slot, VoiceEdit};
+use crate::audio::mixer::protocol::Command;
 use crate::audio::mixer::speakers::Speakers;
 use crate::audio::mixer::voices::VoiceSlots;
 use crate::audio::sound::{Layout, Tape};
-
-/// How many scheduled sources can hold a voice beyond the real cap.
-pub(super) fn spare_for_scheduled(real_cap: usize) -> usize {
-    real_cap.min(real_cap / 2 + 16)
-}
 
 /// Slots for the real voices, for scheduled starts, and for two rounds of steals fading out.
 pub(crate) fn slots_for(real_cap: usize) -> usize {
@@ -27,6 +25,16 @@ pub(super) struct RealVoice {
     pub source: Option<u32>,
     /// Whether the mixer has been told of it.
     pub started: bool,
+    /// Whether it has been given its first gains.
+    pub steered: bool,
+    /// The first frame of its sound, and of the ringing before that, as the mixer was told them.
+    pub first_frame: i64,
+    pub rings_from: i64,
+    pub cut: Option<i64>,
+    /// Changes with each new timing, so that a report of an older one is ignored.
+    pub serial: u32,
+    /// How often its volume is set.
+    pub cadence: Cadence,
     /// A stream that is being fetched, to start with or to cross-fade into.
     pub fetching: Option<Tape>,
     pub layout: Layout,
@@ -44,7 +52,9 @@ pub(crate) struct RealVoices {
     /// The slots that have sources, and some that had.
     pub(super) attached: Vec<Slot>,
     pub(super) speakers: Speakers,
-    format: Format,
+    pub(super) format: Format,
+    /// The mixer is not run in real time, so it can wait for decoders.
+    pub(super) offline: bool,
     /// Whether placed voices go through a head.
     pub binaural: bool,
     /// How many slots the mixer has ears for.
@@ -53,7 +63,7 @@ pub(crate) struct RealVoices {
 }
 
 impl RealVoices {
-    pub fn new(real_cap: usize, format: Format) -> Self {
+    pub fn new(real_cap: usize, format: Format, offline: bool) -> Self {
         let speakers = Speakers::new(format.channels());
         let mut voices = Self {
             slots: Vec::new(),
@@ -61,6 +71,7 @@ impl RealVoices {
             attached: Vec::new(),
             speakers,
             format,
+            offline,
             binaural: false,
             ear_slots: 0,
             outbox: Vec::new(),
@@ -133,7 +144,7 @@ impl RealVoices {
     /// Fades a voice out.
     pub(super) fn release(&mut self, slot: Option<Slot>) {
         let started = slot.filter(|&slot| self.slots[slot as usize].started);
-        self.outbox.extend(started.map(|slot| Command::Voice(slot, VoiceEdit::Release)));
+        self.outbox.extend(started.map(|slot| Command::Voice(slot, VoiceEdit::RELEASE)));
         self.leave(slot);
     }
 
@@ -147,6 +158,12 @@ impl RealVoices {
         slot.is_some_and(|slot| !self.slots[slot as usize].started)
     }
 
+    /// Whether a voice has a tape that it has not started on.
+    #[inline]
+    pub(super) fn has_tape(&self, slot: Option<Slot>) -> bool {
+        slot.is_some_and(|slot| self.slots[slot as usize].fetching.is_some())
+    }
+
     pub(super) fn sources(&self) -> impl Iterator<Item = usize> {
         self.attached
             .iter()
@@ -158,8 +175,7 @@ impl RealVoices {
         self.slots.iter_mut().map(|voice| &mut voice.tracker)
     }
 
-    /// Keeps a jump in a source's position from being taken for motion.
-    pub fn forget_position(&mut self, slot: Option<Slot>) {
+    pub(super) fn forget_position(&mut self, slot: Option<Slot>) {
         if let Some(slot) = slot {
             self.slots[slot as usize].tracker.last_position = None;
         }

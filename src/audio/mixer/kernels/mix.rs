@@ -5,7 +5,8 @@ use fearless_simd_macros::simd;
 
 use crate::Easing;
 use crate::audio::mixer::format::LANES;
-use crate::audio::mixer::ramp::{GainRamps, MAX_RAMP_FRAMES, Ramp};
+use crate::audio::mixer::gains::GainRamps;
+use crate::audio::mixer::ramp::{MAX_RAMP_FRAMES, Ramp};
 use crate::audio::mixer::upcoming::Upcoming;
 
 /// A gain that reaches `target` in `frames_left` frames, changing by `slope` a frame until then.

@@ -9,9 +9,9 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
 
-use super::falloff::{Bounds, Falloff};
 use super::scan::{Block, LANES, Reach};
-use super::source::Emitter;
+use crate::audio::sources::emitter::{Emitter, Place};
+use crate::audio::sources::falloff::{Bounds, Falloff};
 
 /// A source that has been moved this often is taken to be one that moves.
 const MOVES_TO_ROAM: u8 = 3;
@@ -21,17 +21,6 @@ const SMALL_CLASS: usize = 128;
 const FINENESS: i8 = 2;
 /// Keeps rounding from hiding a source that the exact ranking would take.
 const SLACK: f32 = 1.002;
-
-/// Where a source lies in the index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
-    cell: u32,
-    lane: u32,
-}
-
-impl Place {
-    pub const NOWHERE: Self = Self { cell: u32::MAX, lane: 0 };
-}
 
 /// One lane of a [`Block`] and its [`Reach`].
 #[derive(Clone, Copy, Default)]
@@ -58,6 +47,7 @@ pub(super) struct Cell {
 pub(crate) struct ClassKey {
     pub bus: u16,
     pub one_shots: bool,
+    pub tied: bool,
     /// Cells are two to this power metres wide. `None` for sources with no position.
     pub size: Option<i8>,
 }
@@ -106,6 +96,7 @@ impl Index {
         ClassKey {
             bus: emitter.bus,
             one_shots: emitter.one_shot,
+            tied: emitter.tied,
             size: emitter.placed.then_some(size),
         }
     }

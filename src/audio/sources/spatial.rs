@@ -1,0 +1,94 @@
+//! How the listeners hear a real voice: from where, how loud, how dull and at what pitch.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+
+use super::listeners::{Listener, MAX_LISTENERS, doppler_ratio};
+use super::placement::{INSIDE_HEAD_M, Placement};
+use super::scene::Scene;
+use crate::Easing;
+
+/// Air of the ordinary kind muffles as a filter at this frequency over the root of the distance.
+const AIR_HZ_AT_ONE_METRE: f32 = 74_600.0;
+const OCCLUDED_HZ: f32 = 600.0;
+/// A listener has a say in where a source is once its claim is this share of the best one's.
+const LEAST_SHARE: f32 = 0.25;
+
+/// Calls `each` on the listeners that a placed source is heard by, with weights that sum to 1. Gives
+/// the gain at the one that hears it loudest.
+///
+/// Weights change smoothly, so a source between two listeners does not flip from one to the other.
+#[inline(always)]
+fn weigh(scene: &Scene, index: usize, mut each: impl FnMut(&Listener, f32)) -> f32 {
+    let mut hearers = scene.hearers(index);
+    let Some(first) = hearers.next() else { return 0.0 };
+    let Some(second) = hearers.next() else {
+        each(first.0, 1.0);
+        return first.1;
+    };
+    let (position, mut loudest) = (scene.emitters[index].position, 0.0_f32);
+    let mut claims = [(first.0, 0.0); MAX_LISTENERS];
+    for (claim, (listener, gain)) in
+        claims.iter_mut().zip([first, second].into_iter().chain(hearers))
+    {
+        // Distance counts too, since near by the gain is the same for all.
+        *claim = (listener, gain / listener.position.distance(position).max(INSIDE_HEAD_M));
+        loudest = loudest.max(gain);
+    }
+    let best = claims.iter().fold(f32::MIN_POSITIVE, |best, claim| claim.1.max(best));
+    let weights = claims.map(|(listener, claim)| {
+        (listener, Easing::InOut.apply((claim / best - LEAST_SHARE) / (1.0 - LEAST_SHARE)))
+    });
+    let total: f32 = weights.iter().map(|(_, weight)| weight).sum();
+    for (listener, weight) in weights.into_iter().filter(|&(_, weight)| weight > 0.0) {
+        each(listener, weight / total);
+    }
+    loudest
+}
+
+/// A source's placement, and the coefficient of its low-pass filter.
+#[inline]
+pub(super) fn place(scene: &Scene, index: usize, rate_hz: u32) -> (Placement, f32) {
+    let (source, emitter) = (&scene.sources[index], &scene.emitters[index]);
+    let shaping = &source.shaping;
+    let gain = if source.muted { 0.0 } else { shaping.occlusion_gain() };
+    let mut placement =
+        Placement { direction: None, near_m: 1.0, gain, spread: shaping.spread, pan: shaping.pan };
+    let (mut direction, mut distance) = (Vec3::ZERO, 0.0);
+    if emitter.placed {
+        placement.gain *= weigh(scene, index, |listener, weight| {
+            let offset = listener.to_local * (emitter.position - listener.position);
+            let metres = offset.length();
+            direction += offset / metres.max(INSIDE_HEAD_M) * weight;
+            distance += metres * weight;
+        });
+        placement.direction = Some(direction);
+        placement.near_m = distance.clamp(INSIDE_HEAD_M, 1.0);
+    }
+    (placement, muffling(shaping.air * distance, shaping.occlusion, rate_hz))
+}
+
+/// The ratio of the pitch that is heard to the pitch that is made, for a velocity in metres.
+pub(super) fn doppler(scene: &Scene, index: usize, velocity: Vec3) -> f32 {
+    let (position, amount) = (scene.emitters[index].position, scene.sources[index].shaping.doppler);
+    let mut shift = 0.0;
+    weigh(scene, index, |listener, weight| {
+        let toward = (position - listener.position).normalize_or_zero();
+        let own = listener.tracker.velocity.unwrap_or_default();
+        shift += (doppler_ratio(toward, own, velocity, amount) - 1.0) * weight;
+    });
+    1.0 + shift
+}
+
+/// The coefficient of two one-pole filters whose first roll-off matches air's and occlusion's.
+#[inline]
+fn muffling(metres_of_air: f32, occlusion: f32, rate_hz: u32) -> f32 {
+    if metres_of_air == 0.0 && occlusion == 0.0 {
+        return 1.0;
+    }
+    let delay_squared = |hz: f32| (rate_hz as f32 / (TAU * hz)).powi(2);
+    let total = metres_of_air * delay_squared(AIR_HZ_AT_ONE_METRE)
+        + occlusion.powi(3) * delay_squared(OCCLUDED_HZ);
+    2.0 / (1.0 + (1.0 + 4.0 * total).sqrt())
+}
