@@ -7,6 +7,10 @@ use std::time::Duration;
 /// Common sample rates and frame rates all divide this.
 pub(crate) const TICKS_PER_SECOND: i64 = 705_600_000;
 
+/// A step counts as a year at most, so that no one step can use up a clock.
+#[cfg(any(feature = "audio", feature = "animation"))]
+pub(crate) const LONGEST_STEP: Seconds = Seconds::from_millis(366 * 24 * 3_600_000);
+
 /// A signed length of time, held exactly in ticks of 1/705,600,000 s.
 ///
 /// Calls take `impl Into<Seconds>`, so `0.5`, an `f32` and a [`Duration`] all fit. Arithmetic

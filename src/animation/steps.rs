@@ -1,9 +1,8 @@
 //! What a very long step is allowed to cost, as when a laptop wakes.
 
 use crate::Seconds;
+pub(crate) use crate::time::LONGEST_STEP;
 
-/// A step counts as a year at most, so that no one step can use up a clock.
-pub(crate) const LONGEST_STEP: Seconds = Seconds::from_millis(366 * 24 * 3_600_000);
 /// After a step longer than this, the memory that its events took is given back.
 pub(crate) const HITCH: Seconds = Seconds::from_millis(10_000);
 /// A step longer than this is a sleep: nobody watched it, so only its start is played out.

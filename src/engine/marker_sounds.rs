@@ -1,7 +1,7 @@
 //! Sounds that land on their markers' exact samples.
 
 use super::by_id::ById;
-use crate::animation::{Animation, CharacterId, JointId, MarkerEvent, MarkerId, Occurrence, Pose};
+use crate::animation::{Animation, CharacterId, JointId, MarkerEvent, MarkerId, Pose};
 use crate::audio::{Audio, BusId, Cue, Late, SourceId};
 use crate::stats::{Stage, span};
 use crate::{AudioTime, GameTime, Seconds};
@@ -18,15 +18,13 @@ const EARSHOT_MARGIN_M: f32 = 5.0;
 /// A crossing that has been given a source.
 #[derive(Clone, Copy, Debug)]
 struct Sounded {
-    occurrence: Occurrence,
+    event: MarkerEvent,
     source: SourceId,
-    joint: Option<JointId>,
     time: AudioTime,
     /// Its bus, and how fast that ran when it was given its time. A bus's clock takes scheduled
     /// sounds with it, but a marker comes when its character gets there.
     bus: BusId,
     rate: f32,
-    marker: MarkerId,
     /// Its marker has been given another cue, or none.
     outdated: bool,
     /// It has happened, or was among this frame's predictions.
@@ -92,7 +90,7 @@ impl MarkerSounds {
         performer.cues.retain(|(other, _)| *other != marker);
         let cue = cue.map(|cue| cue.when_late(Late::FromStart).or_emitter(character.to_bits()));
         performer.cues.extend(cue.map(|cue| (marker, cue)));
-        performer.sounded.iter_mut().for_each(|it| it.outdated |= it.marker == marker);
+        performer.sounded.iter_mut().for_each(|it| it.outdated |= it.event.marker == marker);
         performer.has_outdated = true;
         let cues = || performer.cues.iter().map(|(_, cue)| cue);
         performer.earshot_metres =
@@ -153,7 +151,7 @@ impl MarkerSounds {
             if let Some((performer, pose)) =
                 self.performers.get_mut(event.character.0).zip(animation.pose(event.character))
             {
-                performer.withdraw_outdated(audio);
+                performer.withdraw_outdated(audio, pose);
                 let fresh = shown - event.time <= TOO_LATE && performer.is_in_earshot(audio, pose);
                 performer
                     .expect(audio, pose, &event, when(&event), fresh)
@@ -167,7 +165,7 @@ impl MarkerSounds {
                 performer.sounded.iter().for_each(|sounded| abandon(audio, sounded.source));
                 return false;
             };
-            performer.withdraw_outdated(audio);
+            performer.withdraw_outdated(audio, pose);
             let horizon = horizon + performer.lead;
             if performer.is_in_earshot(audio, pose) {
                 animation.predict(character, ahead + horizon, &mut self.predicted);
@@ -184,16 +182,11 @@ impl MarkerSounds {
 }
 
 impl Sounded {
-    fn expect_at(&mut self, audio: &mut Audio, time: AudioTime) {
-        let (shift, rate) = (time - self.time, audio.bus_rate(self.bus).unwrap_or(self.rate));
-        if (shift.max(-shift) > TOLERANCE || rate != self.rate)
-            && self.time >= audio.next_time()
-            && audio.tag(self.source).is_some()
-        {
+    fn move_to(&mut self, audio: &mut Audio, time: AudioTime) {
+        if self.time >= audio.next_time() && audio.tag(self.source).is_some() {
             audio.reschedule(self.source, time);
-            (self.time, self.rate) = (time, rate);
+            self.time = time;
         }
-        self.expected = true;
     }
 
     /// Stops its source if none of that has been mixed, and returns whether it did.
@@ -216,9 +209,18 @@ impl Performer {
 
     /// Takes back the sounds of cues that have been replaced, unless they have begun.
     #[inline]
-    fn withdraw_outdated(&mut self, audio: &mut Audio) {
-        if std::mem::take(&mut self.has_outdated) {
-            self.sounded.retain_mut(|it| !(std::mem::take(&mut it.outdated) && it.withdraw(audio)));
+    fn withdraw_outdated(&mut self, audio: &mut Audio, pose: &Pose) {
+        if !std::mem::take(&mut self.has_outdated) {
+            return;
+        }
+        while let Some(place) = self.sounded.iter().position(|sounded| sounded.outdated) {
+            self.sounded[place].outdated = false;
+            if self.sounded[place].withdraw(audio) {
+                // What is still to come will be foreseen again.
+                let Sounded { event, time, happened, .. } = self.sounded.remove(place);
+                let anew = self.expect(audio, pose, &event, time, happened);
+                anew.into_iter().for_each(|sounded| sounded.happened = true);
+            }
         }
     }
 
@@ -232,10 +234,15 @@ impl Performer {
         may_play: bool,
     ) -> Option<&mut Sounded> {
         if let Some(place) =
-            self.sounded.iter().position(|sounded| sounded.occurrence == event.occurrence)
+            self.sounded.iter().position(|sounded| sounded.event.occurrence == event.occurrence)
         {
-            self.sounded[place].expect_at(audio, time);
-            return Some(&mut self.sounded[place]);
+            let sounded = &mut self.sounded[place];
+            let shift = time - sounded.time;
+            if shift.max(-shift) > TOLERANCE {
+                sounded.move_to(audio, time);
+            }
+            sounded.expected = true;
+            return Some(sounded);
         }
         let (_, cue) =
             self.cues.iter().find(|(marker, _)| *marker == event.marker).filter(|_| may_play)?;
@@ -247,15 +254,12 @@ impl Performer {
         let source = audio.play(
             cue.clone().scale_volume(event.weight).at(position(pose, event.joint)).start_at(time),
         );
-        let MarkerEvent { occurrence, joint, marker, .. } = *event;
         self.sounded.push(Sounded {
-            occurrence,
+            event: *event,
             source,
-            joint,
             time,
             bus,
             rate,
-            marker,
             outdated: false,
             expected: true,
             happened: false,
@@ -279,7 +283,11 @@ impl Performer {
             }
             sounded.ended = audio.tag(sounded.source).is_none();
             let expected = std::mem::take(&mut sounded.expected) || sounded.happened;
-            if audio.bus_rate(sounded.bus) == Some(0.0) {
+            let rate = audio.bus_rate(sounded.bus).unwrap_or(sounded.rate);
+            if std::mem::replace(&mut sounded.rate, rate) != rate {
+                sounded.move_to(audio, sounded.time);
+            }
+            if rate == 0.0 {
                 // What has begun waits with its bus. The rest would come when its marker has gone.
                 if sounded.withdraw(audio) {
                     return false;
@@ -293,7 +301,7 @@ impl Performer {
                 return false;
             }
             if !sounded.ended {
-                audio.set_position(sounded.source, position(pose, sounded.joint));
+                audio.set_position(sounded.source, position(pose, sounded.event.joint));
             }
             !sounded.ended || heard - sounded.time < MEMORY
         });

@@ -27,6 +27,7 @@ use super::sources::{Sources, slots_for};
 use super::{AudioConfig, AudioEvent, Format, SourceId};
 use crate::exclusive::Exclusive;
 use crate::stats::{Stage, span};
+use crate::time::LONGEST_STEP;
 use crate::{Rejections, Result, Seconds};
 
 /// Sources, buses and the clock, on the game's thread.
@@ -132,9 +133,10 @@ impl Audio {
     }
 
     /// Advances game time by `dt`, which must not be negative, and reads the mixer's clock.
-    /// Between this and [`present`](Self::present) is the best moment to schedule sounds.
+    /// Between this and [`present`](Self::present) is the best moment to schedule sounds. No step
+    /// counts as more than a year.
     pub fn step(&mut self, dt: impl Into<Seconds>) {
-        let dt = dt.into();
+        let dt = dt.into().min(LONGEST_STEP);
         if !self.rejections.valid("step", dt >= Seconds::ZERO) {
             return;
         }

@@ -77,6 +77,8 @@ pub(crate) struct Voice {
     gains: [GainRamps; MAX_CHANNELS],
     channels: usize,
     length: i64,
+    /// Where its sound starts. The resampler may ring before that.
+    first_frame: i64,
     volume: Ramp,
     rise: Ramp,
     stop: Ramp,
@@ -116,6 +118,7 @@ impl Voice {
             stalled: false,
             ring_frames: 0,
             length,
+            first_frame: timing.playhead.anchor.max(now),
             end: 0,
             calm: Calm { frames: 0..0, scale: 0.0, kernel: None },
             volume,
@@ -175,7 +178,7 @@ impl Voice {
                     timing.delay(late);
                     self.rise.start += late;
                     self.fade_in.start += timing.begin - self.timing.begin;
-                    self.timing = timing;
+                    (self.timing, self.first_frame) = (timing, timing.playhead.anchor);
                     self.find_end();
                 }
                 return Some(serial);
@@ -183,7 +186,7 @@ impl Voice {
             VoiceEdit::Cut(frame) if self.cut.to == 1.0 || self.cut.start >= now => {
                 self.cut = frame.map_or(Ramp::steady(1.0), |frame| {
                     let from = frame.max(now);
-                    let frames = if from > self.timing.begin { declick_frames } else { 0 };
+                    let frames = if from > self.first_frame { declick_frames } else { 0 };
                     Ramp::new(1.0, 0.0, from, frames, Easing::Linear)
                 });
                 self.find_end();

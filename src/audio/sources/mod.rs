@@ -155,6 +155,7 @@ impl Sources {
         let time = tick.format.time_at(frame.min(tick.now));
         self.events.push(AudioEvent::Ended { source: source.id, tag: source.tag, reason, time });
         self.culler.index.remove(&mut self.scene.emitters, index);
+        self.rations.note_change(index);
         self.queues.remove(&self.scene, index);
         self.scene.remove(index);
     }

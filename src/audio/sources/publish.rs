@@ -144,7 +144,7 @@ impl Sources {
         self.voices.release(replaces.then_some(old));
         self.scene.sources[index].voice = Some(slot);
         let at_once = Tick { glide_frames: 0, ..tick };
-        self.change(index, at_once, |source, _| source.fresh |= std::mem::take(&mut source.parked));
+        self.set_parked(index, false, at_once);
         self.shift_pitch(index, slot, at_once);
         self.voices.start(slot, tape, replaces, self.scene.at(index, tick));
         self.scene.sources[index].fresh = false;

@@ -4,6 +4,7 @@ use super::chain::{Chain, Links};
 use super::cue::Late;
 use super::id::SourceId;
 use super::scene::Scene;
+use super::source::Source;
 use crate::audio::buses::clock::{BusTime, NEVER, bounded};
 use crate::id::RawId;
 
@@ -137,7 +138,8 @@ impl Queues {
     pub fn done(&mut self, scene: &Scene, index: usize, now: i64) {
         self.places[index].stale = false;
         for follower in self.siblings.iter(self.places[index].followers) {
-            if self.join(scene, follower, now).is_some() {
+            // One that is to stop before its turn is known passes on the end of the one before it.
+            if self.join(scene, follower, now).is_some() || drops_out(&scene.sources[follower]) {
                 self.places[follower].stale = true;
                 self.stale.push(scene.raw_id(follower));
             }
@@ -156,9 +158,9 @@ impl Queues {
             return source.timeline.is_pending(time).then_some(Join::Now);
         };
         // A paused source keeps its place in the queue, and is timed when it goes on.
-        let end = end_for(scene, before as usize, index, now).filter(|_| !source.paused);
+        let end = self.end_for(scene, before as usize, index, now).filter(|_| !source.paused);
         let wanted = end.map_or(NEVER, |end| match source.late {
-            Late::KeepTime => end - source.lead,
+            Late::KeepTime => end.max(time) - source.lead,
             Late::FromStart => (end - source.lead).max(time),
         });
         let before = &scene.sources[before as usize];
@@ -170,25 +172,41 @@ impl Queues {
             },
         })
     }
+
+    /// When a follower's turn comes, on the clock of its own bus.
+    fn end_for(&self, scene: &Scene, before: usize, follower: usize, now: i64) -> Option<BusTime> {
+        let (mut before, mut turn) = (before, -NEVER);
+        loop {
+            let (source, clock) = (&scene.sources[before], scene.clock(before));
+            let mut end = source.end(clock)?;
+            // One that ends before its turn still waits for that turn.
+            if source.queued && !drops_out(source) && source.timeline.is_pending(clock.at(now)) {
+                end = end.max(source.timeline.begin() + source.lead);
+            }
+            turn = turn.max(on_clock_of(scene, follower, before, end)?);
+            match self.places[before].before.filter(|_| drops_out(source)) {
+                Some(earlier) => before = earlier as usize,
+                None => return Some(turn),
+            }
+        }
+    }
 }
 
-/// When one source ends, on the clock of another's bus.
-fn end_for(scene: &Scene, before: usize, follower: usize, now: i64) -> Option<BusTime> {
-    let (source, its_clock, clock) =
-        (&scene.sources[before], scene.clock(before), scene.clock(follower));
-    let mut end = source.end(its_clock)?;
-    if source.queued && source.timeline.is_pending(its_clock.at(now)) {
-        // One that ends before its turn still waits for that turn.
-        let begin = Some(source.timeline.begin()).filter(|&begin| begin != NEVER)?;
-        end = end.max(begin + source.lead);
+/// Whether a source has a stop, but no start yet.
+fn drops_out(source: &Source) -> bool {
+    source.timeline.begin() == NEVER && source.stop_time().is_some()
+}
+
+/// Carries a time from the clock of one source's bus to that of another's.
+fn on_clock_of(scene: &Scene, to: usize, from: usize, time: BusTime) -> Option<BusTime> {
+    let (old, new) = (scene.clock(from), scene.clock(to));
+    if scene.emitters[from].bus == scene.emitters[to].bus {
+        return Some(time);
     }
-    if scene.emitters[before].bus == scene.emitters[follower].bus {
-        return Some(end);
-    }
-    if its_clock.is_paused() || clock.is_paused() {
+    if old.is_paused() || new.is_paused() {
         return None;
     }
-    let frame = its_clock.reaches(end);
-    let past = i128::from(its_clock.at(frame) - end) * i128::from(clock.target());
-    Some(clock.at(frame) - bounded(past / i128::from(its_clock.target())))
+    let frame = old.reaches(time);
+    let past = i128::from(old.at(frame) - time) * i128::from(new.target());
+    Some(new.at(frame) - bounded(past / i128::from(old.target())))
 }

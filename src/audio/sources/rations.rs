@@ -70,6 +70,8 @@ pub(super) struct Rations {
     /// The frame at which each cooldown that the plan starts will end.
     planned_cooldowns: HashMap<Tally, i64>,
     victims: Vec<usize>,
+    /// A source that the plan counted on has changed since.
+    is_stale: bool,
 }
 
 impl Rations {
@@ -143,6 +145,20 @@ impl Rations {
             }
         }
         true
+    }
+
+    /// Ends a plan.
+    pub fn close(&mut self) {
+        self.is_stale = false;
+    }
+
+    /// Notes that a source has ended, or will end at another time.
+    pub fn note_change(&mut self, index: usize) {
+        self.is_stale |= !self.verdicts.is_empty() && self.standings.contains_key(&(index as u32));
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.is_stale && !self.verdicts.is_empty()
     }
 
     /// Starts the cooldowns of a source that has been heard to start.

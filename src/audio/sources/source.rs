@@ -378,8 +378,7 @@ impl Source {
     /// When it runs out by itself, if its time runs and it has an end.
     pub(super) fn natural_end(&self) -> Option<BusTime> {
         let length = self.route.len();
-        (self.is_running() && length < ENDLESS)
-            .then(|| self.timeline.reaches(length).max(self.timeline.begin()))
+        (self.is_running() && length < ENDLESS).then(|| self.timeline.runs_out(length))
     }
 
     pub(super) fn stop_time(&self) -> Option<BusTime> {

@@ -117,10 +117,16 @@ impl Timeline {
         bounded(i128::from(self.origin) + (i128::from(before) << TIME_BITS) + fraction)
     }
 
+    /// When it comes to the end of so many unrolled frames, or was put past it.
+    pub fn runs_out(&self, length: i64) -> BusTime {
+        self.reaches(length).max(self.origin)
+    }
+
     /// How long before a time it reached an unrolled frame, in the playhead's finer fixed point.
     pub fn overshoot(&self, unrolled: i64, own: BusTime) -> i128 {
         let Motion { position, step, .. } = self.motion(own);
-        let past = (position - (i128::from(unrolled) << FRACTION_BITS)).clamp(0, step.into());
+        let past = (position - (i128::from(unrolled) << FRACTION_BITS))
+            .clamp(0, (step >> TIME_BITS).into());
         (past << FRACTION_BITS) / i128::from(step)
     }
 

@@ -10,6 +10,8 @@ use crate::audio::cadence::Tick;
 use crate::audio::{AudioEvent, EndReason};
 
 const MAX_LOOP_EVENTS: i64 = 64;
+/// A longer run of queued sources that end unheard is left for the next update.
+const MAX_EXTRA_ROUNDS: usize = 4;
 
 impl Sources {
     /// Everything that a frame does to sources. The commands are left in `voices.outbox`.
@@ -25,6 +27,29 @@ impl Sources {
         self.follow_queues(tick);
         self.fire_timers(tick);
         self.follow_queues(tick);
+        self.note_real_voices();
+        self.give_voices(tick);
+        // A source that gets or loses a voice may end, wait or go on, and so move its queue or
+        // change what its limit should do.
+        let again = Tick { dt: 0.0, ..tick };
+        for _ in 0..MAX_EXTRA_ROUNDS {
+            if !self.follow_queues(again) && !self.rations.is_stale() {
+                break;
+            }
+            self.close_plan(again);
+            self.follow_queues(again);
+            self.give_voices(again);
+        }
+    }
+
+    fn note_real_voices(&mut self) {
+        let sources = &self.scene.sources;
+        let resumed = self.scheduler.iter(List::Cued, &self.scene);
+        let resumed = resumed.filter(|&it| sources[it].was_real && sources[it].voice.is_none());
+        self.culler.set_real(self.voices.sources().chain(resumed));
+    }
+
+    fn give_voices(&mut self, tick: Tick) {
         self.take_due(tick);
         self.ration(tick);
         self.cull(tick);
@@ -134,10 +159,12 @@ impl Sources {
         self.scheduler.retain(List::Gliding, &self.scene, |index| sources[index].glides());
     }
 
-    /// Times each queued source to begin where the one before it ends.
-    fn follow_queues(&mut self, tick: Tick) {
+    /// Times each queued source to begin where the one before it ends. Returns whether any moved.
+    fn follow_queues(&mut self, tick: Tick) -> bool {
+        let mut moved = false;
         while let Some(index) = self.queues.next(&self.scene) {
             if let Some(join) = self.queues.join(&self.scene, index, tick.now) {
+                moved = true;
                 self.change(index, tick, |source, at| match join {
                     Join::At { begin, overshoot } => {
                         source.move_begin(begin);
@@ -154,6 +181,7 @@ impl Sources {
             }
             self.queues.done(&self.scene, index, tick.now);
         }
+        moved
     }
 
     /// Lists the sources whose start is near, and moves those whose time has come to the index.
@@ -234,14 +262,11 @@ impl Sources {
             self.follow_queues(tick);
         }
         self.is_planning = false;
+        self.rations.close();
         self.take_due(tick);
     }
 
     fn cull(&mut self, tick: Tick) {
-        let sources = &self.scene.sources;
-        let resumed = self.scheduler.iter(List::Cued, &self.scene);
-        let resumed = resumed.filter(|&it| sources[it].was_real && sources[it].voice.is_none());
-        self.culler.set_real(&self.scene, self.voices.sources().chain(resumed));
         self.culler.cull(&mut self.scene, tick.now);
         while let Some(index) = self.culler.next_dropped(&self.scene) {
             self.end(index, EndReason::OverVirtualCap, tick.now, tick);
@@ -268,13 +293,22 @@ impl Sources {
                 _ if source.voice.is_some() || source.paused || is_pending => {}
                 Inaudible::KeepTime => {}
                 Inaudible::Stop => it.end(index, EndReason::Inaudible, tick.now, tick),
-                Inaudible::Pause => it.change(index, tick, |source, _| source.parked = true),
+                Inaudible::Pause => it.set_parked(index, true, tick),
             }
         });
         let mut scheduler = std::mem::take(&mut self.scheduler);
         scheduler.retain(List::Cued, &self.scene, |index| self.is_waiting(index));
         scheduler.put_to_sleep(&self.scene);
         self.scheduler = scheduler;
+    }
+
+    pub(super) fn set_parked(&mut self, index: usize, parked: bool, tick: Tick) {
+        if self.change(index, tick, |source, _| std::mem::replace(&mut source.parked, parked))
+            != parked
+        {
+            self.scene.sources[index].fresh = !parked;
+            self.rations.note_change(index);
+        }
     }
 
     /// Whether a cued source must wait for its sound, its stream, its group or its bus.

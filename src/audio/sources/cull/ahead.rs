@@ -123,7 +123,7 @@ impl Ahead {
         self.arrivals.clear();
         self.arrivals.extend(due.filter_map(|index| {
             let (source, frame) = (&scene.sources[index], scene.first_frame(index)?);
-            let rank = Rank::of(scene, index, tick.now, source.voice.is_some());
+            let rank = Rank::of(scene, index, tick.now, false);
             let may_sound = (rank.is_some() || source.group.is_some())
                 && source.can_sound()
                 && frame > tick.now

@@ -98,17 +98,21 @@ impl Culler {
         self.gatherer.gathered.iter().map(|ranked| ranked.index as usize)
     }
 
-    /// Says which sources have real voices, before a cull.
-    pub fn set_real(&mut self, scene: &Scene, real: impl Iterator<Item = usize>) {
-        let plays = |&index: &usize| {
-            scene.emitters[index].place != Place::NOWHERE && !scene.clock(index).is_paused()
-        };
+    /// Says which sources had real voices when the update began.
+    pub fn set_real(&mut self, real: impl Iterator<Item = usize>) {
         self.real.clear();
-        self.real.extend(real.filter(plays).map(|index| index as u32));
+        self.real.extend(real.map(|index| index as u32));
     }
 
     /// Chooses among the sources that have begun.
     pub fn cull(&mut self, scene: &mut Scene, now: i64) {
+        // One that only starts now has no claim to its voice yet.
+        self.real.retain(|&index| {
+            let (index, clock) = (index as usize, scene.clock(index as usize));
+            scene.emitters[index].place != Place::NOWHERE
+                && !clock.is_paused()
+                && scene.sources[index].timeline.begin() < clock.at(now)
+        });
         let (cap, gatherer, selection) =
             (self.virtual_cap, &mut self.gatherer, &mut self.selection);
         // Keeping a few more than the cap shows where to set the next frame's bar.
