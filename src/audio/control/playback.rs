@@ -8,7 +8,7 @@ use crate::audio::sound::route::ENDLESS;
 use crate::audio::sources::shaping::Looping;
 use crate::audio::sources::{Moment, Source};
 use crate::audio::units::{is_gain, is_speed};
-use crate::audio::{Cue, EndReason, SourceId, SourceState};
+use crate::audio::{Cue, SourceId, SourceState};
 use crate::{AudioTime, Fade, Seconds};
 
 /// # Sources
@@ -49,8 +49,7 @@ impl Audio {
     /// Ends a source now, with a fade of 6 ms. One that has not begun is never heard.
     pub fn stop(&mut self, source: SourceId) {
         if let Some(index) = self.source("stop", source, true) {
-            let tick = self.tick();
-            self.sources.end(index, EndReason::Stopped, tick.now, tick);
+            self.sources.stop(index, self.tick());
         }
     }
 

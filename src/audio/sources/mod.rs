@@ -141,7 +141,15 @@ impl Sources {
         self.queues.touch(&self.scene, index);
     }
 
-    pub fn end(&mut self, index: usize, reason: EndReason, frame: i64, tick: Tick) {
+    pub fn stop(&mut self, index: usize, tick: Tick) {
+        // If it has started since the last update, so has its cooldown.
+        self.catch_up(tick);
+        if self.scene.is_live(index) {
+            self.end(index, EndReason::Stopped, tick.now, tick);
+        }
+    }
+
+    fn end(&mut self, index: usize, reason: EndReason, frame: i64, tick: Tick) {
         let source = &mut self.scene.sources[index];
         let slot = source.voice.take();
         // The mixer knows where the sound runs out, and lets the resampler ring. But a voice that
@@ -167,7 +175,7 @@ impl Sources {
 
     pub fn stop_all_on(&mut self, bus: usize, tick: Tick) {
         while let Some(index) = self.scene.first_on_bus(bus) {
-            self.end(index, EndReason::Stopped, tick.now, tick);
+            self.stop(index, tick);
         }
     }
 

@@ -206,17 +206,26 @@ impl Sources {
         self.buffer.clear();
     }
 
-    /// Carries out the verdicts whose frames have been mixed, and takes back the rest.
-    fn close_plan(&mut self, tick: Tick) {
+    /// Carries out the verdicts whose frames have been mixed.
+    pub(super) fn catch_up(&mut self, tick: Tick) {
         let mut verdicts = std::mem::take(&mut self.rations.verdicts);
-        for verdict in verdicts.drain(..) {
-            match (self.scene.live(verdict.source), verdict.ruling) {
-                (Some(index), _) if verdict.frame < tick.now => self.enforce(index, verdict, tick),
-                (Some(index), Ruling::Ends(_)) => self.change(index, tick, |it, _| it.cut = None),
-                _ => {}
-            }
+        for verdict in verdicts.drain(..verdicts.partition_point(|it| it.frame < tick.now)) {
+            self.scene
+                .live(verdict.source)
+                .into_iter()
+                .for_each(|it| self.enforce(it, verdict, tick));
         }
         self.rations.verdicts = verdicts;
+    }
+
+    /// Takes back the verdicts that are still to come, to be planned anew.
+    fn close_plan(&mut self, tick: Tick) {
+        self.catch_up(tick);
+        while let Some(Verdict { source, ruling, .. }) = self.rations.verdicts.pop() {
+            if let (Some(index), Ruling::Ends(_)) = (self.scene.live(source), ruling) {
+                self.change(index, tick, |source, _| source.cut = None);
+            }
+        }
     }
 
     fn enforce(&mut self, index: usize, Verdict { frame, ruling, .. }: Verdict, tick: Tick) {

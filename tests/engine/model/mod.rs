@@ -39,7 +39,8 @@ fn update_like(worlds: &[World], game: &Game, len: usize) -> Result<Vec<World>, 
             let shown = named.zip(shows_voice.iter().chain(std::iter::repeat(&true)));
             let expected: Vec<_> = shown.map(|(it, shown)| (it.0, it.1 && *shown)).collect();
             let count = voices.clone().filter(|it| it.1).count();
-            let outcome: Vec<_> = voices.zip(world.sources.iter().map(|it| it.admitted)).collect();
+            let outcome: Vec<_> =
+                voices.zip(world.sources.iter().map(|it| (it.admitted, it.was_real))).collect();
             if (&expected, count) == (&found, real_voices) && !seen.contains(&outcome) {
                 seen.push(outcome);
                 allowed.push(world);
