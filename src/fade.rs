@@ -6,7 +6,7 @@ use crate::Seconds;
 
 /// The length and shape of a change. A bare length, such as `0.5`, converts to a linear fade.
 ///
-/// A sound's fade runs on audio time, and lasts from 6 ms, which avoids a click, to about three
+/// A sound's fade runs on its bus's clock, and lasts from 6 ms, which avoids a click, to about three
 /// hours. A character's runs on its own time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Fade {

@@ -8,7 +8,7 @@ pub mod cast;
 pub mod scene;
 #[allow(dead_code)]
 #[path = "../../tests/engine/stage.rs"]
-mod stage;
+pub mod stage;
 
 use std::time::Duration;
 

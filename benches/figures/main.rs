@@ -1,7 +1,8 @@
-//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame]...`
+//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame|bulk]...`
 #![allow(dead_code, reason = "the workloads also serve the charts and the peers")]
 
 mod animation;
+mod bulk;
 mod culling;
 mod frame;
 mod harness;
@@ -21,6 +22,9 @@ fn main() -> foley::Result<()> {
         frame::sync_figures();
         hierarchy::figures();
         frame::loading_figure();
+    }
+    if wanted("bulk") {
+        bulk::figures();
     }
     Ok(())
 }

@@ -278,7 +278,8 @@ impl Cue {
     }
 
     /// Starts early, so that it is this point in the sound that lands on the start time, the
-    /// marker or the end of the source that it [follows](Self::after). Give it the loudest moment, and a whoosh peaks at the strike.
+    /// marker or the end of the source that it [follows](Self::after). Give it the loudest moment,
+    /// and a whoosh peaks at the strike.
     pub fn lead(self, time: impl Into<Seconds>) -> Self {
         Self { lead: time.into(), ..self }
     }

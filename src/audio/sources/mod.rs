@@ -77,6 +77,8 @@ pub(crate) struct Sources {
     plays: u32,
     /// Limits are being applied, so a start that a queue moves must be put to them again.
     is_planning: bool,
+    /// A group has lost a member since the last cull, so the rest of it may fit now.
+    group_shrank: bool,
 
     // Kept between frames, so that a warm one does not allocate.
     buffer: Vec<(i64, u32, usize)>,
@@ -100,6 +102,7 @@ impl Sources {
             random: fastrand::Rng::with_seed(config.seed),
             plays: 0,
             is_planning: false,
+            group_shrank: false,
             buffer: Vec::with_capacity(1_024),
             old_buses: Vec::new(),
             unready_groups: Vec::new(),
@@ -151,6 +154,7 @@ impl Sources {
 
     fn end(&mut self, index: usize, reason: EndReason, frame: i64, tick: Tick) {
         let source = &mut self.scene.sources[index];
+        self.group_shrank |= source.group.is_some();
         let slot = source.voice.take();
         // The mixer knows where the sound runs out, and lets the resampler ring. But a voice that
         // is out of date or is being replaced has another end, or none.

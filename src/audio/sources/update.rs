@@ -29,11 +29,11 @@ impl Sources {
         self.follow_queues(tick);
         self.note_real_voices();
         self.give_voices(tick);
-        // A source that gets or loses a voice may end, wait or go on, and so move its queue or
-        // change what its limit should do.
+        // A source that gets or loses a voice may end, wait or go on, and so move its queue,
+        // change what its limit should do, or leave a group that fits without it.
         let again = Tick { dt: 0.0, ..tick };
         for _ in 0..MAX_EXTRA_ROUNDS {
-            if !self.follow_queues(again) && !self.rations.is_stale() {
+            if !self.follow_queues(again) && !self.rations.is_stale() && !self.group_shrank {
                 break;
             }
             self.close_plan(again);
@@ -276,6 +276,7 @@ impl Sources {
     }
 
     fn cull(&mut self, tick: Tick) {
+        self.group_shrank = false;
         self.culler.cull(&mut self.scene, tick.now);
         while let Some(index) = self.culler.next_dropped(&self.scene) {
             self.end(index, EndReason::OverVirtualCap, tick.now, tick);

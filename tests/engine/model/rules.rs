@@ -72,8 +72,9 @@ impl World {
         loop {
             self.begin_and_end();
             self.judge();
+            let before = self.sources.len();
             self.choose_voices();
-            if !self.begin_and_end() {
+            if !self.begin_and_end() && self.sources.len() == before {
                 break;
             }
         }
