@@ -49,6 +49,6 @@ pub use controller::{
 pub use crowd::{Animation, AnimationSnapshot, AnimationStats};
 pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Marker, Target, Wrap};
 pub use import::{ModelOptions, SourceModel};
-pub use model::{Binding, Bone, Clip, ClipId, Finger, Humanoid, Model, RootMotion, Side};
+pub use model::{Binding, Bone, Clip, ClipId, Finger, Humanoid, Model, Retarget, RootMotion, Side};
 pub use names::{JointId, MarkerId};
 pub use pose::{FloatId, Footing, Joint, Limb, LookAt, Pose, Reach, Skeleton, Skin};

@@ -9,6 +9,7 @@ mod cost;
 mod crowd;
 mod files;
 mod generated;
+mod ik;
 mod import;
 mod inertia;
 mod misuse;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::root::RootTrack;
 use super::timing::Timing;
 use crate::animation::curve::{Marker, insert_marker};
-use crate::animation::names::{Key, MarkerId};
-use crate::animation::pose::Packed;
+use crate::animation::names::{JointId, Key, MarkerId};
+use crate::animation::pose::{Channel, Packed, Skeleton};
 use crate::{Result, Seconds};
 
 /// A clip's name, resolved. It names the clip of that name in any model, and outlives a reload.
@@ -57,6 +57,12 @@ impl Clip {
             None => {}
         }
         Ok(())
+    }
+
+    /// Whether it sets a joint's rotation or translation.
+    pub(super) fn moves(&self, skeleton: &Skeleton, joint: JointId) -> bool {
+        let sets = |channel| skeleton.slot(joint).is_some_and(|it| self.packed.sets(it, channel));
+        sets(Channel::Rotation) || sets(Channel::Translation)
     }
 
     pub(crate) fn has_marker(&self, id: MarkerId) -> bool {

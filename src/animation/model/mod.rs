@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use bind::Binding;
 pub use clip::{Clip, ClipId};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
+pub use retarget::Retarget;
 pub use root::RootMotion;
 pub(crate) use root::{RootTrack, Travel};
 pub(crate) use timing::{Timing, Together, time_together};
@@ -46,6 +47,8 @@ struct ModelData {
     error: f32,
     limits: Limits,
     warnings: Vec<String>,
+    /// The bone map that the file gave.
+    humanoid: Option<Humanoid>,
     /// Shared by every version of one model.
     lineage: u64,
 }
@@ -70,6 +73,7 @@ impl Model {
             error: error.unwrap_or(skeleton.size() * DEFAULT_ERROR),
             limits,
             warnings,
+            humanoid: None,
             lineage: LINEAGES.fetch_add(1, Ordering::Relaxed),
         }))
     }
@@ -99,6 +103,24 @@ impl Model {
     /// What was odd about the file, one line each.
     pub fn warnings(&self) -> &[String] {
         &self.0.warnings
+    }
+
+    /// Its bone map: the one that a VRM file gives, or else [a guess](Humanoid::guess).
+    pub fn humanoid(&self) -> Humanoid {
+        self.0.humanoid.clone().unwrap_or_else(|| Humanoid::guess(self.skeleton()))
+    }
+
+    pub(crate) fn set_humanoid(&mut self, humanoid: Option<Humanoid>) {
+        Arc::make_mut(&mut self.0).humanoid = humanoid;
+    }
+
+    /// Another model with the same skeleton and settings.
+    fn without_clips(&self) -> Self {
+        let data = &self.0;
+        let mut model =
+            Self::with_settings(&data.skeleton, Some(data.error), data.limits, Vec::new());
+        model.set_humanoid(data.humanoid.clone());
+        model
     }
 
     /// Finds a clip by name.

@@ -22,7 +22,9 @@ impl Limb {
     /// The limb from a hip or shoulder, through a knee or elbow, to an ankle or wrist. Other
     /// joints may lie between them.
     ///
-    /// When straight it bends as it does at rest, or else with its middle toward +Z.
+    /// When straight it bends as it does at rest. If it is straight there too, a limb that stands
+    /// on the floor bends toward the toes, or else +Z, and a higher one bends the other way. The
+    /// limbs of a [`Humanoid`](crate::animation::Humanoid) need no such guess.
     ///
     /// # Errors
     /// If the joints are not each below the last.
@@ -35,9 +37,26 @@ impl Limb {
         let [a, b, c] = joints.map(|joint| Vec3::from(skeleton.rest_matrix(joint).translation));
         let along = (b - a).normalize_or(Vec3::NEG_Y);
         let bend = along.cross((c - b).normalize_or_zero());
-        let hinge = if bend.length() > 0.02 { bend } else { Vec3::Z.cross(along) };
+        let hinge = if bend.length() > 0.02 { bend } else { outward(skeleton, end).cross(along) };
         let to_local = skeleton.rest_matrix(upper).inverse();
         Ok(Self { joints, hinge: to_local.transform_vector3(hinge).normalize_or(Vec3::X) })
+    }
+
+    /// Makes it bend with its middle toward a direction of model space, unless it is clearly bent
+    /// at rest. A slight bend that disagrees is the modeller's, and not the joint's.
+    pub(crate) fn bending_toward(self, skeleton: &Skeleton, out: Vec3) -> Self {
+        let [a, b, c] =
+            self.joints.map(|joint| Vec3::from(skeleton.rest_matrix(joint).translation));
+        let along = (b - a).normalize_or(Vec3::NEG_Y);
+        let bend = along.cross((c - b).normalize_or_zero());
+        // An arm that is held out in front has its elbow below.
+        let out = if out.cross(along).length() > 0.3 { out } else { Vec3::NEG_Y };
+        let hinge = out.cross(along).normalize_or_zero();
+        if bend.length() > 0.3 || bend.length() > 0.02 && bend.normalize().dot(hinge) > 0.9 {
+            return self;
+        }
+        let to_local = skeleton.rest_matrix(self.joints[0]).inverse();
+        Self { hinge: to_local.transform_vector3(hinge).normalize_or(self.hinge), ..self }
     }
 
     /// The ankle or wrist.
@@ -263,8 +282,9 @@ impl Pose {
         swing * fold
     }
 
-    /// Turns a joint toward a point. To share a turn along a spine, call it for each joint from
-    /// the lowest up, with rising weights that end at 1.
+    /// Turns a joint toward a point: about the model's +Y and then up or down, so that a level
+    /// head stays level. To share a turn along a spine, call it for each joint from the lowest up,
+    /// with rising weights that end at 1.
     pub fn look_at(&mut self, joint: JointId, look: LookAt) {
         let LookAt { target, forward, max_angle, weight } = look;
         let valid = is_near(target) && is_near(forward) && max_angle >= 0.0 && is_share(weight);
@@ -276,10 +296,7 @@ impl Pose {
         let toward = self.cold.placement.inverse().transform_point3(target) - self.origin(joint);
         let facing = moved.transform_vector3(forward).try_normalize();
         if let (Some(facing), Some(toward)) = (facing, toward.try_normalize()) {
-            let axis = facing.cross(toward);
-            let angle = axis.length().atan2(facing.dot(toward)).min(max_angle) * weight;
-            let axis = axis.try_normalize().unwrap_or_else(|| square_to(facing, Vec3::Y));
-            self.turn(joint, Quat::from_axis_angle(axis, angle));
+            self.turn(joint, level_turn(facing, toward, max_angle, weight));
         }
     }
 
@@ -313,6 +330,45 @@ impl Pose {
     pub(crate) fn rotation(&self, joint: JointId) -> Quat {
         Quat::from_array(Transform::from_affine(&self.affine(joint).unwrap_or_default()).rotation)
     }
+}
+
+/// Where the middle of a straight limb goes, by the skeleton's shape: a knee to the front, where
+/// the toes point, and an elbow to the back.
+fn outward(skeleton: &Skeleton, end: JointId) -> Vec3 {
+    let at = |joint| Vec3::from(skeleton.rest_matrix(joint).translation);
+    let heights = skeleton.parents_first().iter().map(|joint| at(*joint).y);
+    let (low, high) = heights.fold((f32::MAX, f32::MIN), |(l, h), y| (l.min(y), h.max(y)));
+    let is_low = |joint| at(joint).y - low <= 0.25 * (high - low);
+    // A foot is low and hangs from a shin, which a root and its controls do not.
+    let toes = skeleton.parents_first().iter().filter_map(|&toe| {
+        let foot = skeleton.parent(toe)?;
+        let mut above = std::iter::successors(Some(foot), |joint| skeleton.parent(*joint)).take(8);
+        (is_low(toe) && is_low(foot) && !above.all(is_low)).then(|| at(toe) - at(foot))
+    });
+    let toes = toes.sum::<Vec3>().with_y(0.0);
+    let front = if toes.length() > 0.02 * (high - low) { toes.normalize() } else { Vec3::Z };
+    if is_low(end) { front } else { -front }
+}
+
+/// A share of the turn between two unit vectors that adds no roll.
+fn level_turn(from: Vec3, to: Vec3, max_angle: f32, weight: f32) -> Quat {
+    let (flat_from, flat_to) = (from.with_y(0.0), to.with_y(0.0));
+    // Straight up or down there is no heading, so the shortest turn takes over.
+    let headed = (flat_from.length().min(flat_to.length()) / 0.2).min(1.0);
+    let yaw = flat_from.cross(flat_to).y.atan2(flat_from.dot(flat_to)) * headed;
+    let (axis, pitch) = arc(from, Quat::from_rotation_y(-yaw) * to).to_axis_angle();
+    let turn = |share: f32| {
+        Quat::from_rotation_y(yaw * share) * Quat::from_axis_angle(axis, pitch * share)
+    };
+    let allowed = |share| {
+        let turned = turn(share) * from;
+        from.cross(turned).length().atan2(from.dot(turned)) <= max_angle
+    };
+    let halve = |share: f32, step| {
+        let more = share + 0.5_f32.powi(step);
+        if allowed(more) { more } else { share }
+    };
+    turn(weight * if allowed(1.0) { 1.0 } else { (1..=16).fold(0.0, halve) })
 }
 
 /// The unit vector square to `axis` that is nearest `wish`.
