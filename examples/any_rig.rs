@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use foley::Transform;
 use foley::animation::{
-    Animator, Bone, Footing, Humanoid, LookAt, Model, Play, RootMotion, Scratch, Side, Wrap,
+    Animator, Bone, Footing, LookAt, Model, Play, Retarget, RootMotion, Scratch, Side, Wrap,
 };
 use glam::Vec3;
 
@@ -38,19 +38,19 @@ fn steps(z: f32) -> f32 {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments = Arguments::parse();
     let source = Model::load(&arguments.source)?;
-    let source_map = Humanoid::guess(source.skeleton());
+    let how = Retarget::new(&source);
     let mut sheet = sheet::Sheet::new(10, 2 * arguments.targets.len() as u32);
     let mut scratch = Scratch::new();
     for path in &arguments.targets {
         let mut model = Model::load(path)?;
-        let map = Humanoid::guess(model.skeleton());
+        let map = model.humanoid();
         let bone = |bone| map.joint(bone).ok_or(format!("found no {bone:?}"));
         let (hips, head) = (bone(Bone::Hips)?, bone(Bone::Head)?);
         let legs =
             [map.leg(model.skeleton(), Side::Left)?, map.leg(model.skeleton(), Side::Right)?];
-        let mut borrow =
-            |name| model.retarget_clip(name, &map, &source, &source_map, source.clip(name)?);
+        let mut borrow = |name| model.retarget(name, source.clip(name)?, &how);
         let (walk, roll) = (borrow(&arguments.walk)?.clip(), borrow(&arguments.roll)?);
+        roll.warnings().iter().for_each(|warning| eprintln!("{}: {warning}", path.display()));
         model.extract_root_motion(roll.clip(), RootMotion::of(hips))?;
         model.find_footfalls(walk, "step", &legs.map(|leg| leg.end()))?;
         let [walk, rolling] = [walk, roll.clip()].map(|clip| model.get(clip).expect("just added"));

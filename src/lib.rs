@@ -71,6 +71,7 @@ mod manual {
         formats: "../docs/formats.md",
         frame: "../docs/frame.md",
         mixing: "../docs/mixing.md",
+        rigs: "../docs/rigs.md",
         sounds: "../docs/sounds.md",
     }
 }

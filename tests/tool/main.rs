@@ -5,6 +5,7 @@
 mod common;
 mod ffmpeg;
 mod harm;
+mod models;
 mod scripts;
 
 use std::path::Path;

@@ -1,6 +1,6 @@
 //! From a glTF document to a skeleton and curves.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat4};
 
 use super::buffers::Buffers;
 use super::schema::{self, Document, Shape, Whole};
-use super::{ModelOptions, SourceModel, accessor, container};
+use super::{ModelOptions, SourceModel, accessor, container, weights};
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Target};
 use crate::animation::limits::Allowance;
@@ -45,6 +45,7 @@ pub(super) fn read(
         times: HashMap::new(),
         warnings: Vec::new(),
     };
+    reader.check_needs();
     let nodes = reader.nodes(Allowance::new("morph weights", most))?;
     let skins = document.skins.iter().enumerate().map(|(index, skin)| {
         reader.skin(skin).map_err(|cause| within(format_args!("skin {index}"), cause))
@@ -97,6 +98,40 @@ impl Reader<'_> {
     fn warn(&mut self, warning: std::fmt::Arguments<'_>) {
         if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(warning.to_string());
+        }
+    }
+
+    /// Warns of what the file says that a reader must know, and we do not.
+    fn check_needs(&mut self) {
+        /// How the names start of extensions that are read, or that change only how things look.
+        const HARMLESS: [&str; 11] = [
+            "KHR_animation_pointer",
+            "KHR_mesh_quantization",
+            "KHR_meshopt_compression",
+            "EXT_meshopt_compression",
+            "KHR_draco_mesh_compression",
+            "KHR_materials_",
+            "KHR_texture_",
+            "EXT_texture_",
+            "KHR_lights_",
+            "VRMC_",
+            "VRM",
+        ];
+        let document = self.document;
+        for name in &document.extensions_required {
+            if !HARMLESS.iter().any(|start| name.starts_with(start)) {
+                self.warn(format_args!(
+                    "it requires the extension {name:.100}, which foley does not know, so it may \
+                     come out wrong"
+                ));
+            }
+        }
+        let least = document.asset.as_ref().and_then(|asset| asset.min_version.as_ref());
+        let least = least.map(|version| version.to_string().replace('"', ""));
+        if let Some(least) = least.filter(|it| it.parse().is_ok_and(|it: f64| it > 2.0)) {
+            self.warn(format_args!(
+                "it requires glTF {least}, and foley reads 2.0, so it may come out wrong"
+            ));
         }
     }
 
@@ -179,7 +214,11 @@ impl Reader<'_> {
                 Err(reason) => self.warn(format_args!("{place} is skipped: {reason}")),
             }
         }
-        let clip = CurveClip::new(name, curves);
+        let joined = self.pointed_weights(&curves, skeleton)?;
+        let is_replaced =
+            |curve: &Curve| matches!(curve.target, Target::Weights(at) if joined.contains_key(&at));
+        curves.retain(|curve| !is_replaced(curve));
+        let clip = CurveClip::new(name, curves.into_iter().chain(joined.into_values()));
         let lead = clip.first_key();
         if !trim && lead > 1e-4 && ends_as_it_starts(&clip) {
             self.warn(format_args!(
@@ -188,6 +227,51 @@ impl Reader<'_> {
             ));
         }
         Ok(if trim { clip.trimmed() } else { clip })
+    }
+
+    /// A curve of all its weights for each node that a pointer to one weight, or to a mesh's, moves.
+    fn pointed_weights(
+        &mut self,
+        curves: &[Curve],
+        skeleton: &Skeleton,
+    ) -> Result<BTreeMap<JointId, Curve>> {
+        let (nodes, mut parts) = (&self.document.nodes, BTreeMap::<_, Vec<_>>::new());
+        for curve in curves {
+            let Target::Value(pointer) = &curve.target else { continue };
+            let (list, index, weight) = match Vec::from_iter(pointer.split('/'))[..] {
+                ["", list, index, "weights"] => (list, index, "0"),
+                ["", list, index, "weights", weight] => (list, index, weight),
+                _ => continue,
+            };
+            let (Ok(index), Ok(weight)) = (index.parse(), weight.parse()) else { continue };
+            let owners = match list {
+                "nodes" => Vec::from_iter((index < nodes.len()).then_some(index)),
+                "meshes" => {
+                    self.allowance.spend(nodes.len())?;
+                    let inherits = |node: &schema::Node| {
+                        node.mesh == Some(Whole(index)) && node.weights.is_empty()
+                    };
+                    (0..nodes.len()).filter(|at| inherits(&nodes[*at])).collect()
+                }
+                _ => continue,
+            };
+            for node in
+                owners.into_iter().filter(|at| weight < skeleton.joints()[*at].weights.len())
+            {
+                parts.entry(JointId::from_index(node)).or_default().push((weight, curve));
+            }
+        }
+        for curve in curves {
+            if let Target::Weights(joint) = curve.target {
+                parts.entry(joint).and_modify(|parts| parts.insert(0, (0, curve)));
+            }
+        }
+        let join = |(joint, parts): (JointId, Vec<_>)| {
+            let rest = &skeleton.joints()[joint.index()].weights;
+            let curve = weights::join(joint, rest, &parts, &mut self.allowance);
+            Ok((joint, curve.map_err(|cause| within(format_args!("morph weights"), cause))?))
+        };
+        parts.into_iter().map(join).collect()
     }
 
     /// A channel's curve, or why it is harmless to leave out.

@@ -7,6 +7,7 @@ mod container;
 mod gltf;
 mod meshopt;
 mod schema;
+mod weights;
 
 use std::io::Read;
 use std::path::Path;
@@ -15,7 +16,7 @@ use buffers::Outside;
 
 use super::curve::CurveClip;
 use super::limits::{Limits, read_limited};
-use super::model::Model;
+use super::model::{DEFAULT_ERROR, Model};
 use super::names::find_unique;
 use super::pose::Skeleton;
 use crate::Result;
@@ -70,6 +71,26 @@ impl SourceModel {
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
+
+    /// The size of what skins and clips move, with the nodes that it hangs from.
+    fn moving_size(&self) -> f32 {
+        let (skeleton, mut counts) = (&self.skeleton, vec![false; self.skeleton.joints().len()]);
+        let curves = self.clips.iter().flat_map(CurveClip::curves);
+        let skinned = skeleton.skins().iter().flat_map(|skin| skin.joints()).copied();
+        for joint in curves.filter_map(|curve| curve.target().joint()).chain(skinned) {
+            counts[joint.index()] = true;
+        }
+        let joints = skeleton.parents_first().iter();
+        let links =
+            joints.clone().filter_map(|at| Some((at.index(), skeleton.parent(*at)?.index())));
+        links.clone().for_each(|(child, parent)| counts[child] |= counts[parent]);
+        links.rev().for_each(|(child, parent)| counts[parent] |= counts[child]);
+        let places =
+            joints.filter(|at| counts[at.index()]).map(|at| skeleton.rest_matrix(*at).translation);
+        let bounds = places.map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        bounds
+            .map_or(skeleton.size(), |(low, high)| (high - low).max_element().clamp(1.0, f32::MAX))
+    }
 }
 
 impl Model {
@@ -119,7 +140,8 @@ pub struct ModelOptions {
 impl ModelOptions {
     /// How far packing may move a joint, or a point near it, in the model's units.
     ///
-    /// The default is 1/18,000 of the model's size: a tenth of a millimetre on a person.
+    /// The default is 1/18,000 of the model's size: a tenth of a millimetre on a person. Nodes that
+    /// no skin or clip has a part in, such as a distant camera, do not count toward it.
     #[must_use]
     pub fn tolerance(self, distance: f32) -> Self {
         Self { tolerance: Some(distance), ..self }
@@ -230,8 +252,9 @@ impl ModelOptions {
             return Err(error!(InvalidArgument, "the packing error must be above zero"));
         }
         let warnings = source.warnings.clone();
+        let tolerance = self.tolerance.unwrap_or_else(|| source.moving_size() * DEFAULT_ERROR);
         let mut model =
-            Model::with_settings(&source.skeleton, self.tolerance, self.limits, warnings);
+            Model::with_settings(&source.skeleton, Some(tolerance), self.limits, warnings);
         let (mut allowance, mut clips) = (model.allowance(), Vec::new());
         for curves in &source.clips {
             let mut clip = model.pack(curves, &mut allowance)?;

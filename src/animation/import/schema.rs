@@ -29,6 +29,7 @@ macro_rules! objects {
 objects! {
     Document {
         asset: Option<Asset>,
+        extensions_required: Vec<String>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
         skins: Vec<Skin>,
@@ -38,7 +39,7 @@ objects! {
         buffers: Vec<Buffer>,
     }
     Header { asset: Option<Asset> }
-    Asset { version: Option<serde_json::Value> }
+    Asset { version: Option<serde_json::Value>, min_version: Option<serde_json::Value> }
     Node {
         name: Option<String>,
         children: Vec<Whole>,

@@ -10,6 +10,8 @@ use crate::animation::{JointId, MarkerId};
 const SAMPLES_PER_SECOND: f32 = 240.0;
 /// A foot that never rises by this share of the model's height is standing, not stepping.
 const LEAST_LIFT: f32 = 0.012;
+/// A swing of no more samples, 30 ms, is a flick of the foot as it leaves or meets the ground.
+const FLICK: usize = (0.03 * SAMPLES_PER_SECOND) as usize;
 
 impl Model {
     /// Marks each landing of each foot in a clip, in place of any markers of that name.
@@ -110,10 +112,7 @@ fn landings(paths: &[Vec<Vec3>], least_lift: f32) -> Vec<usize> {
             if swinging(step) {
                 swung += 1;
             } else if planted(step) {
-                // A swing of under 30 ms is a flick of the foot as it leaves or meets the ground.
-                found.extend(
-                    (pass == 1 && swung as f32 > 0.03 * SAMPLES_PER_SECOND).then_some(step),
-                );
+                found.extend((pass == 1 && swung > FLICK).then_some(step));
                 swung = 0;
             }
         }
@@ -122,7 +121,11 @@ fn landings(paths: &[Vec<Vec3>], least_lift: f32) -> Vec<usize> {
     // Brushing the ground in mid-swing is no step: a real stance goes lower and lasts longer.
     let stance = |start: usize| {
         let steps = (start..if loops { start + count } else { count }).map(|step| step % count);
-        steps.take_while(|step| !swinging(*step)).filter(|step| planted(*step))
+        let steps = steps.scan(0, |swung, step| {
+            *swung = if planted(step) { 0 } else { *swung + usize::from(swinging(step)) };
+            (*swung <= FLICK).then_some(step)
+        });
+        steps.filter(|step| planted(*step))
     };
     let depth = |step| lowest(step).map_or(0.0, |part| height(part, step));
     let longest = found.iter().map(|start| stance(*start).count()).max().unwrap_or(0);

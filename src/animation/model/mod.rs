@@ -29,7 +29,7 @@ use crate::Result;
 use crate::error::error;
 
 /// The default error as a share of a model's size: a tenth of a millimetre on a person.
-const DEFAULT_ERROR: f32 = 1.0 / 18_000.0;
+pub(crate) const DEFAULT_ERROR: f32 = 1.0 / 18_000.0;
 
 /// A skeleton and the clips that play on it, packed for the layered evaluator.
 ///

@@ -39,9 +39,7 @@ impl Bake {
         drop(spinner);
         terminal::warn(&self.model, model.warnings());
         let bytes = model.to_bytes();
-        output::put_off_interrupts()?;
-        write_whole(&self.out, &bytes)
-            .map_err(|error| Error::from(error).in_file(self.out.display()))?;
+        write_whole(&self.out, &bytes)?;
 
         let rows = model.clips().iter().enumerate().map(|(index, clip)| {
             let worst = clip.worst_error().map_or_else(String::new, |error| format!("{error:.3e}"));
@@ -60,7 +58,7 @@ impl Bake {
 }
 
 /// A model and the files that it refers to, the meshes and images that baking never reads included.
-fn files_of(model: &Path) -> Vec<PathBuf> {
+pub fn files_of(model: &Path) -> Vec<PathBuf> {
     let uris =
         links_of(model).into_iter().flat_map(|links| [links.buffers, links.images]).flatten();
     let beside = |uri: String| {
@@ -96,7 +94,13 @@ fn links_of(model: &Path) -> Option<Links> {
     Links::deserialize(&mut serde_json::Deserializer::from_reader(file)).ok()
 }
 
-fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+/// Writes a file whole or not at all.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    output::put_off_interrupts()?;
+    replace(path, bytes).map_err(|error| Error::from(error).in_file(path.display()))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return Err(std::io::Error::other(
             "this is not a regular file, and would be replaced by one",

@@ -5,6 +5,7 @@ mod inspect;
 mod output;
 mod play;
 mod pose;
+mod retarget;
 mod terminal;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ enum Command {
     Inspect(inspect::Inspect),
     Pose(pose::Pose),
     Bake(bake::Bake),
+    Retarget(retarget::Retarget),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
         Command::Inspect(command) => command.run(),
         Command::Pose(command) => command.run(),
         Command::Bake(command) => command.run(),
+        Command::Retarget(command) => command.run(),
     };
     output::obey_interrupt();
     match outcome.and_then(|text| terminal::print(&text)) {

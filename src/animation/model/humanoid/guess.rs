@@ -173,7 +173,8 @@ impl<'a> Search<'a> {
         let named = self.anywhere(&[Part::Hips], None);
         let hips = match meeting(joint(Bone::UpperLeg(Side::Left)), chest) {
             Some(at) if is(at, Part::Spine) => {
-                self.up_from(Some(at)).find(|at| is(*at, Part::Hips)).or(Some(at))
+                let lowest = self.up_from(Some(at)).take_while(|at| is(*at, Part::Spine)).last();
+                self.up_from(Some(at)).find(|at| is(*at, Part::Hips)).or(lowest)
             }
             Some(at) if is(at, Part::Root) => named.or(first_spine).or(Some(at)),
             met => met.or(named),

@@ -46,8 +46,20 @@ pub(super) fn read<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Option<Meani
         }
     }
     let is_rare = |word: &&String| counts[word.as_str()] * 3 < names.len() * 2;
+    // Rigify numbers its neck and head as the last of the spine.
+    let is_rigify = names.iter().any(|(name, _)| name.ends_with("spine.006"));
     let read = |(name, words): &(&str, Vec<String>)| {
-        meaning(name, words.iter()).or_else(|| meaning(name, words.iter().filter(is_rare)))
+        let found = meaning(name, words.iter());
+        match (
+            found.or_else(|| meaning(name, words.iter().filter(is_rare)))?,
+            name.rsplit_once("spine."),
+        ) {
+            ((Part::Spine, side), Some((_, "004" | "005"))) if is_rigify => {
+                Some((Part::Neck, side))
+            }
+            ((Part::Spine, side), Some((_, "006"))) => Some((Part::Head, side)),
+            (found, _) => Some(found),
+        }
     };
     names.iter().map(read).collect()
 }
@@ -97,8 +109,6 @@ fn meaning<'a>(name: &str, words: impl Iterator<Item = &'a String>) -> Option<Me
         "root" | "armature" => Part::Root,
         "hips" | "hip" => Part::Hips,
         "pelvis" if side.is_none() => Part::Hips,
-        // Rigify's head is the last of its numbered spine.
-        "spine" if name.ends_with("spine.006") => Part::Head,
         "spine" | "chest" | "upperchest" | "torso" | "abdomen" => Part::Spine,
         "neck" => Part::Neck,
         "head" => Part::Head,

@@ -269,37 +269,20 @@ fn goals(limb: &Limb, times: &[f32], marks: &[Marks], stances: &[Stance]) -> Vec
     let (at, end) = (limb.mark, limb.links[2]);
     let foot =
         |stance: &Stance| limb.toes.map_or(Vec3::ZERO, |it| stance.places[it] - stance.places[end]);
-    let velocities = |frame: usize| {
-        let (now, last) = (&marks[frame], &marks[frame.saturating_sub(1)]);
-        let seconds = (times[frame] - times[frame.saturating_sub(1)]).max(1e-3);
-        [now.ends[at] - last.ends[at], now.tips[at] - last.tips[at]]
-            .map(|it| it.with_y(0.0) / seconds)
-    };
-    // A clip that plays on the spot has a floor that moves, as the foot mostly does while down.
-    let down = (1..times.len()).filter(|frame| clearance(limb, &marks[*frame]) < 0.03);
-    let down: Vec<_> = down.map(|frame| velocities(frame)[1]).collect();
-    let floor = Vec3::from([0, 1, 2].map(|axis| {
-        let mut speeds: Vec<_> = down.iter().map(|velocity| velocity[axis]).collect();
-        speeds.sort_by(f32::total_cmp);
-        speeds.get(speeds.len() / 2).copied().unwrap_or(0.0)
-    }));
-
     let wish = |frame: usize| {
-        let (marks_at, last) = (&marks[frame], frame.saturating_sub(1));
-        let (rises, velocities) = (rises(limb, marks_at), velocities(frame));
-        let [by_end, by_tip] = [0, 1].map(|part| {
-            let slip = velocities[part].distance(floor).min(velocities[part].length());
-            nearness(rises[part], 0.03, 0.1) / (1.0 + (slip / 0.15).powi(2))
-        });
+        let ([end_rise, tip_rise], last) = (rises(limb, &marks[frame]), frame.saturating_sub(1));
         // A foot of another length must move its ankle to turn about its toes.
-        let longer =
-            |frame: usize| foot(&stances[frame]) - (marks[frame].tips[at] - marks[frame].ends[at]);
-        let on_tip = by_tip.powi(2) / (by_tip.powi(2) + by_end.powi(2)).max(1e-20);
-        let on_tip = if limb.tip_heights.is_some() { on_tip } else { 0.0 };
+        let longer = |at: usize| {
+            foot(&stances[at]) - (marks[at].tips[limb.mark] - marks[at].ends[limb.mark])
+        };
+        let on_tip =
+            limb.tip_heights.map_or(0.0, |_| nearness(tip_rise - end_rise.max(0.0), 0.01, 0.03));
         Wish {
-            natural: stances[frame].places[end] - marks_at.ends[at],
+            natural: stances[frame].places[end] - marks[frame].ends[at],
             step: (longer(last) - longer(frame)) * on_tip,
-            patience: 20.0 * by_end.max(by_tip),
+            patience: 20.0
+                * nearness(clearance(limb, &marks[last]).min(end_rise).min(tip_rise), 0.02, 0.08)
+                    .powi(2),
         }
     };
     let (first, last) = (&stances[0], &stances[stances.len() - 1]);

@@ -16,7 +16,8 @@ use self::body::Body;
 use self::contacts::Contacts;
 use self::puppet::Puppet;
 use self::survey::Survey;
-use super::{Binding, Clip, ClipId, Humanoid, Model};
+use super::humanoid::SIDES;
+use super::{Binding, Bone, Clip, ClipId, Humanoid, Model};
 use crate::Result;
 use crate::animation::JointId;
 use crate::animation::curve::CurveClip;
@@ -25,6 +26,8 @@ use crate::animation::curve::CurveClip;
 const LEAST_RATE: f32 = 29.0;
 /// How many frames stand for each where a joint is moved along an arc by keys of its place.
 const ARC_FRAMES: f32 = 4.0;
+/// A foot that turns by more radians in a frame gets twice the frames.
+const FLICK: f32 = 0.4;
 /// A contact that is missed by more than this share of a leg is reported.
 const MISSED: f32 = 0.05;
 
@@ -110,7 +113,9 @@ impl<'a> Pairing<'a> {
     fn frame_times(&self, clip: &Clip) -> Vec<f32> {
         let on_arcs = keys::detached(&self.target, &self.puppet).contains(&true);
         let frames = clip.packed.frame_times(clip.duration.as_f32());
-        let rate = LEAST_RATE * if on_arcs { ARC_FRAMES } else { 1.0 };
+        let bends = self.how.contacts && !self.puppet.same_legs;
+        let flicks = bends && flicks_a_foot(clip, &self.source, &frames);
+        let rate = LEAST_RATE * if on_arcs { ARC_FRAMES } else { 1.0 + f32::from(flicks) };
         let fill = |pair: &[f32]| {
             let (from, span) = (pair[0], pair[1] - pair[0]);
             let parts = (span * rate).ceil().clamp(1.0, 64.0);
@@ -154,6 +159,18 @@ impl<'a> Pairing<'a> {
         }
         Ok(binding)
     }
+}
+
+/// Whether a foot turns so far between two frames that one of another length would slip there.
+fn flicks_a_foot(clip: &Clip, source: &Body, times: &[f32]) -> bool {
+    let feet = SIDES.map(|side| source.map.joint(Bone::Foot(side)));
+    let (mut last, mut flicks) = ([None; 2], false);
+    clip.packed.each_pose(&source.skeleton, times, |pose| {
+        let now = feet.map(|foot| Some(pose.rotation(foot?)));
+        let pairs = now.into_iter().zip(std::mem::replace(&mut last, now));
+        flicks |= pairs.filter_map(|(a, b)| Some(a?.angle_between(b?))).any(|turn| turn > FLICK);
+    });
+    flicks
 }
 
 /// Those of `joints` that a clip does not hold still.
