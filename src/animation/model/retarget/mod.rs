@@ -26,8 +26,8 @@ use crate::animation::curve::CurveClip;
 const LEAST_RATE: f32 = 29.0;
 /// How many frames stand for each where a joint is moved along an arc by keys of its place.
 const ARC_FRAMES: f32 = 4.0;
-/// A foot that turns by more radians in a frame gets twice the frames.
-const FLICK: f32 = 0.4;
+/// A clip in which a leg turns by more radians in a frame gets twice the frames.
+const FLICK: f32 = 0.3;
 /// A contact that is missed by more than this share of a leg is reported.
 const MISSED: f32 = 0.05;
 
@@ -114,7 +114,7 @@ impl<'a> Pairing<'a> {
         let on_arcs = keys::detached(&self.target, &self.puppet).contains(&true);
         let frames = clip.packed.frame_times(clip.duration.as_f32());
         let bends = self.how.contacts && !self.puppet.same_legs;
-        let flicks = bends && flicks_a_foot(clip, &self.source, &frames);
+        let flicks = bends && flicks_a_leg(clip, &self.source, &frames);
         let rate = LEAST_RATE * if on_arcs { ARC_FRAMES } else { 1.0 + f32::from(flicks) };
         let fill = |pair: &[f32]| {
             let (from, span) = (pair[0], pair[1] - pair[0]);
@@ -161,12 +161,13 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Whether a foot turns so far between two frames that one of another length would slip there.
-fn flicks_a_foot(clip: &Clip, source: &Body, times: &[f32]) -> bool {
-    let feet = SIDES.map(|side| source.map.joint(Bone::Foot(side)));
-    let (mut last, mut flicks) = ([None; 2], false);
+/// Whether a leg turns so far between two frames that one of another shape would slip there.
+fn flicks_a_leg(clip: &Clip, source: &Body, times: &[f32]) -> bool {
+    let [[a, b, c], [d, e, f]] = SIDES.map(Bone::leg);
+    let joints = [a, b, c, d, e, f].map(|bone| source.map.joint(bone));
+    let (mut last, mut flicks) = ([None; 6], false);
     clip.packed.each_pose(&source.skeleton, times, |pose| {
-        let now = feet.map(|foot| Some(pose.rotation(foot?)));
+        let now = joints.map(|joint| Some(pose.rotation(joint?)));
         let pairs = now.into_iter().zip(std::mem::replace(&mut last, now));
         flicks |= pairs.filter_map(|(a, b)| Some(a?.angle_between(b?))).any(|turn| turn > FLICK);
     });
