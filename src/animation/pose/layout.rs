@@ -13,6 +13,8 @@ const SPREADS: [([u8; 4], f64); 3] = [
     ([0, 1, 0, 1], 0x0001_0001 as f64),
     ([2, 0, 1, 2], 0x0100 as f64),
 ];
+/// Far below any step that packing chooses for a rotation.
+const LEAST_STEP: f64 = 1e-30;
 /// Keys are interleaved so many frames at a time, which share their checks of bounds.
 const TILE: usize = 8;
 
@@ -114,11 +116,17 @@ impl Frame {
 }
 
 impl Packed {
-    /// The clip ready to play, if the tracks are sound and fit `skeleton`.
+    /// The clip ready to play, if the tracks are sound, distinct and fit `skeleton`.
     pub fn from_tracks(source: Tracks<'_>, skeleton: &Skeleton) -> Option<Self> {
         let (rest, count) = (skeleton.rest(), skeleton.groups());
         let frames = source.timeline.is_sound().then(|| source.timeline.frames())?;
-        let fits = |series: &Series| series.column.fits(frames, source.keys.len());
+        let fits = |Series { column, .. }: &Series| {
+            column.width == 0 || column.fits(frames, source.keys.len())
+        };
+        let claim = |bits: &mut u8, at: usize| {
+            let bit = 1 << (at % 8);
+            (*bits & bit == 0).then(|| *bits |= bit)
+        };
         let columns = [(); 3].map(|()| Vec::with_capacity(source.tracks.len()));
         let (mut frame, mut lines) = (Frame { columns, bytes: 0 }, Vec::new());
         let mut rotations = vec![None; count * 8];
@@ -127,16 +135,18 @@ impl Packed {
         for Track { channel, index, numbers } in &source.tracks {
             let index = *index as usize;
             if *channel == Channel::Float {
-                *keyed_floats.get_mut(index / 8).filter(|_| fits(&numbers[0]))? |= 1 << (index % 8);
+                claim(keyed_floats.get_mut(index / 8).filter(|_| fits(&numbers[0]))?, index)?;
                 let (number, masked_by) = (count * ROWS_PER_GROUP * 8 + index, count * 8 + index);
                 let moves = !numbers[0].is_zero();
                 lines.extend(moves.then(|| frame.line(&numbers[0], number, masked_by)));
                 continue;
             }
             let slot = *skeleton.0.slots.get(index).filter(|_| numbers.iter().all(fits))? as usize;
-            keyed[slot / 8][*channel as usize] |= 1 << (slot % 8);
+            claim(&mut keyed[slot / 8][*channel as usize], slot)?;
             if *channel == Channel::Rotation {
-                rotations[slot] = Some(numbers);
+                // Keys whose step rounds to nothing would be taken for none when they are read back.
+                let is_lost = numbers[0].column.width > 0 && numbers[0].step.abs() < LEAST_STEP;
+                rotations[slot] = Some((!is_lost).then_some(numbers)?);
                 continue;
             }
             let first_row = if *channel == Channel::Scale { 3 } else { 0 };

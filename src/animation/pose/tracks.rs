@@ -74,8 +74,7 @@ impl Column {
     /// Whether `frames` keys lie within so many bytes.
     pub(super) fn fits(&self, frames: usize, bytes: usize) -> bool {
         let reach = (frames as u64 - 1) * u64::from(self.stride) + u64::from(self.width);
-        self.width == 0
-            || self.width <= 3 && reach.saturating_add(self.offset as u64) <= bytes as u64
+        self.width <= 3 && reach.saturating_add(self.offset as u64) <= bytes as u64
     }
 
     /// The keys of `N` frames from `first`, in ones' complement if asked and otherwise in two's.
