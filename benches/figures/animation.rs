@@ -5,13 +5,13 @@ use std::mem::discriminant;
 use foley::animation::{
     Animation, AnimationEvent, Animator, Blend, CharacterId, Clip, ClipId, Controller, Curve,
     CurveAnimator, CurveClip, CurveEvent, Humanoid, Interpolation, JointId, Layer, Model, Play,
-    Scratch, State, Target, Wrap,
+    Scratch, SkinMatrix, State, Target, Wrap,
 };
 use foley::tasks::Workers;
 use foley::{Result, Transform};
-use glam::{Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 
-const DT: f64 = 1.0 / 60.0;
+pub const DT: f64 = 1.0 / 60.0;
 
 /// Characters at random phases.
 pub struct Crowd {
@@ -64,6 +64,46 @@ impl Crowd {
     }
 }
 
+/// A crowd that writes every skin matrix out on each frame, as `N` numbers.
+pub struct Skinned<const N: usize> {
+    crowd: Crowd,
+    stride: usize,
+    matrices: Vec<[f32; N]>,
+}
+
+impl<const N: usize> Skinned<N>
+where
+    [f32; N]: SkinMatrix,
+{
+    pub fn new(crowd: Crowd) -> Self {
+        let skeleton = crowd.animation.pose(crowd.characters[0]).expect("it is live").skeleton();
+        let stride = skeleton.skins()[0].joints().len();
+        Self { matrices: vec![[0.0; N]; stride * crowd.animation.skin_places()], crowd, stride }
+    }
+
+    pub fn frame(&mut self) {
+        let Crowd { animation, events, .. } = &mut self.crowd;
+        animation.step(DT);
+        animation.present_skins(0.0, self.stride, &mut self.matrices);
+        events.clear();
+        animation.drain_events(events);
+    }
+
+    /// Panics unless the buffer holds what each pose gives by itself.
+    pub fn check(&self) {
+        self.crowd.check();
+        let (animation, mut own) = (&self.crowd.animation, vec![[0.0; 16]; self.stride]);
+        for &character in &self.crowd.characters {
+            animation.write_skin(character, 0, &mut own);
+            let first = animation.skin_place(character).expect("it is live") * self.stride;
+            for (own, written) in own.iter().zip(&self.matrices[first..]) {
+                let own = Mat4::from_cols_array(own);
+                assert!(if N == 12 { own.transpose() } else { own }.to_cols_array()[..N] == *written);
+            }
+        }
+    }
+}
+
 /// One clip each.
 pub fn single(model: &Model, count: usize) -> Result<Crowd> {
     Ok(Crowd::new(model.into(), &[model.clip("Walk_Loop")?.into()], count, 1))
@@ -74,12 +114,17 @@ pub fn seek(model: &Model, count: usize) -> Result<Crowd> {
     Ok(Crowd { seeks: true, ..single(model, count)? })
 }
 
-/// Two clips blended, a masked third and an additive fourth, under `idle_layers` at weight zero.
-pub fn rig(model: &Model, count: usize, threads: usize, idle_layers: usize) -> Result<Crowd> {
+/// Two clips blended by `speed`, a masked third and an additive fourth, under `idle_layers` at
+/// weight zero. Also gives what starts each of the three layers.
+pub fn rig_controller(
+    model: &Model,
+    damping: f64,
+    idle_layers: usize,
+) -> Result<(Controller, Vec<Play>)> {
     let blend = Blend::line("speed", [(0.0, "Walk_Loop"), (1.0, "Jog_Fwd_Loop")]);
     let upper = Layer::new("upper").weight(0.8).mask("DEF-spine.001");
     let builder = Controller::builder()
-        .float("speed", 0.5)
+        .damped_float("speed", 0.5, damping)
         .layer(Layer::new("base").state(State::new("move", blend)))
         .layer(upper.state(State::new("reload", "Pistol_Reload")))
         .layer(Layer::new("flinch").weight(0.5).additive().state(State::new("hit", "Hit_Chest")));
@@ -90,6 +135,12 @@ pub fn rig(model: &Model, count: usize, threads: usize, idle_layers: usize) -> R
         (0..idle_layers).map(idle).fold(builder, |all, layer| all.layer(layer)).build(model)?;
     let plays = ["move", "reload", "hit"].iter().map(|name| controller.state(name).map(Play::new));
     let plays = plays.collect::<Result<Vec<_>>>()?;
+    Ok((controller, plays))
+}
+
+/// Characters of [`rig_controller`] that nobody steers.
+pub fn rig(model: &Model, count: usize, threads: usize, idle_layers: usize) -> Result<Crowd> {
+    let (controller, plays) = rig_controller(model, 0.0, idle_layers)?;
     Ok(Crowd::new(controller, &plays, count, threads))
 }
 

@@ -7,6 +7,7 @@ mod culling;
 mod frame;
 mod harness;
 mod hierarchy;
+mod live;
 mod posing;
 
 use harness::wanted;

@@ -50,6 +50,17 @@ pub(super) fn per(x: f64, length: f64) -> f64 {
     if length == 1.0 { x } else { x / length }
 }
 
+/// As `partition_point`, which takes several times as long on the few items that most lists have.
+#[inline(always)]
+pub(super) fn count_while<T>(sorted: &[T], passes: impl Fn(&T) -> bool) -> usize {
+    match sorted {
+        [] => 0,
+        [a] => usize::from(passes(a)),
+        [a, b] => usize::from(passes(a)) + usize::from(passes(b)),
+        _ => sorted.partition_point(passes),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

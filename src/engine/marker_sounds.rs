@@ -1,7 +1,7 @@
 //! Sounds that land on their markers' exact samples.
 
 use super::by_id::ById;
-use crate::animation::{Animation, CharacterId, JointId, MarkerEvent, MarkerId, Pose};
+use crate::animation::{Animation, CharacterId, JointId, MarkerEvent, MarkerId, Occurrence, Pose};
 use crate::audio::{Audio, BusId, Cue, Late, SourceId};
 use crate::stats::{Stage, span};
 use crate::{AudioTime, GameTime, Seconds};
@@ -10,15 +10,31 @@ use crate::{AudioTime, GameTime, Seconds};
 const TOO_LATE: Seconds = Seconds::from_millis(250);
 /// A crossing is remembered this long, so that it does not sound again when it is resimulated.
 const MEMORY: Seconds = Seconds::from_millis(2_000);
+/// Enough for a sprinter's steps over that time.
+const ROOM_FOR_CROSSINGS: usize = 12;
 /// A scheduled sound is moved when its marker shifts by this: a quarter of a sample at 96 kHz.
 const TOLERANCE: Seconds = Seconds::from_ticks(1_837);
 /// Allows for the body's size, and for how far it can go before a predicted sound starts.
 const EARSHOT_MARGIN_M: f32 = 5.0;
 
+/// All that a sound needs of a marker's event, but its time.
+#[derive(Clone, Copy, Debug)]
+struct Crossing {
+    occurrence: Occurrence,
+    joint: Option<JointId>,
+    weight: f32,
+}
+
+impl From<&MarkerEvent> for Crossing {
+    fn from(&MarkerEvent { occurrence, joint, weight, .. }: &MarkerEvent) -> Self {
+        Self { occurrence, joint, weight }
+    }
+}
+
 /// A crossing that has been given a source.
 #[derive(Clone, Copy, Debug)]
 struct Sounded {
-    event: MarkerEvent,
+    event: Crossing,
     source: SourceId,
     time: AudioTime,
     /// Its bus, and how fast that ran when it was given its time. A bus's clock takes scheduled
@@ -89,8 +105,9 @@ impl MarkerSounds {
         let performer = self.performers.entry(character.0);
         performer.cues.retain(|(other, _)| *other != marker);
         let cue = cue.map(|cue| cue.when_late(Late::FromStart).or_emitter(character.to_bits()));
+        performer.cues.reserve_exact(1);
         performer.cues.extend(cue.map(|cue| (marker, cue)));
-        performer.sounded.iter_mut().for_each(|it| it.outdated |= it.event.marker == marker);
+        performer.sounded.iter_mut().for_each(|it| it.outdated |= it.event.occurrence.marker == marker);
         performer.has_outdated = true;
         let cues = || performer.cues.iter().map(|(_, cue)| cue);
         performer.earshot_metres =
@@ -100,7 +117,7 @@ impl MarkerSounds {
             .max()
             .unwrap_or_default()
             .clamp(Seconds::ZERO, Seconds::from_millis(10_000));
-        performer.sounded.reserve(16);
+        performer.sounded.reserve_exact(ROOM_FOR_CROSSINGS.saturating_sub(performer.sounded.len()));
         self.crossed.reserve(2 * self.performers.iter().size_hint().0);
         self.predicted.reserve(16);
     }
@@ -154,7 +171,7 @@ impl MarkerSounds {
                 performer.withdraw_outdated(audio, pose);
                 let fresh = shown - event.time <= TOO_LATE && performer.is_in_earshot(audio, pose);
                 performer
-                    .expect(audio, pose, &event, when(&event), fresh)
+                    .expect(audio, pose, (&event).into(), when(&event), fresh)
                     .into_iter()
                     .for_each(|it| it.happened = true);
             }
@@ -172,7 +189,7 @@ impl MarkerSounds {
             }
             if let Some(pose) = animation.pose(character) {
                 for event in self.predicted.drain(..) {
-                    performer.expect(audio, pose, &event, when(&event), true);
+                    performer.expect(audio, pose, (&event).into(), when(&event), true);
                 }
                 performer.review(audio, pose, heard, heard + horizon);
             }
@@ -218,7 +235,7 @@ impl Performer {
             if self.sounded[place].withdraw(audio) {
                 // What is still to come will be foreseen again.
                 let Sounded { event, time, happened, .. } = self.sounded.remove(place);
-                let anew = self.expect(audio, pose, &event, time, happened);
+                let anew = self.expect(audio, pose, event, time, happened);
                 anew.into_iter().for_each(|sounded| sounded.happened = true);
             }
         }
@@ -229,7 +246,7 @@ impl Performer {
         &mut self,
         audio: &mut Audio,
         pose: &Pose,
-        event: &MarkerEvent,
+        event: Crossing,
         time: AudioTime,
         may_play: bool,
     ) -> Option<&mut Sounded> {
@@ -245,7 +262,7 @@ impl Performer {
             return Some(sounded);
         }
         let (_, cue) =
-            self.cues.iter().find(|(marker, _)| *marker == event.marker).filter(|_| may_play)?;
+            self.cues.iter().find(|(marker, _)| *marker == event.occurrence.marker).filter(|_| may_play)?;
         let bus = cue.bus.unwrap_or_else(|| audio.master());
         let rate = audio.bus_rate(bus).unwrap_or(1.0);
         if rate == 0.0 {
@@ -255,7 +272,7 @@ impl Performer {
             cue.clone().scale_volume(event.weight).at(position(pose, event.joint)).start_at(time),
         );
         self.sounded.push(Sounded {
-            event: *event,
+            event,
             source,
             time,
             bus,

@@ -1,5 +1,7 @@
 //! What hangs on nodes: sources, listeners, curves and coroutines.
 
+use std::cell::LazyCell;
+
 use glam::{Quat, Vec3};
 
 use super::marker_sounds::abandon;
@@ -152,11 +154,13 @@ impl Engine {
     }
 
     pub(super) fn follow(&mut self, node: NodeId) {
-        let Some(world) = self.transforms.world(node) else { return self.detach_all(node) };
+        let Some(&matrix) = self.transforms.affine(node) else { return self.detach_all(node) };
         if self.time_groups.len() > 0 {
             self.apply_time_group(node);
         }
         let Some(attachments) = self.attachments.get_mut(node.0) else { return };
+        // Taking a matrix apart is slow, and a character does not need it.
+        let world = LazyCell::new(|| Transform::from_affine(&matrix));
         for &source in &attachments.sources {
             // One that the game has just stopped is still listed.
             if self.audio.tag(source).is_some() {
@@ -166,12 +170,12 @@ impl Engine {
         for (listener, _) in
             self.listener_nodes.iter().enumerate().filter(|(_, on)| **on == Some(node))
         {
-            self.audio.set_listener(listener, world);
+            self.audio.set_listener(listener, *world);
         }
         if let Some(pose) =
             attachments.character.and_then(|character| self.animation.pose_mut(character))
         {
-            pose.set_placement(world);
+            pose.set_placement_matrix(matrix);
         }
         if !attachments.coroutines.is_empty() && !self.transforms.is_active(node) {
             attachments

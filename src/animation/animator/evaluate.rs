@@ -5,40 +5,28 @@ use super::Animator;
 use super::Detail;
 use super::detail::Reach;
 use super::program::Op;
-use super::state::{MAX_ENTRIES, State};
+use super::state::{MAX_ENTRIES, Params, State};
 use super::step::Stepper;
 use crate::Seconds;
 use crate::animation::controller::{Additive, Controller};
 use crate::animation::cpu::warm;
 use crate::animation::model::Travel;
-use crate::animation::pose::{Blender, Inertia, Mode, Moment, Remainder, Sample};
+use crate::animation::pose::{Blender, Inertia, Layering, Mode, Sample, Upcoming};
+use crate::animation::steps::is_ordinary;
+use crate::simd::Level;
 
 /// Working memory for [`Animator::evaluate`] and [`Animator::predict`]. Keep one for each thread.
 ///
-/// It grows to suit the largest character that it has served, and then allocates no more.
+/// It grows to suit the largest character that it has served, and then allocates no more. It
+/// also sets 256 KB aside, to keep the clips that it plays most in a form that is faster to sample.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
     pub(super) blender: Blender,
-    /// A state's operations, with the samples set apart.
+    /// Those of the layer in hand.
     samples: Vec<Sample>,
-    passes: Vec<Pass>,
     /// A copy of a state, to run into the future.
     pub(super) future: State,
     inertia: Inertia,
-}
-
-/// An operation that is not a sample, and where the samples before it end.
-#[derive(Clone, Copy, Debug)]
-struct Pass {
-    kind: PassKind,
-    end: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum PassKind {
-    Blend(usize),
-    Recall(Moment),
-    Ease(Remainder),
 }
 
 impl Scratch {
@@ -47,129 +35,104 @@ impl Scratch {
         Self::default()
     }
 
-    /// Lists a state's operations. Gives the first pass that is not wholly hidden by a later one.
-    #[inline(always)]
-    fn list(&mut self, state: &State, controller: &Controller) -> usize {
-        let (Controller { model, graph }, Self { samples, passes, .. }) = (controller, self);
-        samples.clear();
-        passes.clear();
-        samples.reserve(4 * MAX_ENTRIES);
-        passes.reserve(graph.layers.len());
-        let (mut first_shown, mut cover) = (0, 0.0);
-        state.emit(
-            controller,
-            #[inline(always)]
-            |op| {
-                let kind = match op {
-                    Op::Clip(clip) if clip.in_layer <= 0.0 => return,
-                    Op::Clip(clip) => {
-                        let (seconds, weight) = (clip.time_at(state.clock).1 as f32, clip.weight);
-                        cover += if model.is_covered_by(clip.part.clip) { weight } else { 0.0 };
-                        return samples.push(Sample {
-                            clip: clip.part.index as u32,
-                            seconds,
-                            weight,
-                        });
-                    }
-                    Op::Still { clip, seconds, weight } => {
-                        return samples.push(Sample { clip: clip as u32, seconds, weight });
-                    }
-                    Op::Blend(layer) => {
-                        let plan = &graph.layers[layer];
-                        // What a layer has switched from may have let the others show.
-                        if std::mem::take(&mut cover) > 0.999_999
-                            && plan.mask.is_none()
-                            && plan.additive.is_none()
-                            && (state.stills.is_empty() || state.stills_of(layer).is_empty())
-                        {
-                            first_shown = passes.len();
-                        }
-                        PassKind::Blend(layer)
-                    }
-                    Op::Recall(moment) => PassKind::Recall(moment),
-                    Op::Ease(remainder) => PassKind::Ease(remainder),
-                };
-                passes.push(Pass { kind, end: samples.len() });
-            },
-        );
-        first_shown
+    pub(crate) fn level(&self) -> Level {
+        self.blender.level
     }
 
-    /// Blends the first `groups` groups of a state's pose into `self.blender.pose`.
-    /// `before_layer` is told how many passes have been made.
-    #[inline]
-    fn blend(
-        &mut self,
-        state: &State,
-        controller: &Controller,
-        groups: usize,
-        before_layer: impl Fn(usize),
-    ) {
+    /// Blends the first `groups` groups of a state's pose, at a tick before its next stop.
+    #[inline(always)]
+    fn blend(&mut self, state: &State, controller: &Controller, groups: usize, clock: i64) {
+        let Some((part, playhead)) = state.only_clip(controller, clock) else {
+            return self.blend_layers(state, controller, groups, clock);
+        };
+        let seconds = part.timing.time_at(playhead.at(clock), playhead.looping()).1 as f32;
+        self.blender.play_alone(controller.model.skeleton(), groups, &part.clip.packed, seconds);
+    }
+
+    #[inline(never)]
+    fn blend_layers(&mut self, state: &State, controller: &Controller, groups: usize, clock: i64) {
         let Controller { model, graph } = controller;
         let (skeleton, clips) = (model.skeleton(), model.clips());
-        if let Some((part, playhead)) = state.only_clip(controller) {
-            let seconds = part.timing.time_at(playhead.at(state.clock), playhead.looping()).1;
-            self.blender.begin(skeleton, groups);
-            return self.blender.set(&part.clip.packed, seconds as f32);
+        let params = Params { clock, ..state.params(graph) }.reader();
+        let layers = state.shown_layers(controller, clock, &params);
+        // A rotation's length matters only to an override above, or if it could build up.
+        let top = layers.0.checked_ilog2().unwrap_or(0) as usize;
+        let mut need_unit = layers.0 & !(1 << top);
+        if let (Some(_), Some(next)) = (&graph.layers[top].additive, need_unit.checked_ilog2()) {
+            need_unit ^= 1 << next;
         }
-        let first_shown = self.list(state, controller);
-        let Self { blender, samples, passes, inertia, .. } = self;
+
+        let Self { blender, samples, inertia, .. } = self;
         blender.begin(skeleton, groups);
-        let mut start = first_shown.checked_sub(1).map_or(0, |hidden| passes[hidden].end);
-        let mut plan = &graph.layers[0];
-        for (rank, &Pass { kind, end }) in passes.iter().enumerate().skip(first_shown) {
-            // A rotation's length matters only to an override above, or if it could build up.
-            let mut unit = false;
-            match kind {
-                PassKind::Blend(layer) => {
-                    before_layer(rank - first_shown);
-                    plan = &graph.layers[layer];
-                    unit = match passes[rank + 1..] {
-                        [] => false,
-                        [Pass { kind: PassKind::Blend(top), .. }] => {
-                            graph.layers[top].additive.is_none()
-                        }
-                        [Pass { kind: PassKind::Recall(_), .. }, ..] => {
-                            inertia.keep_below(blender);
-                            true
-                        }
-                        _ => true,
+        samples.reserve(4 * MAX_ENTRIES);
+        let clip = |sample: &Sample| &*clips[sample.clip as usize].packed;
+        let mut how = Layering { mask: None, mode: Mode::Override, unit: false };
+        state.emit_at(
+            controller,
+            layers,
+            clock,
+            &params,
+            #[inline(always)]
+            |op| match op {
+                Op::Clip(clip) if clip.in_layer <= 0.0 => {}
+                Op::Clip(clip) => {
+                    let (seconds, weight) = (clip.time_at(clock).1 as f32, clip.weight);
+                    samples.push(Sample { clip: clip.part.index as u32, seconds, weight });
+                }
+                Op::Still { clip, seconds, weight } => {
+                    samples.push(Sample { clip: clip as u32, seconds, weight });
+                }
+                Op::Blend(layer) => {
+                    let plan = &graph.layers[layer];
+                    let mode = match &plan.additive {
+                        None => Mode::Override,
+                        Some(Additive::FirstFrame) => Mode::Additive(None),
+                        Some(Additive::From(pose)) => Mode::Additive(Some(pose)),
                     };
+                    how = Layering { mask: plan.mask.as_ref(), mode, unit: need_unit >> layer & 1 == 1 };
+                    if !state.stills.is_empty() {
+                        how.unit = true;
+                        if !state.stills_of(layer).is_empty() {
+                            inertia.keep_below(blender);
+                        }
+                    }
+                    blender.layer(skeleton, clip, samples, how);
+                    samples.clear();
                 }
-                PassKind::Recall(moment) => inertia.set_aside(blender, skeleton, moment),
-                PassKind::Ease(remainder) => {
-                    inertia.add(blender, remainder);
-                    continue;
+                Op::Recall(moment) => {
+                    inertia.set_aside(blender, skeleton, moment);
+                    blender.layer(skeleton, clip, samples, Layering { unit: false, ..how });
+                    inertia.exchange(blender, skeleton, moment);
+                    samples.clear();
                 }
-            }
-            let mode = match &plan.additive {
-                None => Mode::Override,
-                Some(Additive::FirstFrame) => Mode::Additive(None),
-                Some(Additive::From(pose)) => Mode::Additive(Some(pose)),
-            };
-            let clip = |sample: &Sample| &*clips[sample.clip as usize].packed;
-            blender.layer(skeleton, clip, &mut samples[start..end], plan.mask.as_ref(), mode, unit);
-            if let PassKind::Recall(moment) = kind {
-                inertia.exchange(blender, skeleton, moment);
-            }
-            start = end;
-        }
+                Op::Ease(remainder) => inertia.add(blender, remainder),
+            },
+        );
         blender.finish(skeleton);
     }
 
-    /// Like [`Self::blend`], for a copy of the state that has run on by `ticks`.
+    /// Like [`Self::blend`], as the state will be after `ticks` of game time.
     #[inline(never)]
     fn blend_ahead(&mut self, state: &State, controller: &Controller, groups: usize, ticks: i64) {
-        let mut future = std::mem::take(&mut self.future);
-        future.clone_from(state);
-        future.travel = Travel::default();
-        Stepper::new(&mut future, controller, Default::default(), &mut |_| {})
-            .run_for(ticks, state.driven);
-        self.blend(&future, controller, groups, |_| {});
-        if future.travel != Travel::default() {
-            self.blender.carry(controller.model.skeleton(), future.travel.to_transform());
+        let clock = state.clock_at(state.now.saturating_add(ticks));
+        let mut travel = Travel::default();
+        if is_ordinary(ticks) && clock < state.due {
+            self.blend(state, controller, groups, clock);
+            if state.driven && state.travels {
+                travel = state.travelled(controller, travel, clock, true);
+            }
+        } else {
+            let mut future = std::mem::take(&mut self.future);
+            future.clone_from(state);
+            future.travel = travel;
+            Stepper::new(&mut future, controller, Default::default(), &mut |_| {})
+                .run_for(ticks, state.driven);
+            self.blend(&future, controller, groups, future.clock);
+            (travel, self.future) = (future.travel, future);
         }
-        self.future = future;
+        if travel != Travel::default() {
+            self.blender.carry(controller.model.skeleton(), travel.to_transform());
+        }
     }
 }
 
@@ -177,18 +140,16 @@ impl Animator {
     /// Asks for the memory that evaluating will want.
     #[inline(always)]
     pub(crate) fn warm(&self) {
-        if self.detail.reach != Reach::Nothing {
-            for layer in self.state.awake_layers() {
-                warm(self.state.layers.as_ptr().wrapping_add(layer), 3);
-            }
-            warm(self.state.params.as_ptr(), 1);
-            self.pose.warm(1);
+        for layer in self.state.awake_layers() {
+            warm(self.state.layers.as_ptr().wrapping_add(layer), 3);
         }
+        warm(self.state.params.as_ptr(), 1);
+        self.pose.warm(1);
     }
 
     #[inline(always)]
     pub(crate) fn warm_upper_layers(&self) {
-        if self.state.awake > 1 && self.detail.reach != Reach::Nothing {
+        if self.state.awake > 1 {
             for layer in self.state.awake_layers() {
                 warm(self.state.layers.as_ptr().wrapping_add(layer), 2);
             }
@@ -213,21 +174,24 @@ impl Animator {
         if ahead < 0 {
             return self.rejections.record("evaluate_ahead", crate::RejectReason::BadValue);
         }
+        // Asked for all at once, the matrices would stall the CPU.
+        self.pose.warm(if self.detail.reach == Reach::Nothing { 0 } else { 14 });
+        self.pose_ahead(ahead, scratch, self.pose.upcoming(12));
+    }
+
+    #[inline]
+    pub(crate) fn pose_ahead(&mut self, ticks: i64, scratch: &mut Scratch, next: Upcoming) {
         let (groups, matrices) = match (self.detail.reach, self.detail.joints) {
             (Reach::Nothing, _) => return,
             (Reach::Heard, _) => (self.emitter_groups as usize, self.emitter_groups as usize),
             (Reach::Seen, u16::MAX) => (usize::MAX, usize::MAX),
             (Reach::Seen, joints) => (usize::from(joints.div_ceil(8)), usize::MAX),
         };
-        self.pose.warm(8);
-        if ahead > 0 {
-            scratch.blend_ahead(&self.state, &self.controller, groups, ahead);
+        if ticks > 0 {
+            scratch.blend_ahead(&self.state, &self.controller, groups, ticks);
         } else {
-            // Asked for all at once, the matrices would stall the CPU. Each layer hides two groups'.
-            scratch.blend(&self.state, &self.controller, groups, |applied| {
-                self.pose.warm_after(2 * applied..matrices.min(2 * applied + 2));
-            });
+            scratch.blend(&self.state, &self.controller, groups, self.state.clock);
         }
-        self.pose.fill(scratch.blender.level, &scratch.blender.pose, matrices);
+        self.pose.fill(&mut scratch.blender, matrices, next);
     }
 }

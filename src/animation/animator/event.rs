@@ -56,7 +56,7 @@ pub struct MarkerEvent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Occurrence {
     pub(super) character: CharacterId,
-    pub(super) marker: MarkerId,
+    pub(crate) marker: MarkerId,
     pub(super) layer: u8,
     /// How many entries into a state the layer had made.
     pub(super) entry: u32,

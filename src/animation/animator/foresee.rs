@@ -11,7 +11,11 @@ impl Animator {
     /// Runs a copy of the state through `horizon`, and passes on its markers.
     fn foresee(&self, horizon: Seconds, scratch: &mut Scratch, mut found: impl FnMut(MarkerEvent)) {
         let end = self.state.now.saturating_add(horizon.ticks());
-        if horizon >= Seconds::ZERO && self.state.clock_at(end) >= self.state.due {
+        let until = self.state.clock_at(end);
+        if horizon >= Seconds::ZERO
+            && until >= self.state.due
+            && !self.state.is_quiet_until(&self.controller, until)
+        {
             scratch.future.clone_from(&self.state);
             let sink = &mut |event| {
                 if let AnimationEvent::Marker(event) = event {
@@ -27,7 +31,7 @@ impl Animator {
     /// Appends the markers that will be crossed within `horizon` if the game changes nothing.
     ///
     /// They are exactly the events that advancing would raise, through blends, fades, transitions
-    /// and damping. It evaluates no pose, and is nearly free when nothing is due.
+    /// and damping. It evaluates no pose, and is nearly free when no marker is near.
     pub fn predict(
         &self,
         horizon: impl Into<Seconds>,

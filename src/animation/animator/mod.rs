@@ -11,6 +11,7 @@ mod params;
 mod play;
 mod playing;
 mod program;
+mod quiet;
 mod saved;
 mod state;
 mod step;
@@ -65,7 +66,7 @@ pub struct Animator {
     pose: Pose,
     emitter_groups: u32,
     group_scale: f32,
-    character: CharacterId,
+    pub(crate) character: CharacterId,
     tag: u64,
     /// Boxed, so that a crowd can lend its own without touching either.
     pub(crate) rejections: Box<Rejections>,
@@ -175,6 +176,7 @@ impl Animator {
     }
 
     /// The pose, for IK and overrides.
+    #[inline]
     pub fn pose_mut(&mut self) -> &mut Pose {
         &mut self.pose
     }

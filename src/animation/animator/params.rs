@@ -1,6 +1,7 @@
 //! A character's parameters and triggers.
 
 use super::Animator;
+use super::state::next_line;
 use crate::RejectReason;
 use crate::animation::controller::{ParamId, ParamKind, ParamValue, TriggerId};
 use crate::animation::names::Key;
@@ -12,7 +13,8 @@ impl Animator {
         self.read_param(param.key, T::KIND.0).map(T::from_number)
     }
 
-    /// Sets a parameter. Transitions see it at the next advance. Setting the same value is free.
+    /// Sets a parameter. Transitions see it at the next advance, or follow a damped float every
+    /// sixtieth of a second. Setting the same value is free.
     pub fn set_param<T: ParamValue>(&mut self, param: ParamId<T>, value: T) {
         self.change_param("set_param", param.key, T::KIND.0, value.to_number(), true);
     }
@@ -77,6 +79,9 @@ impl Animator {
         state.chosen = true;
         (state.from, state.target, state.since, state.until) =
             (from, target, clock, clock.saturating_add(lasts));
-        self.state.due = clock;
+        // A glide starts where the value is, so nothing is different until the grid's next line.
+        let glides = kind == ParamKind::Float && lasts > 0;
+        self.state.due = if glides { self.state.due.min(next_line(clock)) } else { clock };
+        self.state.steady_since = clock;
     }
 }

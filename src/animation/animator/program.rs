@@ -94,6 +94,28 @@ impl State {
         }
     }
 
+    /// The layers that are awake, from the highest that wholly hides those below it.
+    #[inline(always)]
+    pub fn shown_layers(
+        &self,
+        controller: &Controller,
+        clock: i64,
+        params: &impl Fn(usize) -> f32,
+    ) -> Bits {
+        let may_hide = self.awake & self.awake.wrapping_sub(1) & controller.graph.unmasked_overrides;
+        let (mut lowest, mut cover) = (0, 0.0);
+        self.emit_at(controller, Bits(may_hide), clock, params, |op| match op {
+            Op::Clip(clip) if controller.model.is_covered_by(clip.part.clip) => cover += clip.weight,
+            // What a layer has switched from may have let the others show.
+            Op::Blend(layer) => {
+                let hides = std::mem::take(&mut cover) > 0.999_999 && self.stills_of(layer).is_empty();
+                lowest = if hides { layer } else { lowest };
+            }
+            _ => {}
+        });
+        Bits(self.awake >> lowest << lowest)
+    }
+
     pub fn stills_of(&self, layer: usize) -> &[Still] {
         let name = self.layers[layer].key.hash;
         let first = self.stills.partition_point(|still| still.layer < name);

@@ -20,6 +20,12 @@ pub(super) const MAX_SPEED: f64 = 1_024.0;
 /// What changes between stops is refreshed at whole multiples of this on the character's clock.
 pub(super) const GRID: i64 = TICKS_PER_SECOND / 60;
 
+/// The first line of the grid after a tick.
+#[inline]
+pub(super) fn next_line(clock: i64) -> i64 {
+    (clock / GRID + 1) * GRID
+}
+
 pub(super) type Paces = [f64; MAX_ENTRIES];
 
 #[derive(Debug, Default)]
@@ -107,7 +113,7 @@ impl State {
 
     /// The clip that is the whole pose, if one is: a short cut to a program of one operation.
     #[inline(always)]
-    pub fn only_clip<'a>(&'a self, controller: &'a Controller) -> Option<(Part<'a>, &'a Playhead)> {
+    pub fn only_clip<'a>(&'a self, controller: &'a Controller, clock: i64) -> Option<(Part<'a>, &'a Playhead)> {
         let (layer, plan) = (self.layers.first()?, controller.graph.layers.first()?);
         let whole = self.awake == 1
             && layer.weight == 1.0
@@ -115,7 +121,7 @@ impl State {
             && plan.additive.is_none()
             && self.stills.is_empty();
         let entry = &layer.slots[0];
-        if !whole || layer.count != 1 || self.clock < layer.fade_end {
+        if !whole || layer.count != 1 || clock < layer.fade_end {
             return None;
         }
         Some((entry.source(controller).lone()?, &entry.playhead))
@@ -377,6 +383,13 @@ impl Entry {
             Some(state) => Source::Tree(&controller.model, &controller.graph.states[state].tree),
             None => Source::Clip(&controller.model, self.key.index as usize),
         }
+    }
+
+    /// Whether its rate and its markers are the same whatever the parameters are.
+    #[inline]
+    pub fn ignores_params(&self, graph: &Graph) -> bool {
+        let plan = self.state().map(|state| &graph.states[state]);
+        plan.is_none_or(|plan| plan.speed_by.is_none() && plan.tree.is_one_clip())
     }
 
     /// The start and the length of its playhead's lap.

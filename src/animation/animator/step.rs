@@ -5,7 +5,7 @@
 //! once a frame. So a prediction is exactly what later happens, however time is cut.
 
 use super::event::{AnimationEvent, CharacterId};
-use super::state::{Bits, Entry, GRID, MAX_ENTRIES, Params, State};
+use super::state::{Bits, Entry, GRID, MAX_ENTRIES, Params, State, next_line};
 use crate::animation::controller::{Controller, ParamKind};
 use crate::animation::cpu::per;
 use crate::animation::steps::{Effort, LONGEST_STEP, is_sleep};
@@ -50,7 +50,8 @@ impl<'a> Stepper<'a> {
             let spent = effort.is_spent(stops, self.raised);
             let until = if spent { end } else { self.state.due.min(end) };
             if wanted && self.state.travels {
-                self.state.travel_to(self.controller, until, on_grid);
+                self.state.travel =
+ self.state.travelled(self.controller, self.state.travel, until, on_grid);
             }
             self.state.clock = until;
             if self.state.due > end {
@@ -59,7 +60,8 @@ impl<'a> Stepper<'a> {
                 self.skip_to_clock();
                 break;
             }
-            self.settle();
+            // Only a call of the game's leaves something due before any time has passed.
+            self.settle(stops == 0 && until == start);
         }
         self.state.now = now;
         if end < unlimited {
@@ -75,11 +77,12 @@ impl<'a> Stepper<'a> {
                 playhead.jump(playhead.at(clock), clock);
             }
         }
-        self.settle();
+        self.settle(true);
     }
 
-    /// Handles all that is due at the present tick, and works out when something next is.
-    fn settle(&mut self) {
+    /// Handles all that is due at the present tick, and works out when something next is. Unless
+    /// the state has been `disturbed`, a lone clip between stops is left on its course.
+    fn settle(&mut self, disturbed: bool) {
         let (clock, graph) = (self.state.clock, &*self.controller.graph);
         let mut used_triggers = Bits(0);
         let mut taken = [0; 64];
@@ -87,20 +90,21 @@ impl<'a> Stepper<'a> {
         let (mut due, mut travels) = (i64::MAX, false);
         for layer in self.state.awake_layers() {
             let state = &mut self.state.layers[layer];
+            let alone = !disturbed && state.count == 1 && state.slots[0].ignores_params(graph);
             if clock >= state.fade_end {
                 state.count = state.count.min(1);
             }
-            let mut arrived = [false; MAX_ENTRIES];
-            for (entry, arrived) in state.entries_mut().iter_mut().zip(&mut arrived) {
-                *arrived = entry.playhead.catch_up(clock) || entry.playhead.fresh;
+            let mut arrived = Bits(0);
+            for (index, Entry { playhead, .. }) in state.entries_mut().iter_mut().enumerate() {
+                arrived.0 |= u64::from(playhead.catch_up(clock) || playhead.fresh) << index;
             }
             // Aiming stops a clip at its end, but an inertial transition carries its speed on.
-            let paces = state.paces();
-            for entry in (0..usize::from(state.count)).filter(|entry| arrived[*entry]) {
-                self.fire_markers(layer, entry);
+            let (paces, mut next) = (state.paces(), state.slots[0].playhead.due);
+            arrived.for_each(|entry| self.fire_markers(layer, entry));
+            if !alone || arrived.0 != 0 {
+                next = self.aim(layer);
             }
-            let mut next = self.aim(layer);
-            if let Some(route) = self.choose_route(layer, arrived[0]) {
+            if let Some(route) = self.choose_route(layer, arrived.0 & 1 == 1) {
                 self.take_route(layer, route, &paces);
                 if self.state.layers[layer].slots[0].playhead.fresh {
                     self.fire_markers(layer, 0);
@@ -134,7 +138,7 @@ impl<'a> Stepper<'a> {
                 }
             }
         }
-        self.state.due = if again_soon { due.min((clock / GRID + 1) * GRID) } else { due };
+        self.state.due = if again_soon { due.min(next_line(clock)) } else { due };
     }
 
     /// Sets each of a layer's playheads off toward its next stop, and gives the earliest's tick.

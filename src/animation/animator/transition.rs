@@ -3,7 +3,7 @@
 use super::event::{AnimationEvent, Cause, StateEvent};
 use super::state::{Entry, MAX_ENTRIES, Paces};
 use super::step::Stepper;
-use crate::animation::controller::{Condition, LayerId, Route, StateId, Test};
+use crate::animation::controller::{Condition, LayerId, Route, StateId};
 use crate::animation::curve::{Playhead, Wrap, snap};
 use crate::animation::model::ClipId;
 use crate::{Easing, GameTime, Seconds};
@@ -81,14 +81,7 @@ impl Stepper<'_> {
     pub fn choose_route(&self, layer: usize, arrived: bool) -> Option<usize> {
         let (state, params) =
             (&self.state.layers[layer], self.state.params(&self.controller.graph));
-        let holds = |&Condition { param, test, value }: &Condition| match test {
-            Test::Less => params.get(param) < value,
-            Test::AtMost => params.get(param) <= value,
-            Test::Equal => params.get(param) == value,
-            Test::Unequal => params.get(param) != value,
-            Test::AtLeast => params.get(param) >= value,
-            Test::Greater => params.get(param) > value,
-        };
+        let holds = |condition: &Condition| condition.holds_at(params.get(condition.param));
         let has_played = |laps: f64| {
             let Some(entry) = state.entries().first() else { return true };
             let playhead = &entry.playhead;

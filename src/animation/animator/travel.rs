@@ -11,18 +11,26 @@ use crate::animation::names::JointId;
 use crate::animation::pose::Channel;
 
 impl State {
-    /// Moves the clock on to `until`, with no stop between, and adds up the travel. Unless it is
+    /// `travel`, and then that from the clock to `until`, with no stop between. Unless it is
     /// `on_grid`, that is one piece however long.
-    pub fn travel_to(&mut self, controller: &Controller, until: i64, on_grid: bool) {
-        while self.clock < until {
-            let line = self.clock / GRID * GRID;
+    pub fn travelled(
+        &self,
+        controller: &Controller,
+        mut travel: Travel,
+        until: i64,
+        on_grid: bool,
+    ) -> Travel {
+        let mut clock = self.clock;
+        while clock < until {
+            let line = clock / GRID * GRID;
             let from = line.max(self.steady_since);
             let to = if on_grid { until.min(line + GRID) } else { until };
-            if from < self.clock {
-                self.travel = self.travel.then(self.piece(controller, from, self.clock).inverse());
+            if from < clock {
+                travel = travel.then(self.piece(controller, from, clock).inverse());
             }
-            (self.travel, self.clock) = (self.travel.then(self.piece(controller, from, to)), to);
+            (travel, clock) = (travel.then(self.piece(controller, from, to)), to);
         }
+        travel
     }
 
     /// The travel between two ticks, by the weights half way.

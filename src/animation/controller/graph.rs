@@ -20,6 +20,8 @@ pub(crate) struct Graph {
     pub routes: Vec<Route>,
     /// Whether any transition is inertial, so that characters should have room for one.
     pub inertial: bool,
+    /// A bit for each layer that could hide all those below it.
+    pub unmasked_overrides: u64,
     pub(super) param_names: HashMap<String, usize>,
     pub(super) paths: Paths,
     pub(super) definition: ControllerBuilder,
@@ -175,6 +177,26 @@ pub(crate) struct Condition {
     pub param: usize,
     pub test: Test,
     pub value: f64,
+}
+
+impl Condition {
+    #[inline]
+    pub fn holds_at(&self, param: f64) -> bool {
+        match self.test {
+            Test::Less => param < self.value,
+            Test::AtMost => param <= self.value,
+            Test::Equal => param == self.value,
+            Test::Unequal => param != self.value,
+            Test::AtLeast => param >= self.value,
+            Test::Greater => param > self.value,
+        }
+    }
+
+    /// Whether it holds anywhere from one value to another.
+    #[inline]
+    pub fn holds_between(&self, [a, b]: [f64; 2]) -> bool {
+        self.holds_at(a) || self.holds_at(b) || self.holds_at(self.value.max(a.min(b)).min(a.max(b)))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

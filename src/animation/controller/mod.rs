@@ -21,7 +21,7 @@ mod tree;
 
 pub use bound::Controller;
 pub use define::{Blend, ControllerBuilder, Layer, Motion, State, Transition};
-pub(crate) use graph::{Additive, Condition, Graph, Route, Test};
+pub(crate) use graph::{Additive, Condition, Graph, Route};
 pub(crate) use ids::ParamKind;
 pub use ids::{LayerId, ParamId, ParamValue, StateId, TriggerId};
 #[cfg(feature = "cli")]

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use crate::animation::cpu::count_while;
 use crate::animation::model::{Clip, Model, Timing};
 
 pub(super) const MAX_CHILDREN: usize = 64;
@@ -30,7 +31,16 @@ pub(crate) struct Tree {
     pub(super) leader: usize,
     /// Whether its weights always add up to 1.
     pub(super) is_whole: bool,
+    /// Whether it is a line whose points are its leaves, in order.
+    pub(super) is_flat: bool,
     pub(super) travels: bool,
+}
+
+impl Tree {
+    #[inline]
+    pub fn is_one_clip(&self) -> bool {
+        matches!(self.root, Branch::Leaf(_))
+    }
 }
 
 /// One clip of whatever is playing.
@@ -72,6 +82,12 @@ impl<'a> Source<'a> {
         self.part(if let Self::Tree(_, tree) = self { tree.leader } else { 0 })
     }
 
+    /// Every clip, whatever its weight.
+    #[inline]
+    pub fn parts(self) -> impl Iterator<Item = Part<'a>> {
+        (0..).map_while(move |leaf| self.part(leaf))
+    }
+
     /// The clip, unless there is a blend or none.
     #[inline(always)]
     pub fn lone(self) -> Option<Part<'a>> {
@@ -100,20 +116,53 @@ impl<'a> Source<'a> {
     }
 
     /// Calls `visit` with each clip whose weight is above zero.
-    #[inline]
+    #[inline(always)]
     pub fn each(self, param: &impl Fn(usize) -> f32, mut visit: impl FnMut(Part<'a>, f32)) {
+        // The usual cases are one clip, or two along a line. Those take no call.
+        let mut two = [(0, 1.0), (0, 0.0)];
         match self {
-            Self::Tree(_, Tree { root: Branch::Leaf(_), .. }) | Self::Clip(..) => {
-                self.part(0).map_or((), |part| visit(part, 1.0))
+            Self::Tree(_, Tree { root: Branch::Leaf(_), .. }) | Self::Clip(..) => {}
+            Self::Tree(_, Tree { root: Branch::Line(x, points), is_flat: true, .. }) => {
+                two = along_line(points, param(*x));
             }
-            Self::Tree(_, tree) => tree.root.each(1.0, param, &mut |leaf, weight| {
-                self.part(leaf).map_or((), |part| visit(part, weight))
-            }),
+            Self::Tree(_, tree) => {
+                return tree.root.each(1.0, param, &mut |leaf, weight| {
+                    self.part(leaf).map_or((), |part| visit(part, weight))
+                });
+            }
+        }
+        let [mut now, mut next] = two;
+        loop {
+            if let Some(part) = self.part(now.0).filter(|_| now.1 > 0.0) {
+                visit(part, now.1);
+            }
+            if next.1 > 0.0 {
+                (now, next.1) = (next, 0.0);
+            } else {
+                return;
+            }
         }
     }
 }
 
+/// The two points about `x`, each with its share. Past an end, the second has none.
+#[inline(always)]
+fn along_line(points: &[(f32, Branch)], x: f32) -> [(usize, f32); 2] {
+    let after = count_while(points, |(point, _)| *point <= x);
+    let before = after.saturating_sub(1);
+    let along = match points.get(before..=after) {
+        Some([(from, _), (to, _)]) => (x - from) / (to - from),
+        _ => return [(before, 1.0), (before, 0.0)],
+    };
+    [(before, 1.0 - along), (after, along)]
+}
+
 impl Branch {
+    pub fn is_flat(&self) -> bool {
+        let Self::Line(_, points) = self else { return false };
+        points.iter().enumerate().all(|(at, (_, it))| matches!(it, Self::Leaf(leaf) if *leaf == at))
+    }
+
     pub fn is_whole(&self) -> bool {
         match self {
             Self::Leaf(_) => true,
@@ -132,15 +181,8 @@ impl Branch {
         match self {
             Self::Leaf(_) => descend(self, 1.0),
             Self::Line(x, points) => {
-                let x = param(*x);
-                let after = points.partition_point(|(point, _)| *point <= x);
-                match points.get(after.saturating_sub(1)..=after) {
-                    Some([(from, low), (to, high)]) => {
-                        let along = (x - from) / (to - from);
-                        descend(low, 1.0 - along);
-                        descend(high, along);
-                    }
-                    _ => descend(&points[after.saturating_sub(1)].1, 1.0),
+                for (point, share) in along_line(points, param(*x)) {
+                    descend(&points[point].1, share);
                 }
             }
             Self::Plane(axes, points) => {

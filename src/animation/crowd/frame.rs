@@ -5,11 +5,12 @@ use web_time::Instant;
 use super::{Animation, Slot};
 use crate::Seconds;
 use crate::animation::animator::{Detail, Reach, Scratch};
+use crate::animation::pose::{PoseEdits, SkinBuffer};
 use crate::animation::steps::{HITCH, LONGEST_STEP};
 use crate::stats::{self, Stage};
 
 /// How many characters a thread takes at a time, and how often a budget is checked.
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 /// Below these, waking a worker costs more than it saves.
 const LEAST_TO_PRESENT_IN_PARALLEL: usize = 128;
 const LEAST_TO_STEP_IN_PARALLEL: usize = 2048;
@@ -47,30 +48,72 @@ pub struct AnimationStats {
 #[repr(align(128))]
 pub(super) struct Lane {
     pub scratch: Scratch,
+    pub edits: [PoseEdits; 8],
     counts: AnimationStats,
     /// How far along this frame's order the first batch past the budget was.
     first_late: Option<usize>,
+    /// Whether someone's skin matrices did not fit.
+    cut_skins: bool,
 }
 
 impl Lane {
+    /// Counts a character, and decides whether it is posed on this frame.
     #[inline]
-    fn present(&mut self, slot: &mut Slot, turn: u32, late: bool, ahead: Seconds) {
+    fn takes(&mut self, slot: &mut Slot, turn: u32, late: bool) -> bool {
         let (detail, counts) = (slot.animator.detail, &mut self.counts);
         match detail.reach {
             Reach::Seen if detail == Detail::FULL => counts.full += 1,
             Reach::Seen => counts.reduced += 1,
             Reach::Heard => counts.heard += 1,
-            Reach::Nothing => return counts.time_only += 1,
+            Reach::Nothing => {
+                counts.time_only += 1;
+                return false;
+            }
         }
-        let urgent = slot.stale || slot.animator.pose().edited;
         let due = detail.every == 1 || slot.overdue || turn.is_multiple_of(detail.every.into());
-        if urgent || due && !late {
-            slot.animator.evaluate_ahead(ahead, &mut self.scratch);
-            (slot.stale, slot.overdue) = (false, false);
-            counts.evaluated += 1;
-        } else if due {
-            slot.overdue = true;
-            counts.deferred += 1;
+        let taken = due && !late || slot.stale || slot.animator.pose().edited;
+        (slot.stale, slot.overdue) = (false, due && !taken);
+        counts.deferred += usize::from(slot.overdue);
+        taken
+    }
+
+    /// Poses those of a batch that are due. `turn` is the first one's.
+    fn present(
+        &mut self,
+        slots: &mut [Slot],
+        (turn, late): (u32, bool),
+        ahead: i64,
+        mut skins: Option<SkinBuffer<'_>>,
+    ) {
+        let mut due = 0_u64;
+        for (at, slot) in slots.iter_mut().enumerate() {
+            if slot.active && self.takes(slot, turn.wrapping_add(at as u32), late) {
+                // Asked for all at once, the batch's misses of cache and page table overlap.
+                slot.animator.warm();
+                due |= 1 << at;
+            }
+        }
+        self.counts.evaluated += due.count_ones() as usize;
+        slots.get(due.trailing_zeros() as usize).inspect(|first| first.warm_pose());
+        for at in 0..slots.len() {
+            if due >> at & 1 == 1 {
+                due &= due - 1;
+                let next = &slots.get(due.trailing_zeros() as usize).unwrap_or(&slots[at]).animator;
+                // So many hints at once lose some, so a layered character is asked for again.
+                next.warm_upper_layers();
+                let next = next.pose().upcoming(0);
+                slots[at].animator.pose_ahead(ahead, &mut self.scratch, next);
+            }
+            if let Some(skins) = &mut skins {
+                self.write_skins(&slots[at], skins.take(1));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn write_skins(&mut self, slot: &Slot, out: SkinBuffer<'_>) {
+        if slot.is_seen() {
+            self.cut_skins |= !slot.animator.pose().write_skins(self.scratch.level(), out);
         }
     }
 }
@@ -122,41 +165,42 @@ impl Animation {
     /// A fixed-step game passes the part of a step that is left over, and draws smoothly with no
     /// added delay. Others pass zero.
     pub fn present(&mut self, ahead: impl Into<Seconds>) {
-        let _span = stats::span(Stage::Pose);
-        let (ahead, started) = (ahead.into(), Instant::now());
+        self.present_into(ahead.into(), None);
+    }
+
+    pub(super) fn threads_to_pose(&self) -> usize {
+        if self.slots.len() < LEAST_TO_PRESENT_IN_PARALLEL { 1 } else { self.lanes.len() }
+    }
+
+    pub(super) fn count_cut_skins(&mut self, call: &'static str) {
+        let cut = self.lanes.iter_mut().map(|lane| std::mem::take(&mut lane.cut_skins));
+        self.rejections.valid(call, cut.filter(|cut| *cut).count() == 0);
+    }
+
+    pub(super) fn present_into(&mut self, ahead: Seconds, mut skins: Option<SkinBuffer<'_>>) {
+        let (_span, started) = (stats::span(Stage::Pose), Instant::now());
         if !self.rejections.valid("present", ahead >= Seconds::ZERO) {
             return;
         }
         self.frame = self.frame.wrapping_add(1);
         let (frame, budget) = (self.frame, self.budget.map(Seconds::as_f64));
-        let threads =
-            if self.slots.len() < LEAST_TO_PRESENT_IN_PARALLEL { 1 } else { self.lanes.len() };
+        let threads = self.threads_to_pose();
         let lanes = &mut self.lanes[..threads];
         lanes.iter_mut().for_each(|lane| (lane.counts, lane.first_late) = Default::default());
 
         // Those that the budget put off last time go first.
         let (batches, resume_at) = (self.slots.len().div_ceil(BATCH), self.resume_at);
         let (before, after) = self.slots.split_at_mut(resume_at * BATCH);
-        let order = after.chunks_mut(BATCH).chain(before.chunks_mut(BATCH)).enumerate();
-        self.workers.for_each(order, lanes, |(rank, slots), lane| {
+        let mut skins_before = skins.as_mut().map(|skins| skins.take(before.len()));
+        let take = |skins: &mut Option<_>| skins.as_mut().map(|it| SkinBuffer::take(it, BATCH));
+        let order = (after.chunks_mut(BATCH).map(|slots| (slots, take(&mut skins))))
+            .chain(before.chunks_mut(BATCH).map(|slots| (slots, take(&mut skins_before))));
+        self.workers.for_each(order.enumerate(), lanes, |(rank, (slots, skins)), lane| {
             let late =
                 rank > 0 && budget.is_some_and(|most| started.elapsed().as_secs_f64() >= most);
             lane.first_late = lane.first_late.or(late.then_some(rank));
             let first = (resume_at + rank) % batches * BATCH;
-            // Asked for all at once, the batch's misses of cache and page table overlap.
-            slots.iter().filter(|slot| slot.active).for_each(|slot| slot.animator.warm());
-            for at in 0..slots.len() {
-                // So many hints at once lose some, so a layered character is asked for again.
-                slots.get(at + 1).inspect(|next| next.animator.warm_upper_layers());
-                if slots[at].active {
-                    lane.present(
-                        &mut slots[at],
-                        frame.wrapping_add((first + at) as u32),
-                        late,
-                        ahead,
-                    );
-                }
-            }
+            lane.present(slots, (frame.wrapping_add(first as u32), late), ahead.ticks(), skins);
         });
         let first_late = lanes.iter().filter_map(|lane| lane.first_late).min();
         self.resume_at = first_late.map_or(resume_at, |rank| (resume_at + rank) % batches);
@@ -176,6 +220,7 @@ impl Animation {
             presented: true,
             ..self.stats
         };
+        self.count_cut_skins("present_skins");
     }
 
     /// Limits the real time that [`Self::present`] takes, or with `None` lifts the limit.

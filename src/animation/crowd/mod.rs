@@ -1,7 +1,9 @@
 //! Many characters: ids, pooling, level of detail, a time budget and threads.
 
 mod control;
+mod edit;
 mod frame;
+mod skins;
 mod snapshot;
 
 use std::collections::hash_map::{Entry, HashMap};
@@ -10,7 +12,7 @@ use std::convert::Infallible;
 pub use frame::AnimationStats;
 pub use snapshot::AnimationSnapshot;
 
-use super::animator::{AnimationEvent, Animator, CharacterId, Scratch};
+use super::animator::{AnimationEvent, Animator, CharacterId, Reach, Scratch};
 use super::controller::Controller;
 use super::model::Model;
 use super::pose::Pose;
@@ -53,6 +55,18 @@ struct Slot {
     /// Whether the budget made it miss its turn.
     overdue: bool,
     animator: Animator,
+}
+
+impl Slot {
+    #[inline]
+    fn is_seen(&self) -> bool {
+        self.active && self.animator.detail.reach == Reach::Seen
+    }
+
+    #[inline]
+    fn warm_pose(&self) {
+        self.animator.pose().warm(usize::MAX);
+    }
 }
 
 impl Default for Animation {

@@ -118,18 +118,30 @@ impl Marks {
         if self.positions.is_empty() {
             return if forward { f64::INFINITY } else { f64::NEG_INFINITY };
         }
+        if forward {
+            return self.after(from, looping);
+        }
         let in_lap = |lap: f64| {
             let shift = lap * self.period;
-            let index = match forward {
-                true => self.positions.partition_point(|at| at + shift <= from),
-                false => self.positions.partition_point(|at| at + shift < from).checked_sub(1)?,
-            };
-            Some(self.positions.get(index)? + shift)
+            let index = self.positions.partition_point(|at| at + shift < from).checked_sub(1)?;
+            Some(self.positions[index] + shift)
         };
-        match forward {
-            true => self.laps(from, looping).find_map(in_lap).unwrap_or(f64::INFINITY),
-            false => self.laps(from, looping).rev().find_map(in_lap).unwrap_or(f64::NEG_INFINITY),
-        }
+        self.laps(from, looping).rev().find_map(in_lap).unwrap_or(f64::NEG_INFINITY)
+    }
+
+    #[inline(always)]
+    fn after(&self, from: f64, looping: bool) -> f64 {
+        let (last, lap) = (self.positions[self.positions.len() - 1], self.lap(from));
+        let reaches = |lap: f64| last + lap * self.period > from;
+        let lap = match looping {
+            false => 0.0,
+            // Rounding can leave the last mark of the lap before still ahead.
+            true if reaches(lap - 1.0) => lap - 1.0,
+            true => lap + f64::from(u8::from(!reaches(lap))),
+        };
+        let shift = lap * self.period;
+        let index = cpu::count_while(&self.positions, |at| at + shift <= from);
+        self.positions.get(index).map_or(f64::INFINITY, |at| at + shift)
     }
 
     /// The lap and index of each mark at exactly `position`, in forward order.

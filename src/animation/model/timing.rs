@@ -6,7 +6,7 @@
 
 use super::clip::Clip;
 use crate::Seconds;
-use crate::animation::cpu::per;
+use crate::animation::cpu::{count_while, per};
 use crate::animation::curve::{Marker, Marks, snap};
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub(crate) struct Timing {
     /// The index of each beat's marker, and which of them is at position 0.
     beats: Box<[usize]>,
     first_beat: usize,
+    /// The most units of position that a second of the clip covers anywhere.
+    pub fastest: f64,
 }
 
 /// How the clips of a blend keep time.
@@ -94,8 +96,10 @@ impl Timing {
     ) -> Self {
         let (start, period) = (knots[0].0, knots[knots.len() - 1].0 - knots[0].0);
         let marks = Marks { start, period, positions: Box::default() };
+        let rates = knots.windows(2).map(|ends| (ends[1].0 - ends[0].0) / (ends[1].1 - ends[0].1));
+        let fastest = rates.fold(0.0, f64::max);
         let mut timing =
-            Self { marks, knots: knots.into(), beats: beats.into(), first_beat: first };
+            Self { marks, knots: knots.into(), beats: beats.into(), first_beat: first, fastest };
         let positions = markers.iter().map(|marker| timing.position_at(marker.time.as_f64()));
         timing.marks.positions = positions.collect();
         timing
@@ -171,7 +175,7 @@ impl Timing {
         if let [start, end] = *self.knots {
             return [start, end];
         }
-        let index = self.knots[1..self.knots.len() - 1].partition_point(|(knot, _)| passed(*knot));
+        let index = count_while(&self.knots[1..self.knots.len() - 1], |(knot, _)| passed(*knot));
         [self.knots[index], self.knots[index + 1]]
     }
 

@@ -5,12 +5,14 @@ use std::ops::Range;
 use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::hierarchy::{Locals, Makings};
 use super::lanes::{Quats, Row, signed_as, where_set};
-use super::linear::make_way;
+use super::linear::{Weighing, make_way};
 use super::local::{Known, LocalPose, bit_of};
 use super::mask::Mask;
-use super::packed::Packed;
+use super::packed::{Cursor, Packed};
 use super::skeleton::Skeleton;
+use super::unfolded::Unfolded;
 use crate::Transform;
 use crate::simd::{Level, dispatch};
 
@@ -32,14 +34,22 @@ pub(crate) enum Mode<'a> {
     Additive(Option<&'a LocalPose>),
 }
 
-/// What a layer has gathered of one group's rotations.
+/// All about a layer but its samples.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layering<'a> {
+    pub mask: Option<&'a Mask>,
+    pub mode: Mode<'a>,
+    /// Whether the rotations that it changes are left of unit length, as an override layer needs
+    /// of those below it.
+    pub unit: bool,
+}
+
+/// What a layer of many clips has gathered of one group's rotations.
 #[derive(Clone, Copy, Debug, Default)]
 struct Gathered {
     /// An override's first sample, whose side of the sphere the others take. Unlike the sum, it
     /// does not move with the weights, so a sweep of them flips no sign.
     first: [Row; 4],
-    /// The sample that is being added.
-    latest: [Row; 4],
     sum: [Row; 4],
     weight: Row,
 }
@@ -50,6 +60,12 @@ pub(crate) struct Blender {
     pub level: Level,
     pub pose: LocalPose,
     gathered: Vec<Gathered>,
+    unfolded: Unfolded,
+    /// Whether it serves frame after frame, and so keeps clips unfolded.
+    lasts: bool,
+    /// Which local matrices are ready made, and where.
+    ready: (u64, usize),
+    locals: [Locals; 2],
     /// The mask of a layer that has none.
     ones: Vec<Row>,
     pub(super) groups: usize,
@@ -58,26 +74,48 @@ pub(crate) struct Blender {
 }
 
 impl Default for Blender {
+    /// One that serves frame after frame.
     fn default() -> Self {
-        let (pose, gathered, ones) = Default::default();
-        Self { level: Level::best(), pose, gathered, ones, groups: 0, empty: true }
+        Self { lasts: true, ..Self::brief() }
     }
 }
 
 impl Blender {
+    /// One for a few poses, which takes no memory to make later ones faster.
+    pub fn brief() -> Self {
+        let (pose, gathered, unfolded, ready, locals, ones) = Default::default();
+        let (level, lasts) = (Level::best(), false);
+        Self { level, pose, gathered, unfolded, lasts, ready, locals, ones, groups: 0, empty: true }
+    }
+
     /// Starts from rest. Layers will reach only the first `groups` groups.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, skeleton: &Skeleton, groups: usize) {
         let rest = skeleton.rest();
         self.pose.return_to(rest);
         if self.pose.rotations.len() != rest.rotations.len() || groups < rest.rotations.len() {
             self.pose.rotations.clone_from(&rest.rotations);
-            self.gathered.resize(rest.rotations.len(), Gathered::default());
         }
-        if self.ones.len() < rest.linear.len() {
-            self.ones.resize(rest.linear.len(), Row([1.0; 8]));
+        if self.gathered.len() < rest.rotations.len() || self.ones.len() < rest.linear.len() {
+            self.grow_for(rest);
         }
-        (self.groups, self.empty) = (groups.min(rest.rotations.len()), true);
+        (self.groups, self.empty, self.ready) = (groups.min(rest.rotations.len()), true, (0, 0));
+    }
+
+    #[cold]
+    fn grow_for(&mut self, rest: &LocalPose) {
+        self.gathered.resize(self.gathered.len().max(rest.rotations.len()), Gathered::default());
+        self.ones.resize(self.ones.len().max(rest.linear.len()), Row([1.0; 8]));
+        if self.lasts {
+            self.unfolded.reserve(self.gathered.len());
+        }
+    }
+
+    /// What the finished pose's matrices are made from.
+    #[inline(always)]
+    pub(super) fn makings(&mut self) -> Makings<'_> {
+        let ready = self.unfolded.locals(self.ready);
+        Makings { local: &self.pose, ready, spare: &mut self.locals }
     }
 
     #[inline]
@@ -87,76 +125,89 @@ impl Blender {
         }
     }
 
-    /// Applies a layer. `samples` come back in another order. The rotations that it changes are left
-    /// of `unit` length only if asked, as an override layer needs of those below it.
-    #[inline]
+    /// Applies a layer. `samples` may come back in another order.
+    #[inline(always)]
     pub fn layer<'a>(
         &mut self,
         skeleton: &Skeleton,
         clip: impl Fn(&Sample) -> &'a Packed,
         samples: &mut [Sample],
-        mask: Option<&Mask>,
-        mode: Mode<'_>,
-        unit: bool,
+        how: Layering<'_>,
     ) {
-        match (&*samples, mask, mode) {
-            ([], ..) => return,
-            ([only], None, Mode::Override) if self.empty && only.weight >= 1.0 => {
-                return self.set(clip(only), only.seconds);
+        let (level, rest) = (self.level, skeleton.rest());
+        let part = |sample: &Sample| (clip(sample), *sample);
+        match (&*samples, how.mode) {
+            ([], _) => {}
+            ([only], Mode::Override) if self.empty && how.mask.is_none() && only.weight >= 1.0 => {
+                self.set(skeleton, clip(only), only.seconds);
             }
-            ([_], ..) => {}
-            ([a, b], ..) if clip(a).rank <= clip(b).rank => {}
-            ([_, _], ..) => samples.swap(0, 1),
-            _ => samples.sort_unstable_by_key(|sample| clip(sample).rank),
+            ([only], Mode::Override) => {
+                dispatch!(level, simd => few::<_, false, 1>(simd, self, rest, [part(only)], &how, rest));
+            }
+            ([a, b], Mode::Override) => {
+                let (a, b) = (part(a), part(b));
+                let both = if a.0.rank <= b.0.rank { [a, b] } else { [b, a] };
+                dispatch!(level, simd => few::<_, false, 2>(simd, self, rest, both, &how, rest));
+            }
+            ([only], Mode::Additive(from)) => {
+                let only = part(only);
+                let from = from.unwrap_or_else(|| only.0.first_frame(skeleton));
+                dispatch!(level, simd => few::<_, true, 1>(simd, self, rest, [only], &how, from));
+            }
+            _ => self.many(skeleton, &clip, samples, &how),
         }
-        // The first layer reads the rest pose where it is, unless it leaves some groups alone.
-        let nothing_below = self.empty;
-        let over_rest = nothing_below && mask.is_none() && matches!(mode, Mode::Override);
-        self.empty &= !over_rest;
-        self.finish(skeleton);
+    }
 
-        let Self { level, pose, gathered, ones, groups, .. } = self;
-        let (level, groups, rest) = (*level, *groups, skeleton.rest());
-        let (mask, reached) = match mask {
+    #[inline(never)]
+    fn many<'a>(
+        &mut self,
+        skeleton: &Skeleton,
+        clip: &impl Fn(&Sample) -> &'a Packed,
+        samples: &mut [Sample],
+        how: &Layering<'_>,
+    ) {
+        samples.sort_unstable_by_key(|sample| clip(sample).rank);
+        let parts = samples.iter().map(|sample| (clip(sample), *sample));
+        match how.mode {
+            Mode::Override => dispatch!(self.level, simd => many::<_, false>(simd, self, skeleton, parts, how)),
+            Mode::Additive(_) => dispatch!(self.level, simd => many::<_, true>(simd, self, skeleton, parts, how)),
+        }
+    }
+
+    /// Gets the pose ready for a layer of these clips, which `ADDS` or overrides.
+    #[inline(always)]
+    fn open<'a, 'b, S: Simd, const ADDS: bool>(
+        &'a mut self,
+        simd: S,
+        rest: &'a LocalPose,
+        parts: impl Iterator<Item = (&'b Packed, Sample)> + Clone,
+        how: &Layering<'a>,
+    ) -> (Pass<'a>, &'a mut Unfolded, &'a mut [Gathered]) {
+        let Self { pose, gathered, unfolded, ones, groups, empty, .. } = self;
+        // The first layer reads the rest pose where it is, unless it leaves some groups alone.
+        let (groups, nothing_below) = (*groups, std::mem::take(empty));
+        let over_rest = nothing_below && how.mask.is_none() && !ADDS;
+        if nothing_below && !over_rest {
+            pose.rotations.copy_from_slice(&rest.rotations);
+        }
+        let (mask, reached) = match how.mask {
             Some(mask) => (&*mask.rows, mask.groups.start.min(groups)..mask.groups.end.min(groups)),
             None => (&**ones, 0..groups),
         };
-        if let (Mode::Override, false) = (mode, nothing_below) {
-            let parts = samples.iter().map(|sample| (clip(sample), sample.weight));
-            dispatch!(level, simd => make_way(simd, pose, groups, &rest.linear, None, parts, mask));
+        let parts = parts.map(|(clip, sample)| (clip, sample.weight));
+        if !ADDS && !nothing_below {
+            make_way(simd, pose, groups, &rest.linear, None, parts, mask);
+        } else if let (true, Mode::Additive(Some(from))) = (ADDS, how.mode) {
+            pose.known = Known::default();
+            make_way(simd, pose, groups, &rest.linear, Some(&from.linear), parts, mask);
         }
-        let mut pass =
-            Pass { gathered, groups, reached, mask, rest, reference: rest, over_rest, unit };
-        for (index, sample) in samples.iter().enumerate() {
-            let clip = clip(sample);
-            match mode {
-                Mode::Override => {}
-                Mode::Additive(None) => pass.reference = clip.first_frame(skeleton),
-                Mode::Additive(Some(reference)) => {
-                    (pass.reference, pose.known) = (reference, Known::default());
-                    let (from, part) = (&*reference.linear, [(clip, sample.weight)].into_iter());
-                    dispatch!(level, simd => make_way(simd, pose, groups, &rest.linear, Some(from), part, mask));
-                }
-            }
-            let own_start = matches!(mode, Mode::Additive(None));
-            macro_rules! run {
-                ($($adds:literal $first:literal $last:literal,)*) => {
-                    match (matches!(mode, Mode::Additive(_)), index == 0, index + 1 == samples.len()) {
-                        $(($adds, $first, $last) => dispatch!(level, simd => {
-                            accumulate::<_, $adds, $first, $last>(simd, pose, &mut pass, clip, sample, own_start)
-                        }),)*
-                    }
-                };
-            }
-            run! {
-                false true true, false true false, false false false, false false true,
-                true true true, true true false, true false false, true false true,
-            }
-        }
+        let own_start = ADDS && matches!(how.mode, Mode::Additive(None));
+        (Pass { pose, groups, reached, mask, rest, over_rest, own_start }, unfolded, gathered)
     }
 
     /// Moves and turns the whole of the finished pose.
     pub fn carry(&mut self, skeleton: &Skeleton, by: Transform) {
+        self.ready = (0, 0);
         let nodes = skeleton.joints().iter().zip(&skeleton.0.slots);
         for slot in nodes.filter(|(node, _)| node.parent.is_none()).map(|(_, at)| *at as usize) {
             let (known, local) = (self.pose.known, self.pose.get(slot));
@@ -167,19 +218,29 @@ impl Blender {
     }
 
     /// Makes the pose one clip's, straight after `begin`.
-    #[inline]
-    pub fn set(&mut self, clip: &Packed, seconds: f32) {
+    #[inline(always)]
+    fn set(&mut self, skeleton: &Skeleton, clip: &Packed, seconds: f32) {
         self.empty = false;
-        dispatch!(self.level, simd => sample_whole(simd, clip, seconds, &mut self.pose, self.groups));
+        dispatch!(self.level, simd => sample_whole(simd, self, clip, seconds, skeleton.rest()));
+    }
+
+    /// Makes a finished pose of the first `groups` groups of one clip.
+    #[inline(always)]
+    pub fn play_alone(&mut self, skeleton: &Skeleton, groups: usize, clip: &Packed, seconds: f32) {
+        self.begin(skeleton, groups);
+        self.set(skeleton, clip, seconds);
+        self.ready = self.unfolded.ready(clip, skeleton.rest());
+        if self.groups < skeleton.groups() {
+            self.ready.0 &= bit_of(self.groups).wrapping_sub(1);
+        }
     }
 }
 
 impl Packed {
     /// The pose at a time. It allocates, so it is for loading.
     pub fn pose_at(&self, skeleton: &Skeleton, seconds: f32) -> LocalPose {
-        let mut blender = Blender::default();
-        blender.begin(skeleton, usize::MAX);
-        blender.set(self, seconds);
+        let mut blender = Blender::brief();
+        blender.play_alone(skeleton, usize::MAX, self, seconds);
         blender.pose
     }
 
@@ -193,112 +254,153 @@ impl Packed {
 #[simd]
 fn sample_whole<S: Simd>(
     simd: S,
+    blender: &mut Blender,
     clip: &Packed,
     seconds: f32,
-    pose: &mut LocalPose,
-    groups: usize,
+    rest: &LocalPose,
 ) {
-    let cursor = clip.cursor(seconds);
+    let (cursor, end, pose) = (clip.cursor(seconds), blender.groups, &mut blender.pose);
     // These go first, so that their narrow stores have landed before anything loads whole rows.
-    pose.add_lines(&cursor, groups, |_, value| value);
-    let sampler = cursor.sampler(simd);
-    for (group, out) in clip.groups.iter().zip(&mut pose.rotations[..groups]) {
+    pose.add_lines(cursor, end, None);
+    let [sampler] = blender.unfolded.samplers(simd, [cursor], 0..end, rest);
+    let out = &mut pose.rotations[..end];
+    for (group, out) in (0..end).zip(out) {
         sampler.rotations(group).store(out);
     }
 }
 
 /// What the samples of a layer share.
 struct Pass<'a> {
-    gathered: &'a mut [Gathered],
+    pose: &'a mut LocalPose,
     /// How many groups are posed, and which of those the mask reaches.
     groups: usize,
     reached: Range<usize>,
     mask: &'a [Row],
     rest: &'a LocalPose,
-    /// What an additive sample is measured from.
-    reference: &'a LocalPose,
     /// Whether what lies below is the rest pose, since the pose's rotations are not yet written.
     over_rest: bool,
-    unit: bool,
+    /// Whether each clip is measured from its own first frame.
+    own_start: bool,
 }
 
-/// Adds a sample to its layer, which `ADDS` or overrides. The `LAST` applies the layer to the pose.
-/// `own_start` says that the reference is the clip's own first frame.
-#[simd]
-fn accumulate<S: Simd, const ADDS: bool, const FIRST: bool, const LAST: bool>(
-    simd: S,
-    pose: &mut LocalPose,
-    pass: &mut Pass<'_>,
-    clip: &Packed,
-    sample: &Sample,
-    own_start: bool,
-) {
-    let (cursor, own_start) = (clip.cursor(sample.seconds), ADDS && own_start);
-    let (shares, weight) = (bytemuck::cast_slice::<_, f32>(pass.mask), sample.weight);
-    let (start, rest) = (pass.reference.numbers(), pass.rest.numbers());
-    pose.add_lines(
-        &cursor,
-        pass.groups,
-        #[inline(always)]
-        |line, value| {
-            let number = line.number as usize;
-            let value = if own_start { value - (start[number] - rest[number]) } else { value };
-            weight * shares[line.masked_by as usize] * value
-        },
-    );
-
-    let (sampler, end) = (cursor.sampler(simd), pass.reached.end);
-    let (groups, gathered, mask) =
-        (&clip.groups[..end], &mut pass.gathered[..end], &pass.mask[..end]);
-    let (out, reference) = (&mut pose.rotations[..end], &pass.reference.rotations[..end]);
-    let (over_rest, unit) = (pass.over_rest, pass.unit);
-    // What never leaves its first frame adds nothing.
-    let only_moving = FIRST && LAST && own_start;
-    // Sampling and blending are each a long chain. In a loop apiece, more groups overlap.
-    // An override's first sample of many has no blending to do.
-    let apart = ADDS || LAST || !FIRST;
-    for index in (pass.reached.start..end).filter(|_| apart) {
-        if !only_moving || sampler.moves(&groups[index]) {
-            sampler.rotations(&groups[index]).store(&mut gathered[index].latest);
-        }
+impl Pass<'_> {
+    /// Adds a sample's translations, scales and floats, and gives its place in its clip.
+    #[inline(always)]
+    fn add_lines<'a>(&mut self, (clip, sample): (&'a Packed, Sample), from: &LocalPose) -> Cursor<'a> {
+        let (cursor, from) = (clip.cursor(sample.seconds), self.own_start.then_some([from, self.rest]));
+        let by = Weighing { weight: sample.weight, mask: self.mask, from };
+        self.pose.add_lines(cursor, self.groups, Some(by));
+        cursor
     }
-    for index in pass.reached.start..end {
-        let (group, gathered) = (&groups[index], &mut gathered[index]);
-        if only_moving && !sampler.moves(group) {
+}
+
+/// Applies the weighted sum of a layer's rotations to a group. `below` is `out`, unless it is given.
+#[inline(always)]
+fn apply<S: Simd, const ADDS: bool>(
+    (mut total, weight): (Quats<S>, f32x8<S>),
+    below: Option<&[Row; 4]>,
+    out: &mut [Row; 4],
+    unit: bool,
+) {
+    let (simd, left) = (weight.simd, (f32x8::splat(weight.simd, 1.0) - weight).max(0.0));
+    if ADDS {
+        total.0[3] += left;
+        total = Quats::load(simd, out).times(total);
+    } else if left.simd_gt(1e-6).any_true() {
+        let below = Quats::load(simd, below.unwrap_or(out));
+        total = total.plus(below, signed_as(left, total.dot(below)));
+    }
+    if unit { total.normalized() } else { total }.store(out);
+}
+
+/// Applies a layer of one clip or two, which `ADDS` its difference `from` a pose, or overrides.
+#[simd]
+fn few<S: Simd, const ADDS: bool, const N: usize>(
+    simd: S,
+    blender: &mut Blender,
+    rest: &LocalPose,
+    parts: [(&Packed, Sample); N],
+    how: &Layering<'_>,
+    from: &LocalPose,
+) {
+    let (mut pass, unfolded, _) = blender.open::<S, ADDS>(simd, rest, parts.iter().copied(), how);
+    let mut cursors = [pass.add_lines(parts[0], from); N];
+    if N > 1 {
+        cursors[N - 1] = pass.add_lines(parts[N - 1], from);
+    }
+    let samplers = unfolded.samplers(simd, cursors, pass.reached.clone(), rest);
+    let (first, last, end, unit) = (&samplers[0], &samplers[N - 1], pass.reached.end, how.unit);
+    let (out, from) = (&mut pass.pose.rotations[..end], &from.rotations[..end]);
+    let mask = &pass.mask[..end];
+    for group in pass.reached.start..end {
+        // What never leaves its first frame adds nothing.
+        if pass.own_start && !first.moves(group) {
             continue;
         }
-        let mut sample =
-            if apart { Quats::load(simd, &gathered.latest) } else { sampler.rotations(group) };
-        let mut weight = where_set(group.keyed[0], mask[index].load(simd) * weight);
-        let mut signed = weight;
+        let mut sample = first.rotations(group);
+        let share = mask[group].load(simd);
+        let mut weight = where_set(first.groups[group].keyed[0], share * parts[0].1.weight);
         if ADDS {
-            sample = Quats::load(simd, &reference[index]).turn_to(sample);
-            signed = signed_as(weight, sample.0[3]);
-        } else if !FIRST {
-            signed = signed_as(weight, sample.dot(Quats::load(simd, &gathered.first)));
-        } else if !LAST {
-            sample.store(&mut gathered.first);
+            sample = Quats::load(simd, &from[group]).turn_to(sample);
         }
-        let mut total = match FIRST {
-            true => sample.scaled(signed),
-            false => Quats::load(simd, &gathered.sum).plus(sample, signed),
+        let mut total = sample.scaled(if ADDS { signed_as(weight, sample.0[3]) } else { weight });
+        if N > 1 {
+            let other = last.rotations(group);
+            let more = where_set(last.groups[group].keyed[0], share * parts[N - 1].1.weight);
+            (total, weight) = (total.plus(other, signed_as(more, other.dot(sample))), weight + more);
+        }
+        apply::<S, ADDS>((total, weight), pass.over_rest.then_some(&from[group]), &mut out[group], unit);
+    }
+}
+
+/// Applies a layer of any number of clips, gathering them one at a time.
+#[simd]
+fn many<'a, S: Simd, const ADDS: bool>(
+    simd: S,
+    blender: &mut Blender,
+    skeleton: &Skeleton,
+    parts: impl ExactSizeIterator<Item = (&'a Packed, Sample)> + Clone,
+    how: &Layering<'_>,
+) {
+    let (rest, last) = (skeleton.rest(), parts.len() - 1);
+    let (mut pass, unfolded, gathered) = blender.open::<S, ADDS>(simd, rest, parts.clone(), how);
+    let end = pass.reached.end;
+    for (index, part) in parts.enumerate() {
+        let from = match how.mode {
+            Mode::Additive(from) if ADDS => from.unwrap_or_else(|| part.0.first_frame(skeleton)),
+            _ => rest,
         };
-        if !FIRST {
-            weight += gathered.weight.load(simd);
+        let cursor = pass.add_lines(part, from);
+        let [sampler] = unfolded.samplers(simd, [cursor], pass.reached.clone(), rest);
+        let (out, from) = (&mut pass.pose.rotations[..end], &from.rotations[..end]);
+        let (mask, gathered) = (&pass.mask[..end], &mut gathered[..end]);
+        for group in pass.reached.start..end {
+            let (mut sample, gathered) = (sampler.rotations(group), &mut gathered[group]);
+            let share = mask[group].load(simd) * part.1.weight;
+            let mut weight = where_set(sampler.groups[group].keyed[0], share);
+            let mut signed = weight;
+            if ADDS {
+                sample = Quats::load(simd, &from[group]).turn_to(sample);
+                signed = signed_as(weight, sample.0[3]);
+            } else if index == 0 {
+                sample.store(&mut gathered.first);
+            } else {
+                signed = signed_as(weight, sample.dot(Quats::load(simd, &gathered.first)));
+            }
+            let total = match index {
+                0 => sample.scaled(signed),
+                _ => {
+                    weight += gathered.weight.load(simd);
+                    Quats::load(simd, &gathered.sum).plus(sample, signed)
+                }
+            };
+            if index < last {
+                total.store(&mut gathered.sum);
+                gathered.weight.store(weight);
+            } else {
+                let below = pass.over_rest.then_some(&from[group]);
+                apply::<S, ADDS>((total, weight), below, &mut out[group], how.unit);
+            }
         }
-        if !LAST {
-            total.store(&mut gathered.sum);
-            gathered.weight.store(weight);
-            continue;
-        }
-        let left = (f32x8::splat(simd, 1.0) - weight).max(0.0);
-        if ADDS {
-            total.0[3] += left;
-            total = Quats::load(simd, &out[index]).times(total);
-        } else if left.simd_gt(1e-6).any_true() {
-            let below = Quats::load(simd, if over_rest { &reference[index] } else { &out[index] });
-            total = total.plus(below, signed_as(left, total.dot(below)));
-        }
-        if unit { total.normalized() } else { total }.store(&mut out[index]);
     }
 }

@@ -4,24 +4,22 @@
 //! then leaves lanes `k` and `k + 4` side by side, and such a *pair* is multiplied by its two
 //! parents at once.
 
-use fearless_simd::{f32x4, f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Affine3A, Mat4, Vec4};
 
 use super::lanes::{Quats, Row};
-use super::local::{LocalPose, ROWS_PER_GROUP, bit_of};
+use super::local::{LocalPose, ROWS_PER_GROUP};
 use crate::animation::cpu::{pick, warm};
 use crate::simd::{Level, dispatch};
 
 /// Two joints whose matrices are made together.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pair {
-    /// Where each one's parent has its first row, counted in half rows.
+    /// Where each one's parent has its first row, counted in numbers.
     parents: [u32; 2],
     /// Whether the first is the second's parent, so that the pair is made twice.
     chained: bool,
-    /// Whether the parents are an earlier pair in the same order, as along limbs and fingers.
-    abreast: bool,
 }
 
 impl Pair {
@@ -38,18 +36,40 @@ impl Pair {
         };
         assert!(parents.iter().enumerate().all(in_order), "slots put parents first");
         let pair = |slot: usize| Self {
-            parents: [slot, slot + 4].map(|slot| parents[slot].map_or(0, first_half_row) as u32),
+            parents: [slot, slot + 4].map(|at| 4 * parents[at].map_or(0, first_half_row) as u32),
             chained: parents[slot + 4] == Some(slot),
-            abreast: matches!(parents[slot], Some(first) if first % 8 < 4 && parents[slot + 4] == Some(first + 4)),
         };
         (0..parents.len() / 8).map(|group| [0, 1, 2, 3].map(|k| pair(group * 8 + k))).collect()
     }
 }
 
+/// Where a slot's matrix starts among [`Matrices::halves`]. Its rows are two apart.
 #[inline]
-fn first_half_row(slot: usize) -> usize {
+pub(super) fn first_half_row(slot: usize) -> usize {
     6 + slot / 8 * 24 + slot % 4 * 6 + slot % 8 / 4
 }
+
+/// A group's local matrices: three rows for each pair. Those of a group with no scale have the
+/// identity taken away, which saves a step in multiplying them.
+pub(super) type Locals = [Row; 12];
+
+/// The local matrices that need no making: a [bit](super::local::bit_of) for each such group.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ready<'a> {
+    pub groups: u64,
+    pub locals: &'a [Locals],
+}
+
+/// What model matrices are made from.
+pub(super) struct Makings<'a> {
+    pub local: &'a LocalPose,
+    pub ready: Ready<'a>,
+    pub spare: &'a mut [Locals; 2],
+}
+
+/// Memory to ask for a little at a time while matrices are made: that which is wanted next.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Upcoming(usize);
 
 /// Model matrices as three rows each, a pair's side by side. An identity pair comes first, to be
 /// the parent of roots.
@@ -63,7 +83,8 @@ impl Matrices {
             (row.0[axis], row.0[axis + 4]) = (1.0, 1.0);
         }
         let mut matrices = Self(rows);
-        matrices.compute(Level::best(), pairs, local);
+        let from = Makings { local, ready: Ready::default(), spare: &mut Default::default() };
+        matrices.compute(Level::best(), pairs, from, matrices.upcoming(0));
         matrices
     }
 
@@ -71,26 +92,49 @@ impl Matrices {
         self.0.clone_from(&other.0);
     }
 
-    /// Asks for the memory that making them will want first.
+    /// Asks for its first cache lines, or for all of them.
     #[inline(always)]
     pub fn warm(&self, lines: usize) {
-        warm(self.0.as_ptr(), lines);
+        warm(self.0.as_ptr(), lines.min(self.0.len() / 2 + 1));
     }
 
+    /// Its memory, from a cache line on.
     #[inline(always)]
-    pub fn warm_after(&self, group: usize) {
-        warm_after(&self.0, group);
+    pub fn upcoming(&self, line: usize) -> Upcoming {
+        Upcoming(self.0.as_ptr().addr() + size_of::<[Row; 3]>() + 64 * line)
     }
 
     /// Makes the matrices of as many groups as `pairs` has.
-    #[inline]
-    pub fn compute(&mut self, level: Level, pairs: &[[Pair; 4]], local: &LocalPose) {
-        dispatch!(level, simd => concatenate(simd, pairs, local, &mut self.0));
+    #[inline(always)]
+    pub fn compute(&mut self, level: Level, pairs: &[[Pair; 4]], from: Makings<'_>, next: Upcoming) {
+        dispatch!(level, simd => concatenate(simd, pairs, from, &mut self.0, next));
+    }
+
+    #[inline(always)]
+    pub fn halves(&self) -> &[[f32; 4]] {
+        bytemuck::cast_slice(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn halves_mut(&mut self) -> &mut [[f32; 4]] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+
+    /// Each group's rows: three for each of its pairs.
+    #[inline(always)]
+    pub fn groups_mut(&mut self) -> &mut [[Row; 12]] {
+        self.0[3..].as_chunks_mut().0
+    }
+
+    /// The halves from a matrix's first row to its last.
+    #[inline(always)]
+    pub fn starting_at(&self, half: u32) -> &[[f32; 4]; 5] {
+        self.halves()[half as usize..half as usize + 5].try_into().expect("there are five")
     }
 
     #[inline]
     pub fn rows(&self, slot: usize) -> [Vec4; 3] {
-        let halves = &bytemuck::cast_slice::<_, [f32; 4]>(&self.0)[first_half_row(slot)..][..5];
+        let halves = &self.halves()[first_half_row(slot)..][..5];
         [halves[0].into(), halves[2].into(), halves[4].into()]
     }
 
@@ -106,21 +150,15 @@ impl Matrices {
     }
 
     pub fn set(&mut self, slot: usize, matrix: Affine3A) {
-        let halves = bytemuck::cast_slice_mut::<_, [f32; 4]>(&mut self.0);
+        let halves = self.halves_mut();
         for row in 0..3 {
             halves[first_half_row(slot) + 2 * row] = Mat4::from(matrix).row(row).into();
         }
     }
 }
 
-/// Asks for the rows that follow a group's. The first group's come with [`Matrices::warm`].
 #[inline(always)]
-fn warm_after(rows: &[Row], group: usize) {
-    warm(rows.as_ptr().wrapping_add(16 + group * 12), 6);
-}
-
-#[inline(always)]
-fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+pub(super) fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let (ab_low, ab_high) = (pick::<S, 0x44>(a, b), pick::<S, 0xEE>(a, b));
     let (cd_low, cd_high) = (pick::<S, 0x44>(c, d), pick::<S, 0xEE>(c, d));
     [
@@ -131,130 +169,133 @@ fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     ]
 }
 
-/// The three rows of eight local matrices. The rotations need not be of unit length.
+/// Makes a group's local matrices. The rotations need not be of unit length.
 #[inline(always)]
-fn local_rows<S: Simd>(
+pub(super) fn write_locals<S: Simd>(
     simd: S,
-    q: Quats<S>,
-    linear: &[Row; ROWS_PER_GROUP],
+    rotations: &[Row; 4],
+    [tx, ty, tz, scales @ ..]: &[Row; ROWS_PER_GROUP],
     scaled: bool,
-) -> [[f32x8<S>; 4]; 3] {
-    let ([x, y, z, w], [tx, ty, tz, scales @ ..]) = (q.0, linear);
-    let squared = x.mul_add(x, y * y) + z.mul_add(z, w.mul_add(w, 1e-30));
-    let (one, k) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, 2.0) / squared);
+    out: &mut Locals,
+) {
+    let [x, y, z, w] = Quats::load(simd, rotations).0;
+    let (xx, yy, zz) = (x * x, y * y, z * z);
+    let not_z = -xx - yy;
+    let k = f32x8::splat(simd, 2.0) / (w.mul_add(w, zz + 1e-30) - not_z);
     let (kx, ky, kz) = (x * k, y * k, z * k);
-    let (wx, wy, wz, xx, yy) = (w * kx, w * ky, w * kz, x * kx, y * ky);
-    let not_zz = one - z * kz;
+    let (wx, wy, wz) = (w * kx, w * ky, w * kz);
     let mut rows = [
-        [not_zz - yy, x.mul_sub(ky, wz), x.mul_add(kz, wy), tx.load(simd)],
-        [x.mul_add(ky, wz), not_zz - xx, y.mul_sub(kz, wx), ty.load(simd)],
-        [x.mul_sub(kz, wy), y.mul_add(kz, wx), one - xx - yy, tz.load(simd)],
+        [(-yy - zz) * k, x.mul_sub(ky, wz), x.mul_add(kz, wy), tx.load(simd)],
+        [x.mul_add(ky, wz), (-xx - zz) * k, y.mul_sub(kz, wx), ty.load(simd)],
+        [x.mul_sub(kz, wy), y.mul_add(kz, wx), not_z * k, tz.load(simd)],
     ];
     if scaled {
-        for row in &mut rows {
+        for (axis, row) in rows.iter_mut().enumerate() {
+            row[axis] += 1.0;
             for (number, scale) in row.iter_mut().zip(scales) {
                 *number *= scale.load(simd);
             }
         }
     }
-    rows
-}
-
-/// Writes a group's local matrices where its model matrices will be.
-#[inline(always)]
-fn write_locals<S: Simd>(simd: S, local: &LocalPose, group: usize, out: &mut [Row]) {
-    let rotations = Quats::load(simd, &local.rotations[group]);
-    let [x, y, z] = local_rows(
-        simd,
-        rotations,
-        &local.linear.as_chunks().0[group],
-        local.known.unscaled & bit_of(group) == 0,
-    );
-    let out = &mut out[3 + group * 12..][..12];
     macro_rules! write {
-        ($($row:ident at $first:literal),*) => {$(
-            let pairs = transpose_halves($row);
+        ($($row:literal)*) => {$(
+            let pairs = transpose_halves(rows[$row]);
             for pair in 0..4 {
-                out[$first + 3 * pair].store(pairs[pair]);
+                out[$row + 3 * pair].store(pairs[pair]);
             }
         )*};
     }
-    write!(x at 0, y at 1, z at 2);
+    write!(0 1 2);
+}
+
+/// The three rows of the matrices that start at two numbers, side by side.
+///
+/// # Safety
+/// Both must have 20 numbers from there on.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) unsafe fn side_by_side<S: Simd>(simd: S, all: &[f32], at: [u32; 2]) -> [f32x8<S>; 3] {
+    let [first, second] = [at[0] as usize, at[1] as usize];
+    macro_rules! half {
+        ($at:expr) => {
+            // SAFETY: the caller's promise.
+            f32x4::from_slice(simd, unsafe { all.get_unchecked($at..$at + 4) })
+        };
+    }
+    [
+        half!(first).combine(half!(second)),
+        half!(first + 8).combine(half!(second + 8)),
+        half!(first + 16).combine(half!(second + 16)),
+    ]
 }
 
 /// Multiplies a pair's local matrices by its parents', into the last three rows of `made`.
 ///
 /// # Safety
-/// `made` must reach at least to the end of the pair's own rows, and `ABREAST` be the pair's.
+/// `made` must reach at least to the end of the pair's own rows.
 #[inline(always)]
 #[allow(unsafe_code)]
-unsafe fn multiply_pair<S: Simd, const ABREAST: bool>(
+unsafe fn multiply_pair<S: Simd, const SCALED: bool>(
     simd: S,
-    pair: Pair,
+    pair: &Pair,
     local: [f32x8<S>; 3],
     made: &mut [Row],
 ) {
-    let halves = bytemuck::cast_slice::<_, [f32; 4]>(made);
-    let [first, second] = [pair.parents[0] as usize, pair.parents[1] as usize];
-    let last_lanes = i32x8::load_array(simd, [0, 0, 0, -1, 0, 0, 0, -1]);
-    macro_rules! row {
-        ($half:literal) => {{
-            // SAFETY: `Pair::plan` checked that no parent lies beyond the pair's own rows, and
-            // `ABREAST` is only for parents that share their rows.
-            let parent = unsafe {
-                match ABREAST {
-                    true => f32x8::from_slice(
-                        simd,
-                        halves.get_unchecked(first + $half..first + $half + 2).as_flattened(),
-                    ),
-                    false => f32x4::load_array_ref(simd, halves.get_unchecked(first + $half))
-                        .combine(f32x4::load_array_ref(simd, halves.get_unchecked(second + $half))),
-                }
-            };
-            let sum: f32x8<S> = (parent.bitcast::<i32x8<S>>() & last_lanes).bitcast();
+    // SAFETY: `Pair::plan` checked that no parent lies beyond the pair's own rows.
+    let parents = unsafe { side_by_side(simd, bytemuck::cast_slice(made), pair.parents) };
+    let last_lanes = f32x8::load_array(simd, [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+    let Some(out) = made.last_chunk_mut::<3>() else { return };
+    macro_rules! rows {
+        ($($row:literal)*) => {$(
+            let parent = parents[$row];
+            let sum = if SCALED { parent * last_lanes } else { parent };
             let sum = pick::<S, 0x00>(parent, parent).mul_add(local[0], sum);
             let sum = pick::<S, 0x55>(parent, parent).mul_add(local[1], sum);
-            pick::<S, 0xAA>(parent, parent).mul_add(local[2], sum)
-        }};
+            out[$row].store(pick::<S, 0xAA>(parent, parent).mul_add(local[2], sum));
+        )*};
     }
-    let (x, y, z) = (row!(0), row!(2), row!(4));
-    if let [.., first, second, third] = made {
-        first.store(x);
-        second.store(y);
-        third.store(z);
-    }
+    rows!(0 1 2);
 }
 
 /// `pairs` starts at the first group of a plan.
 #[simd]
 #[allow(unsafe_code)]
-fn concatenate<S: Simd>(simd: S, pairs: &[[Pair; 4]], local: &LocalPose, out: &mut [Row]) {
-    // Locals run a group ahead, which gives the CPU work while a joint waits for its parent.
-    for ahead in 0..=pairs.len() {
-        if ahead < pairs.len() {
-            warm_after(out, ahead);
-            write_locals(simd, local, ahead, out);
+fn concatenate<S: Simd>(
+    simd: S,
+    pairs: &[[Pair; 4]],
+    from: Makings<'_>,
+    out: &mut [Row],
+    Upcoming(next): Upcoming,
+) {
+    let (count, Makings { local, ready, spare: [now, coming] }) = (pairs.len(), from);
+    let (rotations, linear) = (&local.rotations[..count], &local.linear.as_chunks().0[..count]);
+    let (out, mut now, mut coming) = (&mut out[..3 + 12 * count], now, coming);
+    let (mut made, mut unscaled) = (ready.groups, local.known.unscaled);
+    if count > 0 && made & 1 == 0 {
+        write_locals(simd, &rotations[0], &linear[0], unscaled & 1 == 0, now);
+    }
+    for (group, pairs) in pairs.iter().enumerate() {
+        warm(std::ptr::without_provenance::<Locals>(next).wrapping_add(group), 6);
+        // Locals run a group ahead, which gives the CPU work while a joint waits for its parent.
+        if group + 1 < count && made & 2 == 0 {
+            write_locals(simd, &rotations[group + 1], &linear[group + 1], unscaled & 2 == 0, coming);
         }
-        let Some(group) = ahead.checked_sub(1) else { continue };
-        let (pairs, out) = (&pairs[group], &mut out[..15 + group * 12]);
+        let locals = if made & 1 == 1 { &ready.locals[group] } else { &*now };
         macro_rules! make {
-            ($($k:literal)*) => {$(
-                let at = out.len() - 12 + $k * 3;
-                let made = &mut out[..at + 3];
-                let local = [made[at].load(simd), made[at + 1].load(simd), made[at + 2].load(simd)];
-                // SAFETY: `made` ends with the pair's rows.
+            ($scaled:literal: $($k:literal)*) => {{$(
+                let local = [locals[3 * $k].load(simd), locals[3 * $k + 1].load(simd), locals[3 * $k + 2].load(simd)];
+                // SAFETY: `out` has twelve rows for each group, and `made` ends with the pair's.
                 unsafe {
-                    if pairs[$k].abreast {
-                        multiply_pair::<S, true>(simd, pairs[$k], local, made);
-                    } else {
-                        multiply_pair::<S, false>(simd, pairs[$k], local, made);
-                        if pairs[$k].chained {
-                            multiply_pair::<S, false>(simd, pairs[$k], local, made);
-                        }
+                    let made = out.get_unchecked_mut(..6 + 12 * group + 3 * $k);
+                    multiply_pair::<S, $scaled>(simd, &pairs[$k], local, made);
+                    if pairs[$k].chained {
+                        multiply_pair::<S, $scaled>(simd, &pairs[$k], local, made);
                     }
                 }
-            )*};
+            )*}};
         }
-        make!(0 1 2 3);
+        if unscaled & 1 == 1 { make!(false: 0 1 2 3) } else { make!(true: 0 1 2 3) }
+        std::mem::swap(&mut now, &mut coming);
+        (made, unscaled) = (made >> 1, unscaled >> 1);
     }
 }

@@ -3,28 +3,55 @@
 //! Clips hold these as differences from rest, and only where there is a difference.
 
 use fearless_simd::{f32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::lanes::{Row, where_set};
-use super::local::{LocalPose, ROWS_PER_GROUP, bit_of};
-use super::packed::{Cursor, Line, Packed};
+use super::local::{LocalPose, ROWS_PER_GROUP};
+use super::packed::{Cursor, Packed};
+
+/// What a clip's lines are multiplied by, and measured from.
+#[derive(Clone, Copy)]
+pub(super) struct Weighing<'a> {
+    pub weight: f32,
+    pub mask: &'a [Row],
+    /// A pose to measure from in place of rest, and the rest pose.
+    pub from: Option<[&'a LocalPose; 2]>,
+}
 
 impl LocalPose {
-    /// Adds a clip's lines to the first `groups` groups and to the floats. `weigh` is given each
-    /// line and its value.
+    /// Adds a clip's lines to the first `groups` groups and to the floats.
     #[inline(always)]
-    pub(super) fn add_lines(
-        &mut self,
-        cursor: &Cursor<'_>,
-        groups: usize,
-        weigh: impl Fn(&Line, f32) -> f32,
-    ) {
-        let clip = cursor.clip;
+    #[allow(unsafe_code)]
+    pub(super) fn add_lines(&mut self, cursor: Cursor<'_>, groups: usize, by: Option<Weighing<'_>>) {
+        let Cursor { clip, frame, along } = cursor;
+        if clip.lines.is_empty() {
+            return;
+        }
         let (first_skipped, skipped) = (groups * 8, (clip.groups.len() - groups) * 8);
-        let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut self.linear);
+        let (keys, reach) = (clip.keys_from(frame), clip.disturbs.numbers as usize);
+        let numbers = &mut bytemuck::cast_slice_mut::<_, f32>(&mut self.linear)[..reach];
+        let shares = by.map(|by| &bytemuck::cast_slice::<_, f32>(by.mask)[..clip.disturbs.shares as usize]);
+        let from = by.and_then(|by| by.from).map(|[a, b]| (&a.numbers()[..reach], &b.numbers()[..reach]));
         for line in &clip.lines {
-            if (line.masked_by as usize).wrapping_sub(first_skipped) >= skipped {
-                numbers[line.number as usize] += weigh(line, cursor.line(line));
+            let (number, share) = (line.number as usize, line.masked_by as usize);
+            if share.wrapping_sub(first_skipped) < skipped {
+                continue;
+            }
+            // SAFETY: `Packed::ready_for` found how far the lines reach, which the slices above do,
+            // and checked that each one's key starts within a frame. A window follows that.
+            unsafe {
+                let key = |frame: &[u8]| {
+                    let bytes = frame.as_ptr().add(line.offset as usize).cast::<[u8; 4]>().read();
+                    (i32::from_le_bytes(bytes) << line.spare_bits) as f32
+                };
+                let (first, second) = (key(keys[0]), key(keys[1]));
+                let mut value = line.centre + (first + (second - first) * along) * line.scale;
+                if let Some((from, rest)) = from {
+                    value -= from.get_unchecked(number) - rest.get_unchecked(number);
+                }
+                if let Some((by, shares)) = by.zip(shares) {
+                    value *= by.weight * shares.get_unchecked(share);
+                }
+                *numbers.get_unchecked_mut(number) += value;
             }
         }
         self.known.at_rest &= !clip.disturbs.any;
@@ -34,7 +61,7 @@ impl LocalPose {
 
 /// Makes way for some clips' lines: where they are keyed, it moves the pose by their weight of
 /// `rest - from`. By default `from` is the pose.
-#[simd]
+#[inline(always)]
 pub(super) fn make_way<'a, S: Simd>(
     simd: S,
     pose: &mut LocalPose,
@@ -46,7 +73,11 @@ pub(super) fn make_way<'a, S: Simd>(
 ) {
     let (all_groups, zero) = (pose.rotations.len(), f32x8::splat(simd, 0.0));
     let first_float = all_groups * ROWS_PER_GROUP;
-    for group in (0..groups).filter(|group| pose.known.at_rest & bit_of(*group) == 0) {
+    let mut next = 0;
+    while let group = pose.known.first_moved_from(next)
+        && group < groups
+    {
+        next = group + 1;
         let mut weights = [zero; 2];
         for (clip, weight) in parts.clone() {
             let [_, moved, scaled] = clip.groups[group].keyed;

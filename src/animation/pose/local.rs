@@ -28,6 +28,14 @@ pub(super) struct Known {
     pub unscaled: u64,
 }
 
+impl Known {
+    /// The first group from this one on that may have left rest.
+    #[inline(always)]
+    pub fn first_moved_from(self, group: usize) -> usize {
+        if group < 64 { group + (self.at_rest >> group).trailing_ones() as usize } else { group }
+    }
+}
+
 /// Only the first 64 groups have a bit.
 #[inline(always)]
 pub(super) fn bit_of(group: usize) -> u64 {

@@ -2,8 +2,11 @@
 //!
 //! Joints sit eight to a *group*, one in each SIMD lane. A joint's *slot* is `8 * group + lane`.
 
+mod bend;
 mod blend;
+mod carry;
 mod cover;
+mod edit;
 mod hierarchy;
 mod ik;
 mod inertia;
@@ -11,16 +14,23 @@ mod lanes;
 mod layout;
 mod linear;
 mod local;
+mod look;
 mod mask;
 mod output;
 mod pack;
 mod packed;
 mod skeleton;
+mod skinning;
+mod space;
 mod timeline;
 mod tracks;
+mod unfolded;
 mod unpack;
 
-pub(crate) use blend::{Blender, Mode, Sample};
+pub(crate) use blend::{Blender, Layering, Mode, Sample};
+pub(crate) use carry::Posed;
+pub use edit::PoseEdits;
+pub(crate) use hierarchy::Upcoming;
 pub use ik::{Footing, Limb, LookAt, Reach};
 pub(crate) use inertia::{Inertia, Moment, Remainder};
 pub(crate) use local::LocalPose;
@@ -29,6 +39,8 @@ pub use output::Pose;
 pub(crate) use pack::pack;
 pub(crate) use packed::Packed;
 pub use skeleton::{FloatId, Joint, Skeleton, Skin};
+pub(crate) use skinning::SkinBuffer;
+pub use skinning::SkinMatrix;
 pub(crate) use timeline::Timeline;
 pub(crate) use tracks::{Channel, Column, Series, Track, Tracks};
 

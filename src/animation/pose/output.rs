@@ -1,13 +1,14 @@
 //! The finished pose, as the game reads it.
 
-use std::ops::Range;
+use glam::{Affine3A, Quat, Vec3};
 
-use glam::{Affine3A, Mat4, Vec4};
-
-use super::hierarchy::Matrices;
+use super::blend::Blender;
+use super::hierarchy::{Matrices, Upcoming};
 use super::local::LocalPose;
 use super::skeleton::{FloatId, Skeleton};
+use super::skinning::SkinBuffer;
 use crate::animation::JointId;
+use crate::animation::cpu::warm;
 use crate::simd::Level;
 use crate::{Rejections, Transform};
 
@@ -66,11 +67,12 @@ impl Pose {
         self.edited = false;
     }
 
-    /// Takes the first `groups` groups of a local pose.
-    #[inline]
-    pub(crate) fn fill(&mut self, level: Level, local: &LocalPose, groups: usize) {
-        let pairs = &self.skeleton.0.pairs;
-        self.matrices.compute(level, &pairs[..groups.min(pairs.len())], local);
+    /// Takes the first `groups` groups of a blender's finished pose.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, blender: &mut Blender, groups: usize, next: Upcoming) {
+        let (pairs, level) = (&self.skeleton.0.pairs, blender.level);
+        self.matrices.compute(level, &pairs[..groups.min(pairs.len())], blender.makings(), next);
+        let local = &blender.pose;
         if !self.floats.is_empty() {
             self.floats.copy_from_slice(local.floats());
         }
@@ -85,10 +87,16 @@ impl Pose {
         self.matrices.warm(lines);
     }
 
+    /// Asks for the memory that edits will want first.
     #[inline(always)]
-    pub(crate) fn warm_after(&self, groups: Range<usize>) {
-        let end = groups.end.min(self.skeleton.0.pairs.len());
-        (groups.start..end).for_each(|group| self.matrices.warm_after(group));
+    pub(crate) fn warm_for_edits(&self) {
+        self.matrices.warm(16);
+        warm(&raw const self.cold.placement, 2);
+    }
+
+    #[inline(always)]
+    pub(crate) fn upcoming(&self, line: usize) -> Upcoming {
+        self.matrices.upcoming(line)
     }
 
     /// The skeleton that is posed.
@@ -99,6 +107,31 @@ impl Pose {
     #[inline]
     pub(crate) fn affine(&self, joint: JointId) -> Option<Affine3A> {
         Some(self.matrices.get(self.skeleton.slot(joint)?))
+    }
+
+    /// The rows of a joint that exists, which are two apart.
+    #[inline(always)]
+    pub(super) fn rows_of(&self, joint: JointId) -> &[[f32; 4]; 5] {
+        self.matrices.starting_at(self.start_of(joint))
+    }
+
+    #[inline(always)]
+    pub(super) fn rest_rows_of(&self, joint: JointId) -> &[[f32; 4]; 5] {
+        self.skeleton.0.rest_matrices.starting_at(self.start_of(joint))
+    }
+
+    #[inline(always)]
+    fn start_of(&self, joint: JointId) -> u32 {
+        self.skeleton.0.starts[self.skeleton.ranks(joint).start as usize]
+    }
+
+    pub(crate) fn origin(&self, joint: JointId) -> Vec3 {
+        self.position(joint).unwrap_or_default().into()
+    }
+
+    /// A joint's rotation in model space.
+    pub(crate) fn rotation(&self, joint: JointId) -> Quat {
+        Quat::from_array(Transform::from_affine(&self.affine(joint).unwrap_or_default()).rotation)
     }
 
     /// A joint's matrix in model space. It costs a few loads.
@@ -114,8 +147,9 @@ impl Pose {
     }
 
     /// A joint's origin in the world, by the pose's [placement](Self::set_placement).
+    #[inline]
     pub fn world_position(&self, joint: JointId) -> Option<[f32; 3]> {
-        Some(self.cold.placement.transform_point3(self.position(joint)?.into()).into())
+        Some(self.cold.placement.transform_point3a(self.position(joint)?.into()).into())
     }
 
     /// Where the model stands in the world, as [last set](Self::set_placement).
@@ -124,6 +158,7 @@ impl Pose {
     }
 
     /// The placement's translation, which is cheaper than all of it.
+    #[inline]
     pub(crate) fn origin_in_world(&self) -> [f32; 3] {
         self.cold.placement.translation.into()
     }
@@ -176,27 +211,25 @@ impl Pose {
         }
     }
 
-    #[inline]
-    fn skin_rows(&self, skin: usize) -> impl Iterator<Item = [Vec4; 3]> {
-        self.skeleton.0.skin_rows.get(skin).into_iter().flatten().map(|(slot, [x, y, z])| {
-            let times_bind = |row: Vec4| *x * row.x + *y * row.y + *z * row.z + Vec4::W * row;
-            self.matrices.rows(*slot as usize).map(times_bind)
-        })
-    }
-
     /// Writes a skin's matrices, in the skin's own joint order. They take a vertex to model space.
     pub fn write_skin(&self, skin: usize, out: &mut [[f32; 16]]) {
-        for (out, [x, y, z]) in out.iter_mut().zip(self.skin_rows(skin)) {
-            *out = Mat4::from_cols(x, y, z, Vec4::W).transpose().to_cols_array();
+        if let Some(plan) = self.skeleton.0.skin_plans.get(skin) {
+            plan.write(Level::best(), &self.matrices, out, 0);
         }
     }
 
     /// Like [`Self::write_skin`], but each matrix is its top three **rows**: three `vec4`s to dot
     /// with the vertex.
     pub fn write_skin_3x4(&self, skin: usize, out: &mut [[f32; 12]]) {
-        for (out, rows) in out.iter_mut().zip(self.skin_rows(skin)) {
-            *out = bytemuck::cast(rows.map(|row| row.to_array()));
+        if let Some(plan) = self.skeleton.0.skin_plans.get(skin) {
+            plan.write(Level::best(), &self.matrices, out, 0);
         }
+    }
+
+    /// Writes every skin's matrices, one skin after another, and gives whether all fitted.
+    #[inline]
+    pub(crate) fn write_skins(&self, level: Level, out: SkinBuffer<'_>) -> bool {
+        out.fill(level, &self.skeleton.0.skin_plans, &self.matrices)
     }
 
     /// The edits that changed nothing.

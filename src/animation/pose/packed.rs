@@ -2,13 +2,14 @@
 //!
 //! Only tracks that move have keys, and each takes one, two or three bytes a number, as its range
 //! and its reach through the skeleton demand. A byte shuffle spreads a group's keys over its lanes.
-//! Sampling reads two frames and keeps nothing, so any time costs the same.
+//! Sampling reads two frames and has no cursor to move, so any time costs the same.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u8x16, u8x32};
+use fearless_simd::{f32x8, i32x8, prelude::*, u8x16, u8x32};
 
-use super::lanes::{Quats, signed_as};
+use super::lanes::Quats;
 use super::local::{LocalPose, bit_of};
 use super::skeleton::Skeleton;
 use super::timeline::Timeline;
@@ -28,6 +29,8 @@ pub(crate) struct Packed {
     pub(super) keyed_floats: Box<[u8]>,
     /// A hash of the contents, which gives blends an order that the caller's does not affect.
     pub rank: u32,
+    /// A number that no other clip has, and never 0.
+    pub(super) serial: u64,
     pub(super) disturbs: Disturbs,
     pub(super) first_frame: OnceLock<Box<LocalPose>>,
 }
@@ -73,14 +76,18 @@ pub(super) struct Line {
 pub(super) struct Disturbs {
     pub any: u64,
     pub scales: u64,
+    /// How many of a pose's linear numbers its lines reach over, and how many of a mask's.
+    pub numbers: u32,
+    pub shares: u32,
 }
 
 /// A time in a clip, ready to sample.
+#[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     pub clip: &'a Packed,
-    from: &'a [u8],
-    to: &'a [u8],
-    along: f32,
+    pub frame: usize,
+    /// The share of the way to the next frame.
+    pub along: f32,
 }
 
 /// `sin(tθ) / sin θ` as a series in `1 - cos θ`, so that slerp is a few multiply-adds.
@@ -95,10 +102,17 @@ pub(super) fn slerp_series(t: f32) -> [f32; 5] {
 impl Packed {
     #[inline(always)]
     pub(super) fn cursor(&self, seconds: f32) -> Cursor<'_> {
-        let ((from, to, along), bytes) = (self.timeline.locate(seconds), self.frame_bytes as usize);
+        let (frame, next, along) = self.timeline.locate(seconds);
+        Cursor { clip: self, frame, along: if next == frame { 0.0 } else { along } }
+    }
+
+    /// The keys of a frame and of the next. The last is its own next.
+    #[inline(always)]
+    pub(super) fn keys_from(&self, frame: usize) -> [&[u8]; 2] {
+        let bytes = self.frame_bytes as usize;
         // Of one length, so that one check of bounds serves both.
-        let frame = |frame: usize| &self.keys[frame * bytes..frame * bytes + bytes + WINDOW];
-        Cursor { clip: self, from: frame(from), to: frame(to), along }
+        let keys = |frame: usize| &self.keys[frame * bytes..frame * bytes + bytes + WINDOW];
+        [keys(frame), keys((frame + 1).min(self.timeline.last_frame as usize))]
     }
 
     /// The memory that it takes.
@@ -123,7 +137,11 @@ impl Packed {
 
     /// Makes a clip that was just laid out ready to play, if it fits `skeleton`.
     pub(super) fn ready_for(mut self, skeleton: &Skeleton) -> Option<Self> {
+        static CLIPS: AtomicU64 = AtomicU64::new(1);
+        self.serial = CLIPS.fetch_add(1, Ordering::Relaxed);
         for line in &self.lines {
+            self.disturbs.numbers = self.disturbs.numbers.max(line.number.saturating_add(1));
+            self.disturbs.shares = self.disturbs.shares.max(line.masked_by.saturating_add(1));
             let triple = line.number as usize / 24;
             self.disturbs.any |= bit_of(triple / 2);
             self.disturbs.scales |= bit_of(triple / 2) * (triple % 2) as u64;
@@ -157,76 +175,41 @@ impl Packed {
     }
 }
 
-impl<'a> Cursor<'a> {
+impl Group {
     #[inline(always)]
-    pub fn line(&self, line: &Line) -> f32 {
-        let offset = line.offset as usize;
-        let key = |frame: &[u8]| {
-            let bytes = frame[offset..offset + 4].try_into().expect("there are four");
-            (i32::from_le_bytes(bytes) << line.spare_bits) as f32
-        };
-        let (from, to) = (key(self.from), key(self.to));
-        line.centre + (from + (to - from) * self.along) * line.scale
-    }
-
-    #[inline(always)]
-    pub fn sampler<S: Simd>(&self, simd: S) -> Sampler<'a, S> {
-        let [a, b, c, d, e, f, g, h] = both_series(simd, self.along).to_array();
-        Sampler {
-            simd,
-            moving: &self.clip.moving,
-            frames: [self.from, self.to],
-            series: [[1.0 - self.along, a, b, c, d], [self.along, e, f, g, h]],
-        }
-    }
-}
-
-/// Samples rotations at one time.
-pub(super) struct Sampler<'a, S> {
-    simd: S,
-    moving: &'a [Moving],
-    frames: [&'a [u8]; 2],
-    /// Each frame's weight, as a series in the squared distance between the two rotations.
-    series: [[f32; 5]; 2],
-}
-
-impl<S: Simd> Sampler<'_, S> {
-    #[inline(always)]
-    pub fn moves(&self, group: &Group) -> bool {
-        (group.moving as usize) < self.moving.len()
-    }
-
-    /// A group's rotations, of unit length to within the clip's error.
-    #[inline(always)]
-    pub fn rotations(&self, group: &Group) -> Quats<S> {
-        let (simd, [x, y, z]) = (self.simd, &group.centre);
-        let centre = [
+    fn centre<S: Simd>(&self, simd: S) -> [f32x8<S>; 3] {
+        let [x, y, z] = &self.centre;
+        [
             f32x8::load_array_ref(simd, x),
             f32x8::load_array_ref(simd, y),
             f32x8::load_array_ref(simd, z),
-        ];
-        let Some(moving) = self.moving.get(group.moving as usize) else {
-            let k = stretch(centre);
-            return Quats([centre[0] * k, centre[1] * k, centre[2] * k, k - 1.0]);
-        };
-        let from = unfold(simd, moving, centre, self.frames[0]);
-        let to = unfold(simd, moving, centre, self.frames[1]);
-        let (from_stretch, to_stretch) = (stretch(from), stretch(to));
-        // The projection scales a distance by both stretches, so neither rotation need be made.
-        let (x, y, z) = (to[0] - from[0], to[1] - from[1], to[2] - from[2]);
-        let squared = x.mul_add(x, y.mul_add(y, z * z));
-        let twice_cosine = f32x8::splat(simd, 2.0) - squared * from_stretch * to_stretch;
-        let gap = f32x8::splat(simd, 2.0) - twice_cosine.abs();
-        let from_weight = sum(gap, &self.series[0]);
-        let to_weight = signed_as(sum(gap, &self.series[1]), twice_cosine);
-        let (a, b) = (from_weight * from_stretch, to_weight * to_stretch);
-        Quats([
-            from[0].mul_add(a, to[0] * b),
-            from[1].mul_add(a, to[1] * b),
-            from[2].mul_add(a, to[2] * b),
-            (a + b) - (from_weight + to_weight),
-        ])
+        ]
     }
+
+    /// The rotations of a group that never moves.
+    #[inline(always)]
+    pub fn unfold_still<S: Simd>(&self, simd: S) -> Quats<S> {
+        let centre = self.centre(simd);
+        rotations(centre, stretch(centre))
+    }
+
+    /// The rotations at two frames.
+    #[inline(always)]
+    pub fn unfold<S: Simd>(
+        &self,
+        simd: S,
+        moving: &Moving,
+        frames: [&[u8]; 2],
+    ) -> [Quats<S>; 2] {
+        let from = projections(simd, moving, self.centre(simd), frames[0]);
+        let to = projections(simd, moving, self.centre(simd), frames[1]);
+        [rotations(from, stretch(from)), rotations(to, stretch(to))]
+    }
+}
+
+#[inline(always)]
+fn rotations<S: Simd>([x, y, z]: [f32x8<S>; 3], stretch: f32x8<S>) -> Quats<S> {
+    Quats([x * stretch, y * stretch, z * stretch, stretch - 1.0])
 }
 
 /// A projection `p = (x, y, z) / (1 + w)` unfolds with no root, to `(kp, k - 1)`. This is `k`.
@@ -235,43 +218,8 @@ fn stretch<S: Simd>([x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
     f32x8::splat(x.simd, 2.0) / z.mul_add(z, y.mul_add(y, x.mul_add(x, 1.0)))
 }
 
-/// [`slerp_series`] without its first term, and in `2 - 2 cos θ`: of `1 - t` in the low half, and of
-/// `t` in the high.
 #[inline(always)]
-fn both_series<S: Simd>(simd: S, t: f32) -> f32x8<S> {
-    let t = f32x4::splat(simd, 1.0 - t).combine(f32x4::splat(simd, t));
-    let squared = t * t;
-    // Term n has the first n factors, each `(j² - t²) / 2j(2j + 1)`.
-    macro_rules! factor {
-        ($j:literal) => {{
-            const fn lanes(used: f32, unused: f32) -> [f32; 8] {
-                let (mut lanes, mut lane) = ([unused; 8], $j - 1);
-                while lane < 4 {
-                    (lanes[lane], lanes[lane + 4]) = (used, used);
-                    lane += 1;
-                }
-                lanes
-            }
-            const SHARE: f32 = 0.5 / ($j * (2 * $j + 1)) as f32;
-            let slope = f32x8::load_array(simd, const { lanes(-SHARE, 0.0) });
-            squared.mul_add(
-                slope,
-                f32x8::load_array(simd, const { lanes(($j * $j) as f32 * SHARE, 1.0) }),
-            )
-        }};
-    }
-    (factor!(1) * t) * factor!(2) * (factor!(3) * factor!(4))
-}
-
-#[inline(always)]
-fn sum<S: Simd>(x: f32x8<S>, series: &[f32; 5]) -> f32x8<S> {
-    let squared = x * x;
-    let high = squared.mul_add(series[4], x.mul_add(series[3], series[2]));
-    high.mul_add(squared, x.mul_add(series[1], series[0]))
-}
-
-#[inline(always)]
-fn unfold<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]) -> [f32x8<S>; 3] {
+fn projections<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]) -> [f32x8<S>; 3] {
     let offset = moving.offset as usize;
     let window = &frame[offset..offset + WINDOW];
     // The limits change nothing, but show the compiler that every load is inside the window.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Vec3A};
 
-use super::hierarchy::{Matrices, Pair};
+use super::hierarchy::{Matrices, Pair, first_half_row};
 use super::lanes::Row;
 use super::local::{LocalPose, ROWS_PER_GROUP};
+use super::skinning::SkinPlan;
 use crate::animation::JointId;
 use crate::animation::names::find_unique;
 use crate::error::error;
@@ -101,13 +102,15 @@ pub(super) struct Layout {
     /// The nodes depth first, and where each one's subtree lies in that list.
     depth_first: Vec<JointId>,
     subtrees: Vec<Range<u32>>,
+    /// In that order, where each one's model matrix starts; and for each slot, its rank there.
+    pub starts: Vec<u32>,
+    pub slot_ranks: Vec<Row>,
     /// Where each node's morph weights start among the floats, and last where they all end.
     weight_starts: Vec<usize>,
     float_names: Vec<String>,
     pub rest: LocalPose,
     pub rest_matrices: Matrices,
-    /// For each skin, each joint's slot and the rows of its inverse bind matrix.
-    pub skin_rows: Vec<Vec<(u32, [glam::Vec4; 3])>>,
+    pub skin_plans: Vec<SkinPlan>,
 }
 
 impl Skeleton {
@@ -152,14 +155,20 @@ impl Skeleton {
         let (low, high) = origins.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), origin| {
             (low.min(origin), high.max(origin))
         });
-        let rows_of = |skin: &Skin| {
-            let rows = skin.inverse_binds.iter().map(|bind| [0, 1, 2].map(|row| bind.row(row)));
-            skin.joints.iter().map(|joint| slots[joint.index()]).zip(rows).collect()
+        let mut slot_ranks = vec![Row([-1.0; 8]); groups];
+        for (&slot, subtree) in slots.iter().zip(&subtrees) {
+            slot_ranks[slot as usize / 8].0[slot as usize % 8] = subtree.start as f32;
+        }
+        let start = |joint: &JointId| first_half_row(slots[joint.index()] as usize) as u32;
+        let plan = |skin: &Skin| {
+            SkinPlan::new(|at| slots[skin.joints[at].index()] as usize, &skin.inverse_binds)
         };
         Ok(Self(Arc::new(Layout {
             size: (high - low).max_element().clamp(1.0, f32::MAX),
-            skin_rows: skins.iter().map(rows_of).collect(),
+            skin_plans: skins.iter().map(plan).collect(),
             float_names: Vec::new(),
+            starts: depth_first.iter().map(start).collect(),
+            slot_ranks,
             nodes,
             skins,
             slots,
@@ -256,8 +265,14 @@ impl Skeleton {
 
     /// A joint and all below it, each after its parent.
     pub(crate) fn subtree(&self, joint: JointId) -> &[JointId] {
-        let range = self.0.subtrees.get(joint.index()).cloned().unwrap_or_default();
+        let range = self.ranks(joint);
         &self.0.depth_first[range.start as usize..range.end as usize]
+    }
+
+    /// Where [`Self::subtree`] lies in [`Self::parents_first`].
+    #[inline(always)]
+    pub(super) fn ranks(&self, joint: JointId) -> Range<u32> {
+        self.0.subtrees.get(joint.index()).cloned().unwrap_or_default()
     }
 
     pub(crate) fn parent(&self, joint: JointId) -> Option<JointId> {

@@ -45,9 +45,7 @@ fn every_simd_level_matches_a_scalar_reference() {
                 skeleton,
                 packed,
                 &mut Vec::from_iter(samples),
-                masked.then_some(&mask),
-                mode,
-                true,
+                Layering { mask: masked.then_some(&mask), mode, unit: true },
             );
 
             for (out, joint) in truth.iter_mut().zip((0..).map(JointId)) {
@@ -77,7 +75,7 @@ fn every_simd_level_matches_a_scalar_reference() {
                 out.rotation = if adds { rotation(below) * sum } else { sum }.normalize().into();
             }
         }
-        pose.fill(level, &blender.pose, usize::MAX);
+        pose.fill(&mut blender, usize::MAX, pose.upcoming(0));
         for &joint in skeleton.parents_first() {
             let chain = std::iter::successors(Some(joint), |joint| skeleton.parent(*joint));
             let truth =

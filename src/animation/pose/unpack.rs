@@ -36,12 +36,11 @@ impl Packed {
 
     /// Calls `visit` with the whole pose at each of `times`.
     pub fn each_pose(&self, skeleton: &Skeleton, times: &[f32], mut visit: impl FnMut(&Pose)) {
-        let (mut blender, mut pose) = (Blender::default(), Pose::new(skeleton));
+        let (mut blender, mut pose) = (Blender::brief(), Pose::new(skeleton));
         pose.keep_locals(true);
         for &time in times {
-            blender.begin(skeleton, usize::MAX);
-            blender.set(self, time);
-            pose.fill(blender.level, &blender.pose, usize::MAX);
+            blender.play_alone(skeleton, usize::MAX, self, time);
+            pose.fill(&mut blender, usize::MAX, pose.upcoming(0));
             visit(&pose);
         }
     }
