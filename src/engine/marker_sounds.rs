@@ -56,6 +56,8 @@ struct Performer {
     lead: Seconds,
     sounded: Vec<Sounded>,
     has_outdated: bool,
+    /// If all of `sounded` has happened and ended: when the oldest was.
+    idle_since: Option<AudioTime>,
 }
 
 /// Plays cues on characters' markers, each on its exact sample and at its joint.
@@ -161,7 +163,7 @@ impl MarkerSounds {
         let ahead = ahead.into().max(Seconds::ZERO);
         let (shown, heard) = (animation.time() + ahead, audio.audio_time(audio.game_time()));
         let when = |event: &MarkerEvent| heard + (event.time - shown);
-        let horizon = audio.horizon();
+        let (horizon, forgotten) = (audio.horizon(), heard - MEMORY);
         self.orphans.drain(..).for_each(|source| abandon(audio, source));
 
         for event in self.crossed.drain(..) {
@@ -178,16 +180,17 @@ impl MarkerSounds {
         }
         self.performers.retain(|character, performer| {
             let character = CharacterId(character);
-            let Some(pose) = animation.pose(character) else {
+            let Some(animator) = animation.animator(character) else {
                 performer.sounded.iter().for_each(|sounded| abandon(audio, sounded.source));
                 return false;
             };
-            performer.withdraw_outdated(audio, pose);
+            performer.withdraw_outdated(audio, animator.pose());
             let horizon = horizon + performer.lead;
-            if performer.is_in_earshot(audio, pose) {
+            if animator.unknown_until(ahead + horizon).is_some() && performer.is_in_earshot(audio, animator.pose()) {
                 animation.predict(character, ahead + horizon, &mut self.predicted);
             }
-            if let Some(pose) = animation.pose(character) {
+            let is_idle = performer.idle_since.is_some_and(|oldest| oldest > forgotten);
+            if !(is_idle && self.predicted.is_empty()) && let Some(pose) = animation.pose(character) {
                 for event in self.predicted.drain(..) {
                     performer.expect(audio, pose, (&event).into(), when(&event), true);
                 }
@@ -250,6 +253,7 @@ impl Performer {
         time: AudioTime,
         may_play: bool,
     ) -> Option<&mut Sounded> {
+        self.idle_since = None;
         if let Some(place) =
             self.sounded.iter().position(|sounded| sounded.event.occurrence == event.occurrence)
         {
@@ -322,6 +326,8 @@ impl Performer {
             }
             !sounded.ended || heard - sounded.time < MEMORY
         });
+        let oldest = |oldest: AudioTime, it: &Sounded| (it.ended && it.happened).then(|| oldest.min(it.time));
+        self.idle_since = self.sounded.iter().rev().try_fold(heard, oldest);
     }
 }
 

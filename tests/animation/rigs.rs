@@ -1,5 +1,6 @@
 //! IK, retargeting and binding, and the workloads on the main rig.
 
+#[allow(dead_code)]
 #[path = "../../benches/figures/animation.rs"]
 mod figures;
 

@@ -34,6 +34,7 @@ impl Stepper<'_> {
     pub fn conform(&mut self, retime: bool) {
         let (Controller { model, graph }, state) = (self.controller, &mut *self.state);
         let clock = state.clock;
+        state.quiet_until = 0;
         let param = |index: usize| {
             let plan = &graph.params[index];
             ParamState {

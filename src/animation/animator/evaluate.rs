@@ -5,7 +5,7 @@ use super::Animator;
 use super::Detail;
 use super::detail::Reach;
 use super::program::Op;
-use super::state::{MAX_ENTRIES, Params, State};
+use super::state::{Bits, MAX_ENTRIES, Params, State};
 use super::step::Stepper;
 use crate::Seconds;
 use crate::animation::controller::{Additive, Controller};
@@ -52,9 +52,8 @@ impl Scratch {
     #[inline(never)]
     fn blend_layers(&mut self, state: &State, controller: &Controller, groups: usize, clock: i64) {
         let Controller { model, graph } = controller;
-        let (skeleton, clips) = (model.skeleton(), model.clips());
-        let params = Params { clock, ..state.params(graph) }.reader();
-        let layers = state.shown_layers(controller, clock, &params);
+        let (skeleton, params) = (model.skeleton(), Params { clock, ..state.params(graph) }.reader());
+        let layers = state.shown_layers(controller, clock);
         // A rotation's length matters only to an override above, or if it could build up.
         let top = layers.0.checked_ilog2().unwrap_or(0) as usize;
         let mut need_unit = layers.0 & !(1 << top);
@@ -62,16 +61,36 @@ impl Scratch {
             need_unit ^= 1 << next;
         }
 
-        let Self { blender, samples, inertia, .. } = self;
-        blender.begin(skeleton, groups);
-        samples.reserve(4 * MAX_ENTRIES);
+        self.blender.begin(skeleton, groups);
+        self.samples.reserve(4 * MAX_ENTRIES);
+        for layer in layers {
+            let plan = &graph.layers[layer];
+            let mode = match &plan.additive {
+                None => Mode::Override,
+                Some(Additive::FirstFrame) => Mode::Additive(None),
+                Some(Additive::From(pose)) => Mode::Additive(Some(pose)),
+            };
+            let how = Layering { mask: plan.mask.as_ref(), mode, unit: need_unit >> layer & 1 == 1 };
+            match state.settled_clips(controller, layer, clock, &params) {
+                Some((only, None)) => self.blender.one(skeleton, only, &how),
+                Some((a, Some(b))) if plan.additive.is_none() => self.blender.two(skeleton, [a, b], &how),
+                _ => self.run_layer(state, controller, layer, clock, how),
+            }
+        }
+        self.blender.finish(skeleton);
+    }
+
+    /// Carries out one layer's operations.
+    #[inline(never)]
+    fn run_layer(&mut self, state: &State, controller: &Controller, layer: usize, clock: i64, how: Layering<'_>) {
+        let (Self { blender, samples, inertia, .. }, Controller { model, graph }) = (self, controller);
+        let (skeleton, clips) = (model.skeleton(), model.clips());
         let clip = |sample: &Sample| &*clips[sample.clip as usize].packed;
-        let mut how = Layering { mask: None, mode: Mode::Override, unit: false };
         state.emit_at(
             controller,
-            layers,
+            Bits(1 << layer),
             clock,
-            &params,
+            &Params { clock, ..state.params(graph) }.reader(),
             #[inline(always)]
             |op| match op {
                 Op::Clip(clip) if clip.in_layer <= 0.0 => {}
@@ -82,21 +101,12 @@ impl Scratch {
                 Op::Still { clip, seconds, weight } => {
                     samples.push(Sample { clip: clip as u32, seconds, weight });
                 }
-                Op::Blend(layer) => {
-                    let plan = &graph.layers[layer];
-                    let mode = match &plan.additive {
-                        None => Mode::Override,
-                        Some(Additive::FirstFrame) => Mode::Additive(None),
-                        Some(Additive::From(pose)) => Mode::Additive(Some(pose)),
-                    };
-                    how = Layering { mask: plan.mask.as_ref(), mode, unit: need_unit >> layer & 1 == 1 };
-                    if !state.stills.is_empty() {
-                        how.unit = true;
-                        if !state.stills_of(layer).is_empty() {
-                            inertia.keep_below(blender);
-                        }
+                Op::Blend(_) => {
+                    if !state.stills.is_empty() && !state.stills_of(layer).is_empty() {
+                        inertia.keep_below(blender);
                     }
-                    blender.layer(skeleton, clip, samples, how);
+                    let unit = how.unit || !state.stills.is_empty();
+                    blender.layer(skeleton, clip, samples, Layering { unit, ..how });
                     samples.clear();
                 }
                 Op::Recall(moment) => {
@@ -108,7 +118,6 @@ impl Scratch {
                 Op::Ease(remainder) => inertia.add(blender, remainder),
             },
         );
-        blender.finish(skeleton);
     }
 
     /// Like [`Self::blend`], as the state will be after `ticks` of game time.
@@ -145,6 +154,18 @@ impl Animator {
         }
         warm(self.state.params.as_ptr(), 1);
         self.pose.warm(1);
+    }
+
+    /// Asks for the memory that a step of about so many ticks will want.
+    #[inline(always)]
+    pub(crate) fn warm_for_step(&self, ticks: i64) {
+        if self.state.due - self.state.clock <= ticks {
+            for layer in self.state.awake_layers() {
+                warm(self.state.layers.as_ptr().wrapping_add(layer), 3);
+                
+            }
+            warm(self.state.params.as_ptr(), 1);
+        }
     }
 
     #[inline(always)]

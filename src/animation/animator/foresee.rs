@@ -8,24 +8,41 @@ use crate::animation::MarkerId;
 
 /// # Looking ahead
 impl Animator {
-    /// Runs a copy of the state through `horizon`, and passes on its markers.
-    fn foresee(&self, horizon: Seconds, scratch: &mut Scratch, mut found: impl FnMut(MarkerEvent)) {
-        let end = self.state.now.saturating_add(horizon.ticks());
-        let until = self.state.clock_at(end);
-        if horizon >= Seconds::ZERO
-            && until >= self.state.due
-            && !self.state.is_quiet_until(&self.controller, until)
-        {
-            scratch.future.clone_from(&self.state);
-            let sink = &mut |event| {
-                if let AnimationEvent::Marker(event) = event {
-                    found(event);
-                }
-            };
-            let (state, controller) = (&mut scratch.future, &self.controller);
-            Stepper::new(state, controller, (self.character, self.tag), sink)
-                .run_for(horizon.ticks(), false);
+    /// The character's clock at the end of a horizon, unless it is known that no marker comes first.
+    #[inline]
+    pub(crate) fn unknown_until(&self, horizon: Seconds) -> Option<i64> {
+        let until = self.state.clock_at(self.state.now.saturating_add(horizon.ticks().max(0)));
+        (horizon >= Seconds::ZERO && !self.state.is_known_quiet(until)).then_some(until)
+    }
+
+    /// Like [`Self::predict`], and remembers for how long there is nothing to find.
+    #[inline]
+    pub(crate) fn predict_and_note(&mut self, horizon: Seconds, scratch: &mut Scratch, out: &mut Vec<MarkerEvent>) {
+        if let Some(until) = self.unknown_until(horizon) {
+            self.state.quiet_until = self.state.find_quiet(&self.controller);
+            if until > self.state.quiet_until {
+                self.run_ahead(horizon, scratch, &mut |event| out.push(event));
+            }
         }
+    }
+
+    /// Passes on the markers within `horizon`.
+    fn foresee(&self, horizon: Seconds, scratch: &mut Scratch, mut found: impl FnMut(MarkerEvent)) {
+        if self.unknown_until(horizon).is_some_and(|it| it > self.state.find_quiet(&self.controller)) {
+            self.run_ahead(horizon, scratch, &mut found);
+        }
+    }
+
+    /// Finds them by running a copy of the state.
+    fn run_ahead(&self, horizon: Seconds, scratch: &mut Scratch, found: &mut dyn FnMut(MarkerEvent)) {
+        scratch.future.clone_from(&self.state);
+        let sink = &mut |event| {
+            if let AnimationEvent::Marker(event) = event {
+                found(event);
+            }
+        };
+        let stepper = Stepper::new(&mut scratch.future, &self.controller, (self.character, self.tag), sink);
+        Stepper { foresees: true, ..stepper }.run_for(horizon.ticks(), false);
     }
 
     /// Appends the markers that will be crossed within `horizon` if the game changes nothing.

@@ -139,14 +139,24 @@ impl Animator {
     /// passes the rest of its time silently. No step counts as more than a year.
     #[inline]
     pub fn advance(&mut self, dt: impl Into<Seconds>) {
-        let dt = dt.into().ticks();
-        let now = self.state.now.saturating_add(dt);
-        let clock = self.state.clock_at(now);
-        if is_ordinary(dt) && clock < self.state.due && !self.state.travels {
-            (self.state.now, self.state.clock) = (now, clock);
-        } else {
-            self.advance_through_stops(dt);
+        let dt = dt.into();
+        if !self.advance_freely(dt) {
+            self.advance_through_stops(dt.ticks());
         }
+    }
+
+    /// Advances if there is nothing on the way, and gives whether it did.
+    #[inline(always)]
+    pub(crate) fn advance_freely(&mut self, dt: Seconds) -> bool {
+        let Some(now) = self.state.now.checked_add(dt.ticks()).filter(|_| is_ordinary(dt.ticks())) else {
+            return false;
+        };
+        let clock = self.state.clock_at(now);
+        let is_free = clock < self.state.due && !self.state.travels;
+        if is_free {
+            (self.state.now, self.state.clock) = (now, clock);
+        }
+        is_free
     }
 
     #[inline(never)]

@@ -210,7 +210,7 @@ impl State {
         if let Some(entry) = layer.entries_mut().first_mut() {
             move_to(entry, controller, time.as_f64(), self.clock);
             (entry.serial, entry.run, entry.shift, entry.locked) = (serial, serial, 0, false);
-            self.due = clock;
+            (self.due, self.quiet_until) = (clock, 0);
             // A lone looping clip can raise nothing here, so it sets off without a stop.
             if alone && entry.is_clip && entry.playhead.looping() {
                 let ((rate, stop), _) =

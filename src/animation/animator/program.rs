@@ -4,9 +4,9 @@
 //! inertia and `playing` each read the list as it is emitted, so they cannot disagree, and a step
 //! needs no memory to hold it.
 
-use super::state::{Bits, Entry, State, Still};
+use super::state::{Bits, Entry, Params, State, Still};
 use crate::animation::controller::{Controller, Part};
-use crate::animation::pose::{Moment, Remainder};
+use crate::animation::pose::{Moment, Remainder, Timed};
 use crate::time::TICKS_PER_SECOND;
 
 /// How far apart the moments about an inertial switch are, from which its speeds are found.
@@ -94,17 +94,50 @@ impl State {
         }
     }
 
+    /// A short cut to the usual layer's clips: one or two of one entry, with no fade or switch. Each
+    /// is as [`Self::emit_at`] gives it, and has its time in seconds.
+    #[inline(always)]
+    pub fn settled_clips<'a>(
+        &'a self,
+        controller: &'a Controller,
+        layer: usize,
+        clock: i64,
+        params: &impl Fn(usize) -> f32,
+    ) -> Option<(Timed<'a>, Option<Timed<'a>>)> {
+        let state = &self.layers[layer];
+        if state.count != 1 || clock < state.fade_end || !self.stills.is_empty() {
+            return None;
+        }
+        let (source, playhead) = (state.slots[0].source(controller), &state.slots[0].playhead);
+        let ([first, second], position) = (source.two(params)?, playhead.at(clock));
+        macro_rules! timed {
+            ($leaf:expr) => {{
+                let part = source.part($leaf.0).filter(|_| $leaf.1 > 0.0)?;
+                let seconds = part.timing.time_at(position, playhead.looping()).1 as f32;
+                Timed { clip: &part.clip.packed, seconds, weight: $leaf.1 * state.weight }
+            }};
+        }
+        Some((timed!(first), if second.1 > 0.0 { Some(timed!(second)) } else { None }))
+    }
+
     /// The layers that are awake, from the highest that wholly hides those below it.
     #[inline(always)]
     pub fn shown_layers(
         &self,
         controller: &Controller,
         clock: i64,
-        params: &impl Fn(usize) -> f32,
     ) -> Bits {
-        let may_hide = self.awake & self.awake.wrapping_sub(1) & controller.graph.unmasked_overrides;
+        match self.awake & self.awake.wrapping_sub(1) & controller.graph.unmasked_overrides {
+            0 => self.awake_layers(),
+            may_hide => self.layers_not_hidden(controller, Bits(may_hide), clock),
+        }
+    }
+
+    #[inline(never)]
+    fn layers_not_hidden(&self, controller: &Controller, may_hide: Bits, clock: i64) -> Bits {
+        let params = Params { clock, ..self.params(&controller.graph) }.reader();
         let (mut lowest, mut cover) = (0, 0.0);
-        self.emit_at(controller, Bits(may_hide), clock, params, |op| match op {
+        self.emit_at(controller, may_hide, clock, &params, |op| match op {
             Op::Clip(clip) if controller.model.is_covered_by(clip.part.clip) => cover += clip.weight,
             // What a layer has switched from may have let the others show.
             Op::Blend(layer) => {

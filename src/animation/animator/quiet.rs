@@ -7,20 +7,34 @@ use crate::animation::controller::{Controller, ParamKind};
 use crate::animation::curve::Wrap;
 use crate::time::TICKS_PER_SECOND;
 
+const LONGEST_QUIET_S: f64 = 3_600.0;
+
 impl State {
-    /// Whether it is certain that no marker is crossed up to a tick, if the game changes nothing.
+    /// Whether it is already known that no marker is crossed up to a tick.
     #[inline]
-    pub fn is_quiet_until(&self, controller: &Controller, until: i64) -> bool {
-        let params = self.params(&controller.graph);
-        // A little more, for rounding.
-        let seconds = (until - self.clock + 4) as f64 * (1.001 / TICKS_PER_SECOND as f64);
-        self.awake_layers().all(|layer| {
-            let (entries, mut may_leave) = (self.layers[layer].entries(), false);
-            controller.graph.each_route(layer, entries.first().and_then(Entry::state), |_, route| {
-                may_leave |= route.conditions.iter().all(|it| it.holds_between(ends(params, it.param)));
-            });
-            !may_leave && entries.iter().all(|entry| is_quiet(entry, controller, params, seconds))
-        })
+    pub fn is_known_quiet(&self, until: i64) -> bool {
+        until < self.due || until <= self.quiet_until && self.clock < self.due
+    }
+
+    /// A tick up to which no marker is crossed, if the game changes nothing but blends' weights.
+    pub fn find_quiet(&self, controller: &Controller) -> i64 {
+        let (params, mut seconds) = (self.params(&controller.graph), LONGEST_QUIET_S);
+        for layer in self.awake_layers() {
+            let entries = self.layers[layer].entries();
+            let state = entries.first().and_then(Entry::state);
+            if params.graph.has_routes(layer, state) {
+                params.graph.each_route(layer, state, |_, route| {
+                    if route.conditions.iter().all(|it| it.holds_between(ends(params, it.param))) {
+                        seconds = 0.0;
+                    }
+                });
+            }
+            for entry in entries {
+                seconds = seconds.min(quiet_seconds(entry, controller, params));
+            }
+        }
+        // A little less, for rounding.
+        self.clock + (seconds * (0.999 * TICKS_PER_SECOND as f64)) as i64 - 4
     }
 }
 
@@ -32,14 +46,14 @@ fn ends(params: Params<'_>, index: usize) -> [f64; 2] {
 }
 
 #[inline]
-fn is_quiet(entry: &Entry, controller: &Controller, params: Params<'_>, seconds: f64) -> bool {
+fn quiet_seconds(entry: &Entry, controller: &Controller, params: Params<'_>) -> f64 {
     let (source, playhead) = (entry.source(controller), &entry.playhead);
     if source.parts().all(|part| part.clip.markers.is_empty()) {
-        return true;
+        return f64::INFINITY;
     }
     // These may stand on a marker, go at another's rate, or turn round.
     if playhead.fresh || entry.locked || playhead.wrap == Wrap::PingPong || playhead.turns > 0 {
-        return false;
+        return 0.0;
     }
     let plan = entry.state().map(|state| &params.graph.states[state]);
     let speed = entry.speed * plan.map_or(1.0, |plan| plan.speed.into());
@@ -49,14 +63,14 @@ fn is_quiet(entry: &Entry, controller: &Controller, params: Params<'_>, seconds:
     let present = playhead.per_tick * TICKS_PER_SECOND as f64;
     let forward = now.min(later).min(present) >= 0.0;
     if !forward && now.max(later).max(present) > 0.0 {
-        return false;
+        return 0.0;
     }
     let (at, mut fastest, mut room) = (playhead.at(params.clock), 0.0_f64, f64::INFINITY);
     for part in source.parts() {
         let moves = part.clip.duration.ticks() > 0;
-        fastest = fastest.max(if moves { part.timing.fastest * part.speed } else { 0.0 });
+        fastest = fastest.max(if moves { part.timing.fastest() * part.speed } else { 0.0 });
         let marker = part.timing.marks.next(playhead.passed, forward, playhead.looping());
         room = room.min(if forward { marker - at } else { at - marker });
     }
-    room > seconds * present.abs().max(fastest * now.abs().max(later.abs()))
+    (room / present.abs().max(fastest * now.abs().max(later.abs()))).max(0.0)
 }

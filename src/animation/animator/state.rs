@@ -43,6 +43,9 @@ pub(super) struct State {
     pub anchor: (i64, i64),
     /// A bit for each layer whose weight is above zero.
     pub awake: u64,
+    /// No marker is crossed up to this tick, however blends are steered. It is only ever a saving:
+    /// whatever could bring one sooner sets it to 0.
+    pub quiet_until: i64,
     /// Whether anything that is playing has root motion.
     pub travels: bool,
     /// Whether the game has ever taken the root motion, and so moves the character by it.
@@ -83,9 +86,12 @@ impl State {
     /// The character's clock at a game time.
     #[inline]
     pub fn clock_at(&self, now: i64) -> i64 {
-        let elapsed = now.saturating_sub(self.anchor.0);
-        let scaled = if self.rate == 1.0 { elapsed } else { (elapsed as f64 * self.rate) as i64 };
-        self.anchor.1.saturating_add(scaled).min(i64::MAX / 2).max(self.clock)
+        let mut elapsed = now.wrapping_sub(self.anchor.0);
+        if self.rate != 1.0 {
+            elapsed = (elapsed as f64 * self.rate) as i64;
+        }
+        let room = i64::MAX / 2 - self.anchor.1;
+        (self.anchor.1 + elapsed.min(room)).max(self.clock)
     }
 
     /// The game time at which the clock reaches its present reading.
@@ -252,10 +258,10 @@ pub(super) struct LayerState {
     pub easing: Easing,
     pub fade_start: i64,
     pub fade_end: i64,
-    /// What is playing, newest first. The first is fading in and the rest are fading out.
-    pub slots: [Entry; MAX_ENTRIES],
     /// No transition starts before this tick.
     pub busy_until: i64,
+    /// What is playing, newest first. The first is fading in and the rest are fading out.
+    pub slots: [Entry; MAX_ENTRIES],
     /// How many entries and seeks there have been.
     pub serial: u32,
     pub key: Key,
@@ -275,6 +281,13 @@ impl LayerState {
     #[inline]
     pub fn travels(&self, controller: &Controller) -> bool {
         self.entries().iter().any(|entry| entry.source(controller).travels())
+    }
+
+    /// When its fade or its being busy next ends.
+    #[inline(always)]
+    pub fn next_end(&self, clock: i64) -> i64 {
+        let ahead = |end: i64| if end > clock { end } else { i64::MAX };
+        ahead(self.fade_end).min(ahead(self.busy_until))
     }
 
     /// Copies all but the slots that are not in use, which are most of its bytes.
@@ -388,8 +401,7 @@ impl Entry {
     /// Whether its rate and its markers are the same whatever the parameters are.
     #[inline]
     pub fn ignores_params(&self, graph: &Graph) -> bool {
-        let plan = self.state().map(|state| &graph.states[state]);
-        plan.is_none_or(|plan| plan.speed_by.is_none() && plan.tree.is_one_clip())
+        self.state().is_none_or(|state| graph.states[state].ignores_params)
     }
 
     /// The start and the length of its playhead's lap.
@@ -398,6 +410,7 @@ impl Entry {
         leader.map_or((0.0, 1.0), |part| (part.timing.marks.start, part.timing.marks.period))
     }
 
+    #[inline(always)]
     pub fn speed(&self, params: Params<'_>) -> f64 {
         let Some(state) = self.state().map(|state| &params.graph.states[state]) else {
             return self.speed;

@@ -22,6 +22,8 @@ pub(super) struct Stepper<'a> {
     pub sink: &'a mut dyn FnMut(AnimationEvent),
     /// How many events the sink has been given.
     pub raised: usize,
+    /// Whether only markers are wanted, so that a run may end once the last has been raised.
+    pub foresees: bool,
 }
 
 impl<'a> Stepper<'a> {
@@ -32,7 +34,7 @@ impl<'a> Stepper<'a> {
         (character, tag): (CharacterId, u64),
         sink: &'a mut dyn FnMut(AnimationEvent),
     ) -> Self {
-        Self { state, controller, character, tag, sink, raised: 0 }
+        Self { state, controller, character, tag, sink, raised: 0, foresees: false }
     }
 
     pub fn raise(&mut self, event: AnimationEvent) {
@@ -61,7 +63,11 @@ impl<'a> Stepper<'a> {
                 break;
             }
             // Only a call of the game's leaves something due before any time has passed.
+            let raised = self.raised;
             self.settle(stops == 0 && until == start);
+            if self.foresees && self.raised > raised && self.state.due <= end && self.state.find_quiet(self.controller) >= end {
+                return;
+            }
         }
         self.state.now = now;
         if end < unlimited {
@@ -84,6 +90,9 @@ impl<'a> Stepper<'a> {
     /// the state has been `disturbed`, a lone clip between stops is left on its course.
     fn settle(&mut self, disturbed: bool) {
         let (clock, graph) = (self.state.clock, &*self.controller.graph);
+        if disturbed {
+            self.state.quiet_until = 0;
+        }
         let mut used_triggers = Bits(0);
         let mut taken = [0; 64];
         let mut again_soon = self.state.params(graph).are_gliding();
@@ -91,6 +100,12 @@ impl<'a> Stepper<'a> {
         for layer in self.state.awake_layers() {
             let state = &mut self.state.layers[layer];
             let alone = !disturbed && state.count == 1 && state.slots[0].ignores_params(graph);
+            let Entry { playhead, .. } = &state.slots[0];
+            if alone && clock < playhead.due && !graph.has_routes(layer, state.slots[0].state()) {
+                travels |= self.state.travels && state.travels(self.controller);
+                due = due.min(playhead.due).min(state.next_end(clock));
+                continue;
+            }
             if clock >= state.fade_end {
                 state.count = state.count.min(1);
             }
@@ -99,13 +114,15 @@ impl<'a> Stepper<'a> {
                 arrived.0 |= u64::from(playhead.catch_up(clock) || playhead.fresh) << index;
             }
             // Aiming stops a clip at its end, but an inertial transition carries its speed on.
-            let (paces, mut next) = (state.paces(), state.slots[0].playhead.due);
+            let paces = graph.has_routes(layer, state.entries().first().and_then(Entry::state)).then(|| state.paces());
+            let mut next = state.slots[0].playhead.due;
             arrived.for_each(|entry| self.fire_markers(layer, entry));
             if !alone || arrived.0 != 0 {
                 next = self.aim(layer);
             }
-            if let Some(route) = self.choose_route(layer, arrived.0 & 1 == 1) {
-                self.take_route(layer, route, &paces);
+            if let Some(paces) = &paces
+ && let Some(route) = self.choose_route(layer, arrived.0 & 1 == 1) {
+                self.take_route(layer, route, paces);
                 if self.state.layers[layer].slots[0].playhead.fresh {
                     self.fire_markers(layer, 0);
                 }
@@ -117,8 +134,7 @@ impl<'a> Stepper<'a> {
             let state = &self.state.layers[layer];
             again_soon |= state.count > 1 && state.entries().iter().any(|e| e.locked);
             travels |= state.travels(self.controller);
-            let ends = [state.fade_end, state.busy_until].into_iter().filter(|end| *end > clock);
-            due = ends.fold(due.min(next), i64::min);
+            due = due.min(next).min(state.next_end(clock));
         }
         if !self.state.stills.is_empty() {
             // Only now are the rates known, of what has been entered on this tick.
@@ -143,6 +159,35 @@ impl<'a> Stepper<'a> {
 
     /// Sets each of a layer's playheads off toward its next stop, and gives the earliest's tick.
     fn aim(&mut self, layer: usize) -> i64 {
+        let (State { layers, params, clock, .. }, graph) = (&mut *self.state, &self.controller.graph);
+        let [entry] = layers[layer].entries_mut() else { return self.aim_together(layer) };
+        let params = Params { graph, states: params, clock: *clock };
+        let ((rate, mut stop), finished) = plot(entry, self.controller, params);
+        entry.locked = false;
+        if graph.has_routes(layer, entry.state()) {
+            stop = self.stop_or_exit(layer, rate, stop);
+        }
+        if finished {
+            self.announce_finish(layer);
+        }
+        let playhead = &mut self.state.layers[layer].slots[0].playhead;
+        playhead.aim(rate, stop);
+        playhead.due
+    }
+
+    fn stop_or_exit(&self, layer: usize, rate: f64, stop: f64) -> f64 {
+        let exit = self.next_exit(layer, rate > 0.0);
+        if rate > 0.0 { stop.min(exit) } else { stop.max(exit) }
+    }
+
+    fn announce_finish(&mut self, layer: usize) {
+        let entry = self.state.layers[layer].slots[0];
+        self.announce(AnimationEvent::Finished, layer, &entry, entry.state(), entry.cause);
+    }
+
+    /// Like [`Self::aim`], in a fade. Entries that are locked share a rate.
+    #[inline(never)]
+    fn aim_together(&mut self, layer: usize) -> i64 {
         let mut courses = [(0.0, 0.0); MAX_ENTRIES];
         let (mut locked_share, mut locked_pace) = (0.0, 0.0);
         let count = usize::from(self.state.layers[layer].count);
@@ -152,7 +197,7 @@ impl<'a> Stepper<'a> {
             let entry = &mut layers[layer].slots[index];
             let finished;
             (*course, finished) = plot(entry, self.controller, params);
-            entry.locked &= course.0 > 0.0 && count > 1;
+            entry.locked &= course.0 > 0.0;
             if entry.locked {
                 let share = layers[layer].shares(*clock).nth(index).map_or(0.0, |(_, share)| share);
                 let share = f64::from(share).max(1e-9);
@@ -160,13 +205,10 @@ impl<'a> Stepper<'a> {
                     (locked_share + share, locked_pace + share / course.0);
             }
             if finished && index == 0 {
-                let entry = self.state.layers[layer].slots[0];
-                self.announce(AnimationEvent::Finished, layer, &entry, entry.state(), entry.cause);
+                self.announce_finish(layer);
             }
         }
-        let exit = self.next_exit(layer, courses[0].0 > 0.0);
-        courses[0].1 =
-            if courses[0].0 > 0.0 { courses[0].1.min(exit) } else { courses[0].1.max(exit) };
+        courses[0].1 = self.stop_or_exit(layer, courses[0].0, courses[0].1);
         let entries = self.state.layers[layer].entries_mut().iter_mut().zip(courses);
         entries.fold(i64::MAX, |due, (entry, (rate, stop))| {
             entry.playhead.aim(if entry.locked { locked_share / locked_pace } else { rate }, stop);
@@ -189,14 +231,14 @@ pub(super) fn plot(
     let (forward, looping) = (speed > 0.0, playhead.looping());
     let (mut pace, mut weights) = (0.0, 0.0);
     let mut stop = if forward { f64::INFINITY } else { f64::NEG_INFINITY };
-    source.each(&params.reader(), |part, weight| {
+    source.each(&params.reader(), #[inline(always)] |part, weight| {
         // A clip with no length is a still pose, and has no say in the rate.
         if part.clip.duration.ticks() > 0 {
             let own = per(part.timing.pace(playhead.passed, forward, looping), part.speed);
             (pace, weights) = (pace + own * f64::from(weight), weights + f64::from(weight));
         }
         let marker = part.timing.marks.next(playhead.passed, forward, looping);
-        stop = if forward { stop.min(marker) } else { stop.max(marker) };
+        stop = if (marker < stop) == forward { marker } else { stop };
     });
     if let (0.0, Some(leader)) = (weights, source.leader()) {
         // With nothing to go by, time still passes, so that exit times come.

@@ -63,12 +63,14 @@ pub(super) fn compile(
             kind: param.kind,
             default: param.default,
             ticks: param.time.ticks(),
+            sets_time: false,
         });
     }
     let base = definition.layers.is_empty().then(|| Layer::new("base"));
     for layer in definition.layers.iter().chain(&base) {
         compiler.layer(layer)?;
     }
+    compiler.graph.survey();
     Ok(Controller { model: compiler.model, graph: Arc::new(compiler.graph) })
 }
 
@@ -220,6 +222,8 @@ impl Compiler<'_> {
             tree: self.tree(state)?,
             wrap: state.wrap,
             speed: state.speed,
+            ignores_params: false,
+            can_be_left: true,
             speed_by: state.speed_by.as_ref().map(|name| self.param(name)).transpose()?,
             routes: Vec::new(),
         });

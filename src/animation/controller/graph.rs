@@ -96,6 +96,30 @@ impl Graph {
         }
     }
 
+    /// Whether [`Self::each_route`] could visit any.
+    #[inline(always)]
+    pub fn has_routes(&self, layer: usize, state: Option<usize>) -> bool {
+        match state {
+            Some(state) => self.states[state].can_be_left,
+            None => !self.layers[layer].routes.is_empty(),
+        }
+    }
+
+    /// Notes what stepping would otherwise work out again and again.
+    pub(super) fn survey(&mut self) {
+        for at in 0..self.states.len() {
+            let left = !self.layers[self.states[at].layer].routes.is_empty()
+                || self.ancestry(Some(at)).any(|state| !self.states[state].routes.is_empty());
+            let plan = &mut self.states[at];
+            plan.can_be_left = left;
+            plan.ignores_params = plan.speed_by.is_none() && plan.tree.is_one_clip();
+        }
+        let tested = self.routes.iter().flat_map(|route| &route.conditions).map(|it| it.param);
+        for param in tested.chain(self.states.iter().filter_map(|state| state.speed_by)) {
+            self.params[param].sets_time = true;
+        }
+    }
+
     /// A state and the groups around it, innermost first.
     pub fn ancestry(&self, state: Option<usize>) -> impl Iterator<Item = usize> + Clone {
         std::iter::successors(state, |state| self.states[*state].group)
@@ -110,6 +134,8 @@ pub(crate) struct ParamPlan {
     pub default: f64,
     /// A float's damping, or how long a trigger lasts. Zero is none.
     pub ticks: i64,
+    /// Whether a transition or a state's speed reads it, and not blends alone.
+    pub sets_time: bool,
 }
 
 #[derive(Debug)]
@@ -150,6 +176,9 @@ pub(crate) struct StatePlan {
     pub wrap: Wrap,
     pub speed: f32,
     pub speed_by: Option<usize>,
+    /// Whether it plays one clip at one speed, and whether any transition can leave it.
+    pub ignores_params: bool,
+    pub can_be_left: bool,
     /// The transitions that name it as their source.
     pub routes: Vec<usize>,
 }

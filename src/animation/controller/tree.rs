@@ -63,7 +63,7 @@ pub(crate) enum Source<'a> {
 
 impl<'a> Source<'a> {
     #[inline(always)]
-    fn part(self, leaf: usize) -> Option<Part<'a>> {
+    pub fn part(self, leaf: usize) -> Option<Part<'a>> {
         match self {
             Self::Tree(model, tree) => {
                 let Leaf { clip: index, speed, ref timing } = *tree.leaves.get(leaf)?;
@@ -115,32 +115,31 @@ impl<'a> Source<'a> {
         total.max(1.0).recip()
     }
 
+    /// Its leaves and their weights, if it is one clip or a line of clips. Either weight may be 0.
+    #[inline(always)]
+    pub fn two(self, param: &impl Fn(usize) -> f32) -> Option<[(usize, f32); 2]> {
+        match self {
+            Self::Tree(_, Tree { root: Branch::Line(x, points), is_flat: true, .. }) => {
+                Some(along_line(points, param(*x)))
+            }
+            Self::Tree(_, tree) if !tree.is_one_clip() => None,
+            _ => Some([(0, 1.0), (0, 0.0)]),
+        }
+    }
+
     /// Calls `visit` with each clip whose weight is above zero.
     #[inline(always)]
     pub fn each(self, param: &impl Fn(usize) -> f32, mut visit: impl FnMut(Part<'a>, f32)) {
-        // The usual cases are one clip, or two along a line. Those take no call.
-        let mut two = [(0, 1.0), (0, 0.0)];
-        match self {
-            Self::Tree(_, Tree { root: Branch::Leaf(_), .. }) | Self::Clip(..) => {}
-            Self::Tree(_, Tree { root: Branch::Line(x, points), is_flat: true, .. }) => {
-                two = along_line(points, param(*x));
+        if let Some(two) = self.two(param) {
+            for (leaf, weight) in two {
+                if let Some(part) = (weight > 0.0).then(|| self.part(leaf)).flatten() {
+                    visit(part, weight);
+                }
             }
-            Self::Tree(_, tree) => {
-                return tree.root.each(1.0, param, &mut |leaf, weight| {
-                    self.part(leaf).map_or((), |part| visit(part, weight))
-                });
-            }
-        }
-        let [mut now, mut next] = two;
-        loop {
-            if let Some(part) = self.part(now.0).filter(|_| now.1 > 0.0) {
-                visit(part, now.1);
-            }
-            if next.1 > 0.0 {
-                (now, next.1) = (next, 0.0);
-            } else {
-                return;
-            }
+        } else if let Self::Tree(_, tree) = self {
+            tree.root.each(1.0, param, &mut |leaf, weight| {
+                self.part(leaf).map_or((), |part| visit(part, weight))
+            });
         }
     }
 }

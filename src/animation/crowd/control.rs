@@ -88,9 +88,9 @@ impl Animation {
         horizon: impl Into<Seconds>,
         out: &mut Vec<MarkerEvent>,
     ) {
-        let slot = self.ids.index(character.0).map(|index| &self.slots[index]);
+        let slot = self.ids.index(character.0).map(|index| &mut self.slots[index]);
         if let Some(slot) = slot.filter(|slot| slot.active) {
-            slot.animator.predict(horizon, &mut self.lanes[0].scratch, out);
+            slot.animator.predict_and_note(horizon.into(), &mut self.lanes[0].scratch, out);
         }
     }
 

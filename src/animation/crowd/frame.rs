@@ -145,8 +145,13 @@ impl Animation {
                     .for_each(|slot| slot.animator.advance(dt));
             });
         }
-        for slot in self.slots.iter_mut().filter(|slot| slot.active) {
-            if !in_parallel {
+        for at in 0..self.slots.len() {
+            let [slot, later @ ..] = &mut self.slots[at..] else { break };
+            if !slot.active {
+                continue;
+            } else if !in_parallel && !slot.animator.advance_freely(dt) {
+                // Where one character has a stop, as in a steered crowd, others often have.
+                later.get(1).inspect(|later| later.animator.warm_for_step(dt.ticks()));
                 slot.animator.advance(dt);
             }
             slot.animator.drain_events(&mut self.events);

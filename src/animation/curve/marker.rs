@@ -113,14 +113,15 @@ impl Marks {
     }
 
     /// The nearest mark beyond `from`, or an infinity.
-    #[inline]
+    #[inline(always)]
     pub fn next(&self, from: f64, forward: bool, looping: bool) -> f64 {
         if self.positions.is_empty() {
             return if forward { f64::INFINITY } else { f64::NEG_INFINITY };
         }
-        if forward {
-            return self.after(from, looping);
-        }
+        if forward { self.after(from, looping) } else { self.before(from, looping) }
+    }
+
+    fn before(&self, from: f64, looping: bool) -> f64 {
         let in_lap = |lap: f64| {
             let shift = lap * self.period;
             let index = self.positions.partition_point(|at| at + shift < from).checked_sub(1)?;

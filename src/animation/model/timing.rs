@@ -17,8 +17,6 @@ pub(crate) struct Timing {
     /// The index of each beat's marker, and which of them is at position 0.
     beats: Box<[usize]>,
     first_beat: usize,
-    /// The most units of position that a second of the clip covers anywhere.
-    pub fastest: f64,
 }
 
 /// How the clips of a blend keep time.
@@ -96,10 +94,8 @@ impl Timing {
     ) -> Self {
         let (start, period) = (knots[0].0, knots[knots.len() - 1].0 - knots[0].0);
         let marks = Marks { start, period, positions: Box::default() };
-        let rates = knots.windows(2).map(|ends| (ends[1].0 - ends[0].0) / (ends[1].1 - ends[0].1));
-        let fastest = rates.fold(0.0, f64::max);
         let mut timing =
-            Self { marks, knots: knots.into(), beats: beats.into(), first_beat: first, fastest };
+            Self { marks, knots: knots.into(), beats: beats.into(), first_beat: first };
         let positions = markers.iter().map(|marker| timing.position_at(marker.time.as_f64()));
         timing.marks.positions = positions.collect();
         timing
@@ -157,7 +153,7 @@ impl Timing {
     }
 
     /// The clip's seconds for each unit of position, setting off from `position`.
-    #[inline]
+    #[inline(always)]
     pub fn pace(&self, position: f64, forward: bool, looping: bool) -> f64 {
         let mut position = position;
         if looping && self.knots.len() > 2 {
@@ -168,6 +164,12 @@ impl Timing {
         }
         let [(from, start), (to, end)] = self.span(|at| at < position || forward && at == position);
         per(end - start, to - from)
+    }
+
+    /// The most units of position that a second of the clip covers anywhere.
+    pub fn fastest(&self) -> f64 {
+        let rates = self.knots.windows(2).map(|ends| (ends[1].0 - ends[0].0) / (ends[1].1 - ends[0].1));
+        rates.fold(0.0, f64::max)
     }
 
     #[inline(always)]

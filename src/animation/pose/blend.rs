@@ -25,6 +25,14 @@ pub(crate) struct Sample {
     pub weight: f32,
 }
 
+/// The same, with the clip in hand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timed<'a> {
+    pub clip: &'a Packed,
+    pub seconds: f32,
+    pub weight: f32,
+}
+
 /// How a layer combines with those below.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Mode<'a> {
@@ -92,18 +100,17 @@ impl Blender {
     #[inline(always)]
     pub fn begin(&mut self, skeleton: &Skeleton, groups: usize) {
         let rest = skeleton.rest();
-        self.pose.return_to(rest);
-        if self.pose.rotations.len() != rest.rotations.len() || groups < rest.rotations.len() {
-            self.pose.rotations.clone_from(&rest.rotations);
-        }
-        if self.gathered.len() < rest.rotations.len() || self.ones.len() < rest.linear.len() {
-            self.grow_for(rest);
+        if !self.pose.return_to(rest) {
+            self.change_to(rest);
+        } else if groups < rest.rotations.len() {
+            self.pose.rotations.copy_from_slice(&rest.rotations);
         }
         (self.groups, self.empty, self.ready) = (groups.min(rest.rotations.len()), true, (0, 0));
     }
 
-    #[cold]
-    fn grow_for(&mut self, rest: &LocalPose) {
+    #[inline(never)]
+    fn change_to(&mut self, rest: &LocalPose) {
+        self.pose.copy_from(rest);
         self.gathered.resize(self.gathered.len().max(rest.rotations.len()), Gathered::default());
         self.ones.resize(self.ones.len().max(rest.linear.len()), Row([1.0; 8]));
         if self.lasts {
@@ -134,40 +141,49 @@ impl Blender {
         samples: &mut [Sample],
         how: Layering<'_>,
     ) {
-        let (level, rest) = (self.level, skeleton.rest());
-        let part = |sample: &Sample| (clip(sample), *sample);
+        let timed = |it: &Sample| Timed { clip: clip(it), seconds: it.seconds, weight: it.weight };
         match (&*samples, how.mode) {
             ([], _) => {}
-            ([only], Mode::Override) if self.empty && how.mask.is_none() && only.weight >= 1.0 => {
-                self.set(skeleton, clip(only), only.seconds);
+            ([only], _) => self.one(skeleton, timed(only), &how),
+            ([a, b], Mode::Override) => self.two(skeleton, [timed(a), timed(b)], &how),
+            _ => {
+                samples.sort_unstable_by_key(|sample| clip(sample).rank);
+                self.many(skeleton, samples.iter().map(timed), &how);
             }
-            ([only], Mode::Override) => {
-                dispatch!(level, simd => few::<_, false, 1>(simd, self, rest, [part(only)], &how, rest));
-            }
-            ([a, b], Mode::Override) => {
-                let (a, b) = (part(a), part(b));
-                let both = if a.0.rank <= b.0.rank { [a, b] } else { [b, a] };
-                dispatch!(level, simd => few::<_, false, 2>(simd, self, rest, both, &how, rest));
-            }
-            ([only], Mode::Additive(from)) => {
-                let only = part(only);
-                let from = from.unwrap_or_else(|| only.0.first_frame(skeleton));
-                dispatch!(level, simd => few::<_, true, 1>(simd, self, rest, [only], &how, from));
-            }
-            _ => self.many(skeleton, &clip, samples, &how),
         }
     }
 
-    #[inline(never)]
+    /// Applies a layer of one clip.
+    #[inline(always)]
+    pub fn one(&mut self, skeleton: &Skeleton, only: Timed<'_>, how: &Layering<'_>) {
+        let (level, rest) = (self.level, skeleton.rest());
+        match how.mode {
+            Mode::Override if self.empty && how.mask.is_none() && only.weight >= 1.0 => {
+                self.set(skeleton, only.clip, only.seconds);
+            }
+            Mode::Override => {
+                dispatch!(level, simd => few::<_, false, 1>(simd, self, rest, [only], how, rest));
+            }
+            Mode::Additive(from) => {
+                let from = from.unwrap_or_else(|| only.clip.first_frame(skeleton));
+                dispatch!(level, simd => few::<_, true, 1>(simd, self, rest, [only], how, from));
+            }
+        }
+    }
+
+    /// Applies a layer of two clips that overrides.
+    #[inline(always)]
+    pub fn two(&mut self, skeleton: &Skeleton, [a, b]: [Timed<'_>; 2], how: &Layering<'_>) {
+        let (both, rest) = (if a.clip.rank <= b.clip.rank { [a, b] } else { [b, a] }, skeleton.rest());
+        dispatch!(self.level, simd => few::<_, false, 2>(simd, self, rest, both, how, rest));
+    }
+
     fn many<'a>(
         &mut self,
         skeleton: &Skeleton,
-        clip: &impl Fn(&Sample) -> &'a Packed,
-        samples: &mut [Sample],
+        parts: impl ExactSizeIterator<Item = Timed<'a>> + Clone,
         how: &Layering<'_>,
     ) {
-        samples.sort_unstable_by_key(|sample| clip(sample).rank);
-        let parts = samples.iter().map(|sample| (clip(sample), *sample));
         match how.mode {
             Mode::Override => dispatch!(self.level, simd => many::<_, false>(simd, self, skeleton, parts, how)),
             Mode::Additive(_) => dispatch!(self.level, simd => many::<_, true>(simd, self, skeleton, parts, how)),
@@ -180,7 +196,7 @@ impl Blender {
         &'a mut self,
         simd: S,
         rest: &'a LocalPose,
-        parts: impl Iterator<Item = (&'b Packed, Sample)> + Clone,
+        parts: impl Iterator<Item = Timed<'b>> + Clone,
         how: &Layering<'a>,
     ) -> (Pass<'a>, &'a mut Unfolded, &'a mut [Gathered]) {
         let Self { pose, gathered, unfolded, ones, groups, empty, .. } = self;
@@ -194,7 +210,7 @@ impl Blender {
             Some(mask) => (&*mask.rows, mask.groups.start.min(groups)..mask.groups.end.min(groups)),
             None => (&**ones, 0..groups),
         };
-        let parts = parts.map(|(clip, sample)| (clip, sample.weight));
+        let parts = parts.map(|part| (part.clip, part.weight));
         if !ADDS && !nothing_below {
             make_way(simd, pose, groups, &rest.linear, None, parts, mask);
         } else if let (true, Mode::Additive(Some(from))) = (ADDS, how.mode) {
@@ -286,8 +302,8 @@ struct Pass<'a> {
 impl Pass<'_> {
     /// Adds a sample's translations, scales and floats, and gives its place in its clip.
     #[inline(always)]
-    fn add_lines<'a>(&mut self, (clip, sample): (&'a Packed, Sample), from: &LocalPose) -> Cursor<'a> {
-        let (cursor, from) = (clip.cursor(sample.seconds), self.own_start.then_some([from, self.rest]));
+    fn add_lines<'a>(&mut self, sample: Timed<'a>, from: &LocalPose) -> Cursor<'a> {
+        let (cursor, from) = (sample.clip.cursor(sample.seconds), self.own_start.then_some([from, self.rest]));
         let by = Weighing { weight: sample.weight, mask: self.mask, from };
         self.pose.add_lines(cursor, self.groups, Some(by));
         cursor
@@ -319,7 +335,7 @@ fn few<S: Simd, const ADDS: bool, const N: usize>(
     simd: S,
     blender: &mut Blender,
     rest: &LocalPose,
-    parts: [(&Packed, Sample); N],
+    parts: [Timed<'_>; N],
     how: &Layering<'_>,
     from: &LocalPose,
 ) {
@@ -339,14 +355,14 @@ fn few<S: Simd, const ADDS: bool, const N: usize>(
         }
         let mut sample = first.rotations(group);
         let share = mask[group].load(simd);
-        let mut weight = where_set(first.groups[group].keyed[0], share * parts[0].1.weight);
+        let mut weight = where_set(first.groups[group].keyed[0], share * parts[0].weight);
         if ADDS {
             sample = Quats::load(simd, &from[group]).turn_to(sample);
         }
         let mut total = sample.scaled(if ADDS { signed_as(weight, sample.0[3]) } else { weight });
         if N > 1 {
             let other = last.rotations(group);
-            let more = where_set(last.groups[group].keyed[0], share * parts[N - 1].1.weight);
+            let more = where_set(last.groups[group].keyed[0], share * parts[N - 1].weight);
             (total, weight) = (total.plus(other, signed_as(more, other.dot(sample))), weight + more);
         }
         apply::<S, ADDS>((total, weight), pass.over_rest.then_some(&from[group]), &mut out[group], unit);
@@ -359,7 +375,7 @@ fn many<'a, S: Simd, const ADDS: bool>(
     simd: S,
     blender: &mut Blender,
     skeleton: &Skeleton,
-    parts: impl ExactSizeIterator<Item = (&'a Packed, Sample)> + Clone,
+    parts: impl ExactSizeIterator<Item = Timed<'a>> + Clone,
     how: &Layering<'_>,
 ) {
     let (rest, last) = (skeleton.rest(), parts.len() - 1);
@@ -367,7 +383,7 @@ fn many<'a, S: Simd, const ADDS: bool>(
     let end = pass.reached.end;
     for (index, part) in parts.enumerate() {
         let from = match how.mode {
-            Mode::Additive(from) if ADDS => from.unwrap_or_else(|| part.0.first_frame(skeleton)),
+            Mode::Additive(from) if ADDS => from.unwrap_or_else(|| part.clip.first_frame(skeleton)),
             _ => rest,
         };
         let cursor = pass.add_lines(part, from);
@@ -376,7 +392,7 @@ fn many<'a, S: Simd, const ADDS: bool>(
         let (mask, gathered) = (&pass.mask[..end], &mut gathered[..end]);
         for group in pass.reached.start..end {
             let (mut sample, gathered) = (sampler.rotations(group), &mut gathered[group]);
-            let share = mask[group].load(simd) * part.1.weight;
+            let share = mask[group].load(simd) * part.weight;
             let mut weight = where_set(sampler.groups[group].keyed[0], share);
             let mut signed = weight;
             if ADDS {

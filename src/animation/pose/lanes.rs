@@ -95,10 +95,10 @@ impl<S: Simd> Quats<S> {
     pub fn turn_to(self, other: Self) -> Self {
         let ([x, y, z, w], [a, b, c, d]) = (self.0, other.0);
         Self([
-            y.mul_add(c, x * d) - z.mul_add(b, w * a),
-            z.mul_add(a, y * d) - x.mul_add(c, w * b),
-            x.mul_add(b, z * d) - y.mul_add(a, w * c),
-            -w.mul_add(d, x * a) - y.mul_add(b, z * c),
+            y.mul_add(c, x.mul_sub(d, z.mul_add(b, w * a))),
+            z.mul_add(a, y.mul_sub(d, x.mul_add(c, w * b))),
+            x.mul_add(b, z.mul_sub(d, y.mul_add(a, w * c))),
+            -w.mul_add(d, x.mul_add(a, y.mul_add(b, z * c))),
         ])
     }
 
@@ -106,10 +106,10 @@ impl<S: Simd> Quats<S> {
     pub fn times(self, other: Self) -> Self {
         let ([x, y, z, w], [a, b, c, d]) = (self.0, other.0);
         Self([
-            w.mul_add(a, x * d) + y.mul_sub(c, z * b),
-            w.mul_add(b, y * d) + z.mul_sub(a, x * c),
-            w.mul_add(c, z * d) + x.mul_sub(b, y * a),
-            w.mul_sub(d, x * a) - y.mul_add(b, z * c),
+            w.mul_add(a, x.mul_add(d, y.mul_sub(c, z * b))),
+            w.mul_add(b, y.mul_add(d, z.mul_sub(a, x * c))),
+            w.mul_add(c, z.mul_add(d, x.mul_sub(b, y * a))),
+            w.mul_sub(d, x.mul_add(a, y.mul_add(b, z * c))),
         ])
     }
 }

@@ -37,10 +37,10 @@ impl Frame {
 
     fn line(&mut self, series: &Series, number: usize, masked_by: usize) -> Line {
         let (number, masked_by, centre) = (number as u32, masked_by as u32, series.centre);
-        let mut line = Line { number, masked_by, centre, scale: 0.0, offset: 0, spare_bits: 0 };
+        let mut line = Line { number, masked_by, centre, scale: 0.0, key: 0 };
         if series.column.width > 0 {
-            (line.offset, line.spare_bits) = (self.bytes as u32, 32 - 8 * series.column.width);
-            line.scale = (series.step / f64::from(1 << line.spare_bits)) as f32;
+            line.key = (self.bytes as u32) << 5 | (32 - 8 * u32::from(series.column.width));
+            line.scale = (series.step / f64::from(1 << line.spare_bits())) as f32;
             self.add(&series.column, false);
         }
         line
@@ -67,7 +67,7 @@ impl Frame {
     }
 
     fn interleave(mut self, from: &[u8], frames: usize) -> Option<Box<[u8]>> {
-        let stride = u32::try_from(self.bytes).ok()?;
+        let stride = (self.bytes <= Line::MAX_OFFSET).then_some(self.bytes as u32)?;
         // Columns that overlap could otherwise ask for any amount of memory.
         let bytes = frames.checked_mul(self.bytes).filter(|bytes| *bytes <= from.len())?;
         // Keys that come interleaved are mostly in their places already.
@@ -192,11 +192,11 @@ impl Packed {
     pub fn tracks(&self, skeleton: &Skeleton) -> Tracks<'_> {
         let mut linear = vec![Series::default(); skeleton.rest().numbers().len()];
         for line in &self.lines {
-            let width = (32 - line.spare_bits) / 8 % 4;
+            let width = ((32 - line.spare_bits()) / 8 % 4) as u8;
             linear[line.number as usize] = Series {
                 centre: line.centre,
-                step: f64::from(line.scale) * f64::from(1 << line.spare_bits),
-                column: self.column(line.offset as usize, width, false),
+                step: f64::from(line.scale) * f64::from(1 << line.spare_bits()),
+                column: self.column(line.offset(), width, false),
             };
         }
         let mut tracks = Vec::new();

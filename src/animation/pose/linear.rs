@@ -27,21 +27,21 @@ impl LocalPose {
             return;
         }
         let (first_skipped, skipped) = (groups * 8, (clip.groups.len() - groups) * 8);
-        let (keys, reach) = (clip.keys_from(frame), clip.disturbs.numbers as usize);
+        let (keys, (reach, masked)) = (clip.keys_from(frame), clip.reach_of_lines());
         let numbers = &mut bytemuck::cast_slice_mut::<_, f32>(&mut self.linear)[..reach];
-        let shares = by.map(|by| &bytemuck::cast_slice::<_, f32>(by.mask)[..clip.disturbs.shares as usize]);
+        let shares = by.map(|by| &bytemuck::cast_slice::<_, f32>(by.mask)[..masked]);
         let from = by.and_then(|by| by.from).map(|[a, b]| (&a.numbers()[..reach], &b.numbers()[..reach]));
         for line in &clip.lines {
             let (number, share) = (line.number as usize, line.masked_by as usize);
             if share.wrapping_sub(first_skipped) < skipped {
                 continue;
             }
-            // SAFETY: `Packed::ready_for` found how far the lines reach, which the slices above do,
-            // and checked that each one's key starts within a frame. A window follows that.
+            // SAFETY: `Packed::fits` checked that each line lies within the reach that the slices
+            // above have, and that its key starts within a frame, which a window follows.
             unsafe {
                 let key = |frame: &[u8]| {
-                    let bytes = frame.as_ptr().add(line.offset as usize).cast::<[u8; 4]>().read();
-                    (i32::from_le_bytes(bytes) << line.spare_bits) as f32
+                    let bytes = frame.as_ptr().add(line.offset()).cast::<[u8; 4]>().read();
+                    (i32::from_le_bytes(bytes) << line.spare_bits()) as f32
                 };
                 let (first, second) = (key(keys[0]), key(keys[1]));
                 let mut value = line.centre + (first + (second - first) * along) * line.scale;

@@ -86,27 +86,26 @@ impl LocalPose {
         };
     }
 
-    /// Copies the linear rows of a rest pose, or only those that have left it.
-    #[inline]
-    pub(super) fn return_to(&mut self, rest: &Self) {
-        let (known, joints) = (
-            std::mem::replace(&mut self.known, rest.known),
-            rest.rotations.len().min(64) * ROWS_PER_GROUP,
-        );
-        if known.skeleton != rest.known.skeleton || self.linear.len() != rest.linear.len() {
-            return self.linear.clone_from(&rest.linear);
+    /// Copies those linear rows of a rest pose that have left it. False if it is not known which.
+    #[inline(always)]
+    pub(super) fn return_to(&mut self, rest: &Self) -> bool {
+        if self.known.skeleton != rest.known.skeleton || self.linear.len() != rest.linear.len() {
+            return false;
         }
-        let (ours, theirs) =
-            (self.linear.as_chunks_mut::<ROWS_PER_GROUP>().0, rest.linear.as_chunks().0);
-        let mut moved = !known.at_rest;
+        let (groups, mut moved) = (rest.rotations.len().min(64), !self.known.at_rest);
         while let group = moved.trailing_zeros() as usize
-            && group < ours.len().min(64)
+            && group < groups
         {
-            (ours[group], moved) = (theirs[group], moved & (moved - 1));
+            let rows = group * ROWS_PER_GROUP..(group + 1) * ROWS_PER_GROUP;
+            self.linear[rows.clone()].copy_from_slice(&rest.linear[rows]);
+            moved &= moved - 1;
         }
-        if joints < rest.linear.len() {
-            self.linear[joints..].copy_from_slice(&rest.linear[joints..]);
+        if groups * ROWS_PER_GROUP < rest.linear.len() {
+            let others = groups * ROWS_PER_GROUP..;
+            self.linear[others.clone()].copy_from_slice(&rest.linear[others]);
         }
+        self.known = rest.known;
+        true
     }
 
     pub(super) fn rotation(&self, slot: usize) -> Quat {

@@ -27,7 +27,7 @@ mod tracks;
 mod unfolded;
 mod unpack;
 
-pub(crate) use blend::{Blender, Layering, Mode, Sample};
+pub(crate) use blend::{Blender, Layering, Mode, Sample, Timed};
 pub(crate) use carry::Posed;
 pub use edit::PoseEdits;
 pub(crate) use hierarchy::Upcoming;

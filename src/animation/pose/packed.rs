@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use fearless_simd::{f32x8, i32x8, prelude::*, u8x16, u8x32};
 
 use super::lanes::Quats;
-use super::local::{LocalPose, bit_of};
+use super::local::{LocalPose, ROWS_PER_GROUP, bit_of};
 use super::skeleton::Skeleton;
 use super::timeline::Timeline;
 
@@ -66,9 +66,24 @@ pub(super) struct Line {
     pub masked_by: u32,
     pub centre: f32,
     pub scale: f32,
-    pub offset: u32,
-    /// How many of the 32 bits at `offset` belong to other keys.
-    pub spare_bits: u8,
+    /// Its key's [offset](Self::offset) and [spare bits](Self::spare_bits).
+    pub key: u32,
+}
+
+impl Line {
+    /// The most bytes that a frame can have.
+    pub const MAX_OFFSET: usize = (u32::MAX >> 5) as usize;
+
+    #[inline(always)]
+    pub fn offset(&self) -> usize {
+        (self.key >> 5) as usize
+    }
+
+    /// How many of the 32 bits at the offset belong to other keys.
+    #[inline(always)]
+    pub fn spare_bits(&self) -> u32 {
+        self.key & 31
+    }
 }
 
 /// The [bits](bit_of) of the groups that a clip's lines take from rest, and of those that they scale.
@@ -76,9 +91,6 @@ pub(super) struct Line {
 pub(super) struct Disturbs {
     pub any: u64,
     pub scales: u64,
-    /// How many of a pose's linear numbers its lines reach over, and how many of a mask's.
-    pub numbers: u32,
-    pub shares: u32,
 }
 
 /// A time in a clip, ready to sample.
@@ -102,8 +114,8 @@ pub(super) fn slerp_series(t: f32) -> [f32; 5] {
 impl Packed {
     #[inline(always)]
     pub(super) fn cursor(&self, seconds: f32) -> Cursor<'_> {
-        let (frame, next, along) = self.timeline.locate(seconds);
-        Cursor { clip: self, frame, along: if next == frame { 0.0 } else { along } }
+        let (frame, along) = self.timeline.locate(seconds);
+        Cursor { clip: self, frame, along }
     }
 
     /// The keys of a frame and of the next. The last is its own next.
@@ -113,6 +125,13 @@ impl Packed {
         // Of one length, so that one check of bounds serves both.
         let keys = |frame: usize| &self.keys[frame * bytes..frame * bytes + bytes + WINDOW];
         [keys(frame), keys((frame + 1).min(self.timeline.last_frame as usize))]
+    }
+
+    /// How many of a pose's linear numbers its lines lie within, and how many of a mask's.
+    #[inline(always)]
+    pub(super) fn reach_of_lines(&self) -> (usize, usize) {
+        let (groups, floats) = (self.groups.len(), self.keyed_floats.len());
+        (8 * (groups * ROWS_PER_GROUP + floats), 8 * (groups + floats))
     }
 
     /// The memory that it takes.
@@ -140,8 +159,6 @@ impl Packed {
         static CLIPS: AtomicU64 = AtomicU64::new(1);
         self.serial = CLIPS.fetch_add(1, Ordering::Relaxed);
         for line in &self.lines {
-            self.disturbs.numbers = self.disturbs.numbers.max(line.number.saturating_add(1));
-            self.disturbs.shares = self.disturbs.shares.max(line.masked_by.saturating_add(1));
             let triple = line.number as usize / 24;
             self.disturbs.any |= bit_of(triple / 2);
             self.disturbs.scales |= bit_of(triple / 2) * (triple % 2) as u64;
@@ -166,10 +183,9 @@ impl Packed {
                     && moving.shuffle.iter().all(|byte| *byte < 16)
             })
             && self.lines.iter().all(|line| {
-                (line.number as usize) < rest.numbers().len()
-                    && (line.masked_by as usize) < self.groups.len() * 8 + rest.floats().len()
-                    && line.offset <= frame_bytes
-                    && line.spare_bits < 32
+                (line.number as usize) < self.reach_of_lines().0
+                    && (line.masked_by as usize) < self.reach_of_lines().1
+                    && line.offset() <= frame_bytes as usize
                     && finite(&[line.centre, line.scale])
             })
     }

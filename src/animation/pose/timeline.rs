@@ -37,16 +37,16 @@ impl Timeline {
         self.times.get(frame).copied().unwrap_or_else(even)
     }
 
-    /// The frames on either side of a time, and the share of the way between them.
+    /// The frame at or before a time, and the share of the way to the next.
     #[inline(always)]
-    pub fn locate(&self, seconds: f32) -> (usize, usize, f32) {
+    pub fn locate(&self, seconds: f32) -> (usize, f32) {
         if !self.times.is_empty() {
             let span = Span::at(&self.times, seconds);
-            return (span.from, span.to, span.along);
+            return (span.from, span.along);
         }
-        let frame = ((seconds - self.first) * self.per_second).max(0.0);
-        let from = (frame as u32).min(self.last_frame);
-        (from as usize, (from + 1).min(self.last_frame) as usize, (frame - from as f32).min(1.0))
+        let frame = ((seconds - self.first) * self.per_second).max(0.0).min(self.last_frame as f32);
+        let from = (frame as i32 as u32).min(self.last_frame);
+        (from as usize, frame - from as f32)
     }
 
     pub fn heap_bytes(&self) -> usize {
