@@ -98,7 +98,9 @@ where
             let first = animation.skin_place(character).expect("it is live") * self.stride;
             for (own, written) in own.iter().zip(&self.matrices[first..]) {
                 let own = Mat4::from_cols_array(own);
-                assert!(if N == 12 { own.transpose() } else { own }.to_cols_array()[..N] == *written);
+                assert!(
+                    if N == 12 { own.transpose() } else { own }.to_cols_array()[..N] == *written
+                );
             }
         }
     }

@@ -51,14 +51,16 @@ impl Live {
             model.find_footfalls(model.clip(clip)?, "step", &legs.map(|leg| leg.end()))?;
         }
         let (controller, plays) = rig_controller(&model, 0.15, 0)?;
-        let thud: Vec<f32> = (0..9_600).rev().map(|left| random.f32() * left as f32 / 1e5).collect();
+        let thud: Vec<f32> =
+            (0..9_600).rev().map(|left| random.f32() * left as f32 / 1e5).collect();
         let cue = Cue::new(&Sound::from_samples(48_000, 1, &thud)?)
             .falloff(Falloff::inverse(1.5, 2.0 * RADIUS_M));
 
         let (mut engine, mixer) = Engine::offline(EngineConfig::default().threads(1))?;
         engine.audio_mut().set_listener(0, Transform::at(SIGHT));
         let spawn = |_| {
-            let (radius, angle) = (2.0 + (RADIUS_M - 3.0) * random.f32().sqrt(), TAU * random.f32());
+            let (radius, angle) =
+                (2.0 + (RADIUS_M - 3.0) * random.f32().sqrt(), TAU * random.f32());
             let place = Transform::at(ground([radius * angle.sin(), 0.0, radius * angle.cos()]));
             let character = engine.spawn(&controller, place.with_yaw(TAU * random.f32()));
             engine.on_marker(character, MarkerId::named("step"), cue.clone());

@@ -9,6 +9,7 @@ mod harness;
 mod hierarchy;
 mod live;
 mod posing;
+mod sync;
 
 use harness::wanted;
 
@@ -20,7 +21,7 @@ fn main() -> foley::Result<()> {
         posing::figures()?;
     }
     if wanted("frame") {
-        frame::sync_figures();
+        sync::figures()?;
         hierarchy::figures();
         frame::loading_figure();
     }

@@ -51,4 +51,6 @@ pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Mark
 pub use import::{ModelOptions, SourceModel};
 pub use model::{Binding, Bone, Clip, ClipId, Finger, Humanoid, Model, Retarget, RootMotion, Side};
 pub use names::{JointId, MarkerId};
-pub use pose::{FloatId, Footing, Joint, Limb, LookAt, Pose, PoseEdits, Reach, Skeleton, Skin, SkinMatrix};
+pub use pose::{
+    FloatId, Footing, Joint, Limb, LookAt, Pose, PoseEdits, Reach, Skeleton, Skin, SkinMatrix,
+};

@@ -109,7 +109,10 @@ impl MarkerSounds {
         let cue = cue.map(|cue| cue.when_late(Late::FromStart).or_emitter(character.to_bits()));
         performer.cues.reserve_exact(1);
         performer.cues.extend(cue.map(|cue| (marker, cue)));
-        performer.sounded.iter_mut().for_each(|it| it.outdated |= it.event.occurrence.marker == marker);
+        performer
+            .sounded
+            .iter_mut()
+            .for_each(|it| it.outdated |= it.event.occurrence.marker == marker);
         performer.has_outdated = true;
         let cues = || performer.cues.iter().map(|(_, cue)| cue);
         performer.earshot_metres =
@@ -186,11 +189,15 @@ impl MarkerSounds {
             };
             performer.withdraw_outdated(audio, animator.pose());
             let horizon = horizon + performer.lead;
-            if animator.unknown_until(ahead + horizon).is_some() && performer.is_in_earshot(audio, animator.pose()) {
+            if animator.unknown_until(ahead + horizon).is_some()
+                && performer.is_in_earshot(audio, animator.pose())
+            {
                 animation.predict(character, ahead + horizon, &mut self.predicted);
             }
             let is_idle = performer.idle_since.is_some_and(|oldest| oldest > forgotten);
-            if !(is_idle && self.predicted.is_empty()) && let Some(pose) = animation.pose(character) {
+            if !(is_idle && self.predicted.is_empty())
+                && let Some(pose) = animation.pose(character)
+            {
                 for event in self.predicted.drain(..) {
                     performer.expect(audio, pose, (&event).into(), when(&event), true);
                 }
@@ -265,8 +272,11 @@ impl Performer {
             sounded.expected = true;
             return Some(sounded);
         }
-        let (_, cue) =
-            self.cues.iter().find(|(marker, _)| *marker == event.occurrence.marker).filter(|_| may_play)?;
+        let (_, cue) = self
+            .cues
+            .iter()
+            .find(|(marker, _)| *marker == event.occurrence.marker)
+            .filter(|_| may_play)?;
         let bus = cue.bus.unwrap_or_else(|| audio.master());
         let rate = audio.bus_rate(bus).unwrap_or(1.0);
         if rate == 0.0 {
@@ -326,7 +336,9 @@ impl Performer {
             }
             !sounded.ended || heard - sounded.time < MEMORY
         });
-        let oldest = |oldest: AudioTime, it: &Sounded| (it.ended && it.happened).then(|| oldest.min(it.time));
+        let oldest = |oldest: AudioTime, it: &Sounded| {
+            (it.ended && it.happened).then(|| oldest.min(it.time))
+        };
         self.idle_since = self.sounded.iter().rev().try_fold(heard, oldest);
     }
 }

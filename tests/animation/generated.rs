@@ -45,6 +45,19 @@ impl Input {
             Self::Scale(scale) => animator.set_time_scale(scale),
         }
     }
+
+    pub fn apply_in(self, crowd: &mut Animation, id: CharacterId) {
+        match self {
+            Self::Set(param, value) => crowd.set_param(id, param, value),
+            Self::Snap(param, value) => crowd.snap_param(id, param, value),
+            Self::Trigger(trigger) => crowd.trigger(id, trigger),
+            Self::Play(play) => crowd.play(id, play),
+            Self::Weight(layer, weight) => crowd.set_layer_weight(id, layer, weight),
+            Self::Speed(layer, speed) => crowd.set_speed(id, layer, speed),
+            Self::Seek(layer, time) => crowd.seek(id, layer, time),
+            Self::Scale(scale) => crowd.set_time_scale(id, scale),
+        }
+    }
 }
 
 /// Some calls, and then a step.

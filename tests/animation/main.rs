@@ -22,3 +22,4 @@ mod reload;
 mod retarget;
 mod rigs;
 mod support;
+mod together;

@@ -1,6 +1,5 @@
 //! IK, retargeting and binding, and the workloads on the main rig.
 
-#[allow(dead_code)]
 #[path = "../../benches/figures/animation.rs"]
 mod figures;
 
@@ -110,6 +109,9 @@ fn the_benchmark_workloads_give_sound_output() {
         crowd.frame();
         crowd.check();
     }
+    let mut skinned = figures::Skinned::<16>::new(figures::single(&model, 20).unwrap());
+    skinned.frame();
+    skinned.check();
     let mut props = figures::props(200).unwrap();
     (0..90).for_each(|_| props.frame());
     props.check();

@@ -52,7 +52,8 @@ impl Scratch {
     #[inline(never)]
     fn blend_layers(&mut self, state: &State, controller: &Controller, groups: usize, clock: i64) {
         let Controller { model, graph } = controller;
-        let (skeleton, params) = (model.skeleton(), Params { clock, ..state.params(graph) }.reader());
+        let (skeleton, params) =
+            (model.skeleton(), Params { clock, ..state.params(graph) }.reader());
         let layers = state.shown_layers(controller, clock);
         // A rotation's length matters only to an override above, or if it could build up.
         let top = layers.0.checked_ilog2().unwrap_or(0) as usize;
@@ -70,10 +71,13 @@ impl Scratch {
                 Some(Additive::FirstFrame) => Mode::Additive(None),
                 Some(Additive::From(pose)) => Mode::Additive(Some(pose)),
             };
-            let how = Layering { mask: plan.mask.as_ref(), mode, unit: need_unit >> layer & 1 == 1 };
+            let how =
+                Layering { mask: plan.mask.as_ref(), mode, unit: need_unit >> layer & 1 == 1 };
             match state.settled_clips(controller, layer, clock, &params) {
                 Some((only, None)) => self.blender.one(skeleton, only, &how),
-                Some((a, Some(b))) if plan.additive.is_none() => self.blender.two(skeleton, [a, b], &how),
+                Some((a, Some(b))) if plan.additive.is_none() => {
+                    self.blender.two(skeleton, [a, b], &how)
+                }
                 _ => self.run_layer(state, controller, layer, clock, how),
             }
         }
@@ -82,8 +86,16 @@ impl Scratch {
 
     /// Carries out one layer's operations.
     #[inline(never)]
-    fn run_layer(&mut self, state: &State, controller: &Controller, layer: usize, clock: i64, how: Layering<'_>) {
-        let (Self { blender, samples, inertia, .. }, Controller { model, graph }) = (self, controller);
+    fn run_layer(
+        &mut self,
+        state: &State,
+        controller: &Controller,
+        layer: usize,
+        clock: i64,
+        how: Layering<'_>,
+    ) {
+        let (Self { blender, samples, inertia, .. }, Controller { model, graph }) =
+            (self, controller);
         let (skeleton, clips) = (model.skeleton(), model.clips());
         let clip = |sample: &Sample| &*clips[sample.clip as usize].packed;
         state.emit_at(
@@ -162,7 +174,6 @@ impl Animator {
         if self.state.due - self.state.clock <= ticks {
             for layer in self.state.awake_layers() {
                 warm(self.state.layers.as_ptr().wrapping_add(layer), 3);
-                
             }
             warm(self.state.params.as_ptr(), 1);
         }

@@ -17,7 +17,12 @@ impl Animator {
 
     /// Like [`Self::predict`], and remembers for how long there is nothing to find.
     #[inline]
-    pub(crate) fn predict_and_note(&mut self, horizon: Seconds, scratch: &mut Scratch, out: &mut Vec<MarkerEvent>) {
+    pub(crate) fn predict_and_note(
+        &mut self,
+        horizon: Seconds,
+        scratch: &mut Scratch,
+        out: &mut Vec<MarkerEvent>,
+    ) {
         if let Some(until) = self.unknown_until(horizon) {
             self.state.quiet_until = self.state.find_quiet(&self.controller);
             if until > self.state.quiet_until {
@@ -28,20 +33,29 @@ impl Animator {
 
     /// Passes on the markers within `horizon`.
     fn foresee(&self, horizon: Seconds, scratch: &mut Scratch, mut found: impl FnMut(MarkerEvent)) {
-        if self.unknown_until(horizon).is_some_and(|it| it > self.state.find_quiet(&self.controller)) {
+        if self
+            .unknown_until(horizon)
+            .is_some_and(|it| it > self.state.find_quiet(&self.controller))
+        {
             self.run_ahead(horizon, scratch, &mut found);
         }
     }
 
     /// Finds them by running a copy of the state.
-    fn run_ahead(&self, horizon: Seconds, scratch: &mut Scratch, found: &mut dyn FnMut(MarkerEvent)) {
+    fn run_ahead(
+        &self,
+        horizon: Seconds,
+        scratch: &mut Scratch,
+        found: &mut dyn FnMut(MarkerEvent),
+    ) {
         scratch.future.clone_from(&self.state);
         let sink = &mut |event| {
             if let AnimationEvent::Marker(event) = event {
                 found(event);
             }
         };
-        let stepper = Stepper::new(&mut scratch.future, &self.controller, (self.character, self.tag), sink);
+        let stepper =
+            Stepper::new(&mut scratch.future, &self.controller, (self.character, self.tag), sink);
         Stepper { foresees: true, ..stepper }.run_for(horizon.ticks(), false);
     }
 

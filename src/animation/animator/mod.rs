@@ -148,7 +148,8 @@ impl Animator {
     /// Advances if there is nothing on the way, and gives whether it did.
     #[inline(always)]
     pub(crate) fn advance_freely(&mut self, dt: Seconds) -> bool {
-        let Some(now) = self.state.now.checked_add(dt.ticks()).filter(|_| is_ordinary(dt.ticks())) else {
+        let Some(now) = self.state.now.checked_add(dt.ticks()).filter(|_| is_ordinary(dt.ticks()))
+        else {
             return false;
         };
         let clock = self.state.clock_at(now);

@@ -122,11 +122,7 @@ impl State {
 
     /// The layers that are awake, from the highest that wholly hides those below it.
     #[inline(always)]
-    pub fn shown_layers(
-        &self,
-        controller: &Controller,
-        clock: i64,
-    ) -> Bits {
+    pub fn shown_layers(&self, controller: &Controller, clock: i64) -> Bits {
         match self.awake & self.awake.wrapping_sub(1) & controller.graph.unmasked_overrides {
             0 => self.awake_layers(),
             may_hide => self.layers_not_hidden(controller, Bits(may_hide), clock),
@@ -138,10 +134,13 @@ impl State {
         let params = Params { clock, ..self.params(&controller.graph) }.reader();
         let (mut lowest, mut cover) = (0, 0.0);
         self.emit_at(controller, may_hide, clock, &params, |op| match op {
-            Op::Clip(clip) if controller.model.is_covered_by(clip.part.clip) => cover += clip.weight,
+            Op::Clip(clip) if controller.model.is_covered_by(clip.part.clip) => {
+                cover += clip.weight
+            }
             // What a layer has switched from may have let the others show.
             Op::Blend(layer) => {
-                let hides = std::mem::take(&mut cover) > 0.999_999 && self.stills_of(layer).is_empty();
+                let hides =
+                    std::mem::take(&mut cover) > 0.999_999 && self.stills_of(layer).is_empty();
                 lowest = if hides { layer } else { lowest };
             }
             _ => {}

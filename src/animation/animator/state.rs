@@ -119,7 +119,11 @@ impl State {
 
     /// The clip that is the whole pose, if one is: a short cut to a program of one operation.
     #[inline(always)]
-    pub fn only_clip<'a>(&'a self, controller: &'a Controller, clock: i64) -> Option<(Part<'a>, &'a Playhead)> {
+    pub fn only_clip<'a>(
+        &'a self,
+        controller: &'a Controller,
+        clock: i64,
+    ) -> Option<(Part<'a>, &'a Playhead)> {
         let (layer, plan) = (self.layers.first()?, controller.graph.layers.first()?);
         let whole = self.awake == 1
             && layer.weight == 1.0

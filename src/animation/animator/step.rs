@@ -53,7 +53,7 @@ impl<'a> Stepper<'a> {
             let until = if spent { end } else { self.state.due.min(end) };
             if wanted && self.state.travels {
                 self.state.travel =
- self.state.travelled(self.controller, self.state.travel, until, on_grid);
+                    self.state.travelled(self.controller, self.state.travel, until, on_grid);
             }
             self.state.clock = until;
             if self.state.due > end {
@@ -65,7 +65,11 @@ impl<'a> Stepper<'a> {
             // Only a call of the game's leaves something due before any time has passed.
             let raised = self.raised;
             self.settle(stops == 0 && until == start);
-            if self.foresees && self.raised > raised && self.state.due <= end && self.state.find_quiet(self.controller) >= end {
+            if self.foresees
+                && self.raised > raised
+                && self.state.due <= end
+                && self.state.find_quiet(self.controller) >= end
+            {
                 return;
             }
         }
@@ -114,14 +118,17 @@ impl<'a> Stepper<'a> {
                 arrived.0 |= u64::from(playhead.catch_up(clock) || playhead.fresh) << index;
             }
             // Aiming stops a clip at its end, but an inertial transition carries its speed on.
-            let paces = graph.has_routes(layer, state.entries().first().and_then(Entry::state)).then(|| state.paces());
+            let paces = graph
+                .has_routes(layer, state.entries().first().and_then(Entry::state))
+                .then(|| state.paces());
             let mut next = state.slots[0].playhead.due;
             arrived.for_each(|entry| self.fire_markers(layer, entry));
             if !alone || arrived.0 != 0 {
                 next = self.aim(layer);
             }
             if let Some(paces) = &paces
- && let Some(route) = self.choose_route(layer, arrived.0 & 1 == 1) {
+                && let Some(route) = self.choose_route(layer, arrived.0 & 1 == 1)
+            {
                 self.take_route(layer, route, paces);
                 if self.state.layers[layer].slots[0].playhead.fresh {
                     self.fire_markers(layer, 0);
@@ -159,7 +166,8 @@ impl<'a> Stepper<'a> {
 
     /// Sets each of a layer's playheads off toward its next stop, and gives the earliest's tick.
     fn aim(&mut self, layer: usize) -> i64 {
-        let (State { layers, params, clock, .. }, graph) = (&mut *self.state, &self.controller.graph);
+        let (State { layers, params, clock, .. }, graph) =
+            (&mut *self.state, &self.controller.graph);
         let [entry] = layers[layer].entries_mut() else { return self.aim_together(layer) };
         let params = Params { graph, states: params, clock: *clock };
         let ((rate, mut stop), finished) = plot(entry, self.controller, params);
@@ -231,15 +239,19 @@ pub(super) fn plot(
     let (forward, looping) = (speed > 0.0, playhead.looping());
     let (mut pace, mut weights) = (0.0, 0.0);
     let mut stop = if forward { f64::INFINITY } else { f64::NEG_INFINITY };
-    source.each(&params.reader(), #[inline(always)] |part, weight| {
-        // A clip with no length is a still pose, and has no say in the rate.
-        if part.clip.duration.ticks() > 0 {
-            let own = per(part.timing.pace(playhead.passed, forward, looping), part.speed);
-            (pace, weights) = (pace + own * f64::from(weight), weights + f64::from(weight));
-        }
-        let marker = part.timing.marks.next(playhead.passed, forward, looping);
-        stop = if (marker < stop) == forward { marker } else { stop };
-    });
+    source.each(
+        &params.reader(),
+        #[inline(always)]
+        |part, weight| {
+            // A clip with no length is a still pose, and has no say in the rate.
+            if part.clip.duration.ticks() > 0 {
+                let own = per(part.timing.pace(playhead.passed, forward, looping), part.speed);
+                (pace, weights) = (pace + own * f64::from(weight), weights + f64::from(weight));
+            }
+            let marker = part.timing.marks.next(playhead.passed, forward, looping);
+            stop = if (marker < stop) == forward { marker } else { stop };
+        },
+    );
     if let (0.0, Some(leader)) = (weights, source.leader()) {
         // With nothing to go by, time still passes, so that exit times come.
         (pace, weights) =

@@ -181,7 +181,8 @@ impl Compiler<'_> {
                 self.model.clips()[leaf.clip].packed.first_frame(&skeleton);
             }
         }
-        self.graph.unmasked_overrides |= u64::from(subtrees.is_empty() && additive.is_none()) << index;
+        self.graph.unmasked_overrides |=
+            u64::from(subtrees.is_empty() && additive.is_none()) << index;
         self.graph.layers.push(LayerPlan {
             weight: layer.weight,
             mask: (!subtrees.is_empty()).then(|| Mask::new(&skeleton, &subtrees)),
@@ -253,7 +254,14 @@ impl Compiler<'_> {
         let leaves =
             clips.iter().zip(timings).map(|(&(clip, speed), timing)| Leaf { clip, speed, timing });
         let travels = clips.iter().any(|(clip, _)| self.model.clips()[*clip].root.is_some());
-        Ok(Tree { is_whole: root.is_whole(), is_flat: root.is_flat(), travels, root, leaves: leaves.collect(), leader })
+        Ok(Tree {
+            is_whole: root.is_whole(),
+            is_flat: root.is_flat(),
+            travels,
+            root,
+            leaves: leaves.collect(),
+            leader,
+        })
     }
 
     fn branch(

@@ -224,7 +224,9 @@ impl Condition {
     /// Whether it holds anywhere from one value to another.
     #[inline]
     pub fn holds_between(&self, [a, b]: [f64; 2]) -> bool {
-        self.holds_at(a) || self.holds_at(b) || self.holds_at(self.value.max(a.min(b)).min(a.max(b)))
+        self.holds_at(a)
+            || self.holds_at(b)
+            || self.holds_at(self.value.max(a.min(b)).min(a.max(b)))
     }
 }
 

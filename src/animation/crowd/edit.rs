@@ -30,23 +30,27 @@ impl Animation {
 
     fn edit_each(&mut self, ask: &(dyn Fn(CharacterId, &Pose, &mut PoseEdits) + Sync)) {
         let threads = self.threads_to_pose();
-        self.workers.for_each(self.slots.chunks_mut(BATCH), &mut self.lanes[..threads], |slots, lane| {
-            let (mut owners, mut count) = ([0; 8], 0);
-            for at in 0..slots.len() {
-                let next = slots.get(at + 1).filter(|next| next.is_seen());
-                next.inspect(|next| next.pose().warm_for_edits());
-                if slots[at].is_seen() {
-                    let (animator, edits) = (&slots[at].animator, &mut lane.edits[count]);
-                    edits.begin(animator.pose());
-                    ask(animator.character, animator.pose(), edits);
-                    owners[count] = at;
-                    count += usize::from(!edits.is_empty());
+        self.workers.for_each(
+            self.slots.chunks_mut(BATCH),
+            &mut self.lanes[..threads],
+            |slots, lane| {
+                let (mut owners, mut count) = ([0; 8], 0);
+                for at in 0..slots.len() {
+                    let next = slots.get(at + 1).filter(|next| next.is_seen());
+                    next.inspect(|next| next.pose().warm_for_edits());
+                    if slots[at].is_seen() {
+                        let (animator, edits) = (&slots[at].animator, &mut lane.edits[count]);
+                        edits.begin(animator.pose());
+                        ask(animator.character, animator.pose(), edits);
+                        owners[count] = at;
+                        count += usize::from(!edits.is_empty());
+                    }
+                    if count == 8 || at + 1 == slots.len() {
+                        let edits = &lane.edits[..std::mem::take(&mut count)];
+                        PoseEdits::apply(lane.scratch.level(), edits, &owners, slots);
+                    }
                 }
-                if count == 8 || at + 1 == slots.len() {
-                    let edits = &lane.edits[..std::mem::take(&mut count)];
-                    PoseEdits::apply(lane.scratch.level(), edits, &owners, slots);
-                }
-            }
-        });
+            },
+        );
     }
 }

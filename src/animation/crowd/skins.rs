@@ -1,7 +1,7 @@
 //! A whole crowd's skin matrices, written into one buffer of the game's.
 
-use super::frame::BATCH;
 use super::Animation;
+use super::frame::BATCH;
 use crate::Seconds;
 use crate::animation::animator::CharacterId;
 use crate::animation::pose::{SkinBuffer, SkinMatrix};

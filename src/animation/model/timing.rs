@@ -168,7 +168,8 @@ impl Timing {
 
     /// The most units of position that a second of the clip covers anywhere.
     pub fn fastest(&self) -> f64 {
-        let rates = self.knots.windows(2).map(|ends| (ends[1].0 - ends[0].0) / (ends[1].1 - ends[0].1));
+        let rates =
+            self.knots.windows(2).map(|ends| (ends[1].0 - ends[0].0) / (ends[1].1 - ends[0].1));
         rates.fold(0.0, f64::max)
     }
 

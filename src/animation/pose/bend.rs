@@ -90,7 +90,8 @@ pub(super) fn bend<S: Simd, P: Posed>(simd: S, poses: &mut [P], batch: &Batch<'_
         let (axis, flat) = Vectors([z, zero.0[0], -x]).polar();
         let weights = f32x8::load_array(simd, std::array::from_fn(|lane| edits[lane].weight));
         let (sine, cosine) = halved(atan2(flat, y) * weights);
-        let [x, y, z] = (axis.or(flat.simd_gt(1e-18), Vectors::splat(simd, [1.0, 0.0, 0.0])) * sine).0;
+        let [x, y, z] =
+            (axis.or(flat.simd_gt(1e-18), Vectors::splat(simd, [1.0, 0.0, 0.0])) * sine).0;
         tilted = Turns::of(Quats([x, y, z, cosine])).write(c, end, &mut changes[2]);
     }
 

@@ -174,7 +174,8 @@ impl Blender {
     /// Applies a layer of two clips that overrides.
     #[inline(always)]
     pub fn two(&mut self, skeleton: &Skeleton, [a, b]: [Timed<'_>; 2], how: &Layering<'_>) {
-        let (both, rest) = (if a.clip.rank <= b.clip.rank { [a, b] } else { [b, a] }, skeleton.rest());
+        let (both, rest) =
+            (if a.clip.rank <= b.clip.rank { [a, b] } else { [b, a] }, skeleton.rest());
         dispatch!(self.level, simd => few::<_, false, 2>(simd, self, rest, both, how, rest));
     }
 
@@ -185,8 +186,12 @@ impl Blender {
         how: &Layering<'_>,
     ) {
         match how.mode {
-            Mode::Override => dispatch!(self.level, simd => many::<_, false>(simd, self, skeleton, parts, how)),
-            Mode::Additive(_) => dispatch!(self.level, simd => many::<_, true>(simd, self, skeleton, parts, how)),
+            Mode::Override => {
+                dispatch!(self.level, simd => many::<_, false>(simd, self, skeleton, parts, how))
+            }
+            Mode::Additive(_) => {
+                dispatch!(self.level, simd => many::<_, true>(simd, self, skeleton, parts, how))
+            }
         }
     }
 
@@ -303,7 +308,8 @@ impl Pass<'_> {
     /// Adds a sample's translations, scales and floats, and gives its place in its clip.
     #[inline(always)]
     fn add_lines<'a>(&mut self, sample: Timed<'a>, from: &LocalPose) -> Cursor<'a> {
-        let (cursor, from) = (sample.clip.cursor(sample.seconds), self.own_start.then_some([from, self.rest]));
+        let (cursor, from) =
+            (sample.clip.cursor(sample.seconds), self.own_start.then_some([from, self.rest]));
         let by = Weighing { weight: sample.weight, mask: self.mask, from };
         self.pose.add_lines(cursor, self.groups, Some(by));
         cursor
@@ -363,9 +369,15 @@ fn few<S: Simd, const ADDS: bool, const N: usize>(
         if N > 1 {
             let other = last.rotations(group);
             let more = where_set(last.groups[group].keyed[0], share * parts[N - 1].weight);
-            (total, weight) = (total.plus(other, signed_as(more, other.dot(sample))), weight + more);
+            (total, weight) =
+                (total.plus(other, signed_as(more, other.dot(sample))), weight + more);
         }
-        apply::<S, ADDS>((total, weight), pass.over_rest.then_some(&from[group]), &mut out[group], unit);
+        apply::<S, ADDS>(
+            (total, weight),
+            pass.over_rest.then_some(&from[group]),
+            &mut out[group],
+            unit,
+        );
     }
 }
 

@@ -39,7 +39,8 @@ pub(super) struct Batch<'a, T> {
 impl<'a, T> Batch<'a, T> {
     #[inline(always)]
     pub fn add(batch: &mut Option<Self>, pose: usize, edit: &'a T) {
-        let batch = batch.get_or_insert_with(|| Self { poses: [pose; 8], edits: [edit; 8], count: 0 });
+        let batch =
+            batch.get_or_insert_with(|| Self { poses: [pose; 8], edits: [edit; 8], count: 0 });
         (batch.poses[batch.count], batch.edits[batch.count]) = (pose, edit);
         batch.count += 1;
     }

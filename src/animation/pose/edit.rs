@@ -72,7 +72,8 @@ impl Planner {
             guide: pole.map_or([0.0; 4], |pole| self.point(pole).extend(1.0).into()),
             weight,
         };
-        self.fault("reach", &limb.joints, valid).or_else(|| (weight > 0.0).then(|| Step::Bend(bend())))
+        self.fault("reach", &limb.joints, valid)
+            .or_else(|| (weight > 0.0).then(|| Step::Bend(bend())))
     }
 
     #[inline(always)]
@@ -129,10 +130,14 @@ fn take<'a, P: Posed>(
     let (mut bends, mut looks) = (None, None);
     for (at, step) in steps.take(8) {
         match step {
-            Step::Lift(joint, by) => dispatch!(level, simd => lift(simd, poses[at].pose_mut(), *joint, *by)),
+            Step::Lift(joint, by) => {
+                dispatch!(level, simd => lift(simd, poses[at].pose_mut(), *joint, *by))
+            }
             Step::Bend(bend) => Batch::add(&mut bends, at, bend),
             Step::Look(look) => Batch::add(&mut looks, at, look),
-            Step::Reject(call, reason) => poses[at].pose_mut().cold.rejections.record(call, *reason),
+            Step::Reject(call, reason) => {
+                poses[at].pose_mut().cold.rejections.record(call, *reason)
+            }
         }
     }
     if let Some(batch) = &bends {
@@ -189,7 +194,8 @@ impl PoseEdits {
     /// together, then all their second, and so on.
     pub(crate) fn apply<P: Posed>(level: Level, all: &[Self], owners: &[usize], poses: &mut [P]) {
         for round in 0..all.iter().map(|edits| edits.steps.len()).max().unwrap_or(0) {
-            let steps = owners.iter().zip(all).filter_map(|(at, it)| Some((*at, it.steps.get(round)?)));
+            let steps =
+                owners.iter().zip(all).filter_map(|(at, it)| Some((*at, it.steps.get(round)?)));
             take(level, poses, steps);
         }
     }
@@ -207,7 +213,8 @@ impl Pose {
 
     #[inline]
     pub(crate) fn set_placement_matrix(&mut self, placement: Affine3A) {
-        let valid = placement.matrix3.determinant().is_normal() && placement.translation.is_finite();
+        let valid =
+            placement.matrix3.determinant().is_normal() && placement.translation.is_finite();
         if self.cold.rejections.valid("set_placement", valid) {
             self.cold.placement = placement;
         }
@@ -232,7 +239,8 @@ impl Pose {
         };
         let matrix = matrix.filter(Affine3A::is_finite);
         if let (true, Some(matrix)) = (self.cold.rejections.valid(call, matrix.is_some()), matrix) {
-            let (change, mut changes) = (matrix * self.matrices.get(slot).inverse(), Changes::default());
+            let (change, mut changes) =
+                (matrix * self.matrices.get(slot).inverse(), Changes::default());
             if change.is_finite() {
                 write_lane(change, 0, &mut changes);
                 dispatch!(Level::best(), simd => carry_subtree(simd, self, joint, &changes));

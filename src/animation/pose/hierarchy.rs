@@ -106,7 +106,13 @@ impl Matrices {
 
     /// Makes the matrices of as many groups as `pairs` has.
     #[inline(always)]
-    pub fn compute(&mut self, level: Level, pairs: &[[Pair; 4]], from: Makings<'_>, next: Upcoming) {
+    pub fn compute(
+        &mut self,
+        level: Level,
+        pairs: &[[Pair; 4]],
+        from: Makings<'_>,
+        next: Upcoming,
+    ) {
         dispatch!(level, simd => concatenate(simd, pairs, from, &mut self.0, next));
     }
 
@@ -278,7 +284,13 @@ fn concatenate<S: Simd>(
         warm(std::ptr::without_provenance::<Locals>(next).wrapping_add(group), 6);
         // Locals run a group ahead, which gives the CPU work while a joint waits for its parent.
         if group + 1 < count && made & 2 == 0 {
-            write_locals(simd, &rotations[group + 1], &linear[group + 1], unscaled & 2 == 0, coming);
+            write_locals(
+                simd,
+                &rotations[group + 1],
+                &linear[group + 1],
+                unscaled & 2 == 0,
+                coming,
+            );
         }
         let locals = if made & 1 == 1 { &ready.locals[group] } else { &*now };
         macro_rules! make {
@@ -294,7 +306,11 @@ fn concatenate<S: Simd>(
                 }
             )*}};
         }
-        if unscaled & 1 == 1 { make!(false: 0 1 2 3) } else { make!(true: 0 1 2 3) }
+        if unscaled & 1 == 1 {
+            make!(false: 0 1 2 3)
+        } else {
+            make!(true: 0 1 2 3)
+        }
         std::mem::swap(&mut now, &mut coming);
         (made, unscaled) = (made >> 1, unscaled >> 1);
     }

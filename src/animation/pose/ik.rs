@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::skeleton::Skeleton;
+use crate::Result;
 use crate::animation::JointId;
 use crate::error::error;
-use crate::Result;
 
 /// Three joints that bend like an arm or a leg.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -21,7 +21,12 @@ impl LocalPose {
     /// Adds a clip's lines to the first `groups` groups and to the floats.
     #[inline(always)]
     #[allow(unsafe_code)]
-    pub(super) fn add_lines(&mut self, cursor: Cursor<'_>, groups: usize, by: Option<Weighing<'_>>) {
+    pub(super) fn add_lines(
+        &mut self,
+        cursor: Cursor<'_>,
+        groups: usize,
+        by: Option<Weighing<'_>>,
+    ) {
         let Cursor { clip, frame, along } = cursor;
         if clip.lines.is_empty() {
             return;
@@ -30,7 +35,8 @@ impl LocalPose {
         let (keys, (reach, masked)) = (clip.keys_from(frame), clip.reach_of_lines());
         let numbers = &mut bytemuck::cast_slice_mut::<_, f32>(&mut self.linear)[..reach];
         let shares = by.map(|by| &bytemuck::cast_slice::<_, f32>(by.mask)[..masked]);
-        let from = by.and_then(|by| by.from).map(|[a, b]| (&a.numbers()[..reach], &b.numbers()[..reach]));
+        let from =
+            by.and_then(|by| by.from).map(|[a, b]| (&a.numbers()[..reach], &b.numbers()[..reach]));
         for line in &clip.lines {
             let (number, share) = (line.number as usize, line.masked_by as usize);
             if share.wrapping_sub(first_skipped) < skipped {

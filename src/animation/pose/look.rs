@@ -93,7 +93,8 @@ impl<S: Simd> Path<S> {
         if !open.any_true() {
             return share;
         }
-        let (wanted, [x, y, z], [up_x, up_y, up_z]) = (whole(limit).1.sqrt(), self.from.0, self.up.0);
+        let (wanted, [x, y, z], [up_x, up_y, up_z]) =
+            (whole(limit).1.sqrt(), self.from.0, self.up.0);
         let (lean, skew) = (y * up_y, x.mul_sub(up_z, z * up_x));
         for _ in 0..20 {
             let ((sin_yaw, vers_yaw), (sin_pitch, vers_pitch)) =

@@ -45,4 +45,6 @@ pub(crate) use timeline::Timeline;
 pub(crate) use tracks::{Channel, Column, Series, Track, Tracks};
 
 #[cfg(test)]
+mod ik_tests;
+#[cfg(test)]
 mod tests;

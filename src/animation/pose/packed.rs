@@ -211,12 +211,7 @@ impl Group {
 
     /// The rotations at two frames.
     #[inline(always)]
-    pub fn unfold<S: Simd>(
-        &self,
-        simd: S,
-        moving: &Moving,
-        frames: [&[u8]; 2],
-    ) -> [Quats<S>; 2] {
+    pub fn unfold<S: Simd>(&self, simd: S, moving: &Moving, frames: [&[u8]; 2]) -> [Quats<S>; 2] {
         let from = projections(simd, moving, self.centre(simd), frames[0]);
         let to = projections(simd, moving, self.centre(simd), frames[1]);
         [rotations(from, stretch(from)), rotations(to, stretch(to))]
@@ -235,7 +230,12 @@ fn stretch<S: Simd>([x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
 }
 
 #[inline(always)]
-fn projections<S: Simd>(simd: S, moving: &Moving, centre: [f32x8<S>; 3], frame: &[u8]) -> [f32x8<S>; 3] {
+fn projections<S: Simd>(
+    simd: S,
+    moving: &Moving,
+    centre: [f32x8<S>; 3],
+    frame: &[u8],
+) -> [f32x8<S>; 3] {
     let offset = moving.offset as usize;
     let window = &frame[offset..offset + WINDOW];
     // The limits change nothing, but show the compiler that every load is inside the window.

@@ -121,9 +121,21 @@ impl<S: Simd> Turns<S> {
     /// The lanes' matrices and origins, from rows that are two apart.
     #[inline(always)]
     pub fn gather(simd: S, of: &[&[[f32; 4]; 5]; 8]) -> (Self, Vectors<S>) {
-        let (first, x) = Vectors::gather(simd, #[inline(always)] |lane| &of[lane][0]);
-        let (second, y) = Vectors::gather(simd, #[inline(always)] |lane| &of[lane][2]);
-        let (third, z) = Vectors::gather(simd, #[inline(always)] |lane| &of[lane][4]);
+        let (first, x) = Vectors::gather(
+            simd,
+            #[inline(always)]
+            |lane| &of[lane][0],
+        );
+        let (second, y) = Vectors::gather(
+            simd,
+            #[inline(always)]
+            |lane| &of[lane][2],
+        );
+        let (third, z) = Vectors::gather(
+            simd,
+            #[inline(always)]
+            |lane| &of[lane][4],
+        );
         (Self([first, second, third]), Vectors([x, y, z]))
     }
 

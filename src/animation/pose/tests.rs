@@ -1,6 +1,6 @@
 //! Every SIMD level against plain scalar arithmetic on the source's curves.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 
 use super::*;
 use crate::Transform;
@@ -22,7 +22,8 @@ fn every_simd_level_matches_a_scalar_reference() {
         locals
     };
     let mask = Mask::new(skeleton, &[(JointId(2), 0.7)]);
-    let stacks: [&[Layer]; 3] = [
+    let stacks: [&[Layer]; 4] = [
+        &[(&[1, 2], 0.5, false, false), (&[4, 5], 0.3, true, false), (&[6], 0.5, true, true)],
         &[(&[1], 1.0, false, false)],
         &[
             (&[1, 2], 0.4, false, false),
@@ -84,6 +85,52 @@ fn every_simd_level_matches_a_scalar_reference() {
                 pose.affine(joint).unwrap().abs_diff_eq(truth, 3e-3),
                 "{level:?} {joint:?} {stack:?}"
             );
+        }
+        // An odd count leaves one without a partner.
+        let (mut columns, mut rows) = ([[0.0; 16]; 20], [[0.0; 12]; 19]);
+        assert!(pose.write_skins(level, SkinBuffer::new(20, &mut columns)));
+        assert!(!pose.write_skins(level, SkinBuffer::new(19, &mut rows)));
+        let Skin { joints, inverse_binds } = &skeleton.skins()[0];
+        for (at, (joint, bind)) in joints.iter().zip(inverse_binds).enumerate() {
+            let (truth, ours) =
+                (pose.affine(*joint).unwrap() * *bind, Mat4::from_cols_array(&columns[at]));
+            assert!(ours.abs_diff_eq(truth, 1e-5), "{level:?} {joint:?}");
+            assert!(
+                rows.get(at).is_none_or(|rows| *rows == ours.transpose().to_cols_array()[..12])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pose_is_the_same_to_the_bit_whether_or_not_its_clips_are_kept_unfolded() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb");
+    let model = Model::load(path).unwrap();
+    let (skeleton, random) = (model.skeleton(), &mut fastrand::Rng::with_seed(1));
+    // Far more than there are places or room for, so that all are dropped now and then.
+    let copy = |at: usize| model.clips()[at % model.clips().len()].packed.tracks(skeleton);
+    let clips = Vec::from_iter((0..200).map(|at| Packed::from_tracks(copy(at), skeleton).unwrap()));
+    for level in Level::all() {
+        let mut blenders = [Blender::default(), Blender::brief()];
+        let mut poses = [Pose::new(skeleton), Pose::new(skeleton)];
+        for _ in 0..60_000 {
+            let [a, b] = [0.3, 0.7].map(|weight| {
+                let clip = &clips[random.usize(..clips.len())];
+                Timed { clip, seconds: 1.5 * random.f32() - 0.1, weight }
+            });
+            let (alone, groups) = (random.bool(), random.usize(1..=4));
+            for (blender, pose) in blenders.iter_mut().zip(&mut poses) {
+                blender.level = level;
+                if alone {
+                    blender.play_alone(skeleton, groups, a.clip, a.seconds);
+                } else {
+                    blender.begin(skeleton, groups);
+                    let how = Layering { mask: None, mode: Mode::Override, unit: false };
+                    blender.two(skeleton, [a, b], &how);
+                }
+                pose.fill(blender, usize::MAX, pose.upcoming(0));
+            }
+            assert!(poses[0].matrices.halves() == poses[1].matrices.halves(), "{level:?}");
         }
     }
 }

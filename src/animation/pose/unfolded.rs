@@ -137,7 +137,9 @@ impl Unfolded {
     #[inline(always)]
     fn consider<S: Simd>(&mut self, simd: S, clip: &Packed, rest: &LocalPose) {
         let (frames, index) = (clip.timeline.frames(), clip.serial as usize % PLACES);
-        let Some(place) = self.places.get_mut(index).filter(|it| it.kept != clip.serial) else { return };
+        let Some(place) = self.places.get_mut(index).filter(|it| it.kept != clip.serial) else {
+            return;
+        };
         let size = HEAD_CELLS * clip.groups.len() + (frames + 1) * clip.moving.len();
         place.asked = place.asked.saturating_add(1);
         if (place.asked as usize) < frames || size > ROOM {
@@ -156,12 +158,14 @@ impl Unfolded {
     #[cold]
     fn keep<S: Simd>(&mut self, simd: S, clip: &Packed, size: usize, rest: &LocalPose) -> Place {
         let (start, count, moving) = (self.used as u32, clip.groups.len(), clip.moving.len());
-        let (head, frames) = self.spare(self.used..self.used + size).split_at_mut(HEAD_CELLS * count);
+        let (head, frames) =
+            self.spare(self.used..self.used + size).split_at_mut(HEAD_CELLS * count);
         let (still, locals) = head.split_at_mut(count);
         for frame in 0..clip.timeline.frames() {
             unfold(simd, clip, frame, 0..count, still, &mut frames[frame * moving..][..2 * moving]);
         }
-        let ready = make_ready(simd, clip, still, rest, locals.as_flattened_mut().as_chunks_mut().0);
+        let ready =
+            make_ready(simd, clip, still, rest, locals.as_flattened_mut().as_chunks_mut().0);
         self.used += size;
         Place { kept: clip.serial, start, asked: 0, ready, skeleton: rest.known.skeleton }
     }
@@ -207,7 +211,8 @@ fn make_ready<S: Simd>(
     for (index, (group, [turns @ .., _])) in clip.groups.iter().zip(still).enumerate() {
         let bit = bit_of(index) & !clip.disturbs.any;
         if bit != 0 && group.moving as usize >= clip.moving.len() {
-            let (linear, scaled) = (&rest.linear.as_chunks().0[index], rest.known.unscaled & bit == 0);
+            let (linear, scaled) =
+                (&rest.linear.as_chunks().0[index], rest.known.unscaled & bit == 0);
             write_locals(simd, turns, linear, scaled, &mut out[index]);
             ready |= bit;
         }
