@@ -137,7 +137,8 @@ impl Scratch {
     fn blend_ahead(&mut self, state: &State, controller: &Controller, groups: usize, ticks: i64) {
         let clock = state.clock_at(state.now.saturating_add(ticks));
         let mut travel = Travel::default();
-        if is_ordinary(ticks) && clock < state.due {
+        // The long way is also taken once, so that the first stop does not allocate.
+        if is_ordinary(ticks) && clock < state.due && self.future.layers.capacity() > 0 {
             self.blend(state, controller, groups, clock);
             if state.driven && state.travels {
                 travel = state.travelled(controller, travel, clock, true);
