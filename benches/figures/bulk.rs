@@ -10,8 +10,8 @@ use foley::audio::{
 };
 use foley::{Engine, EngineConfig, Transform};
 
-use super::frame::stage;
 use super::harness::{cpu_seconds, figure};
+use super::sync::stage;
 
 const COUNT: usize = 1_000;
 /// There can be only 1,024 buses.
@@ -111,7 +111,7 @@ const SOURCES: &[(&str, Step, Step)] = &[
         |_| {},
         |it| {
             let now = it.audio().next_time();
-            it.play(|cue, at, _| cue.start_at(now + foley::Seconds::from_millis(at as i64 % 977)));
+            it.play(|cue, at, _| cue.start_at(now + foley::Seconds::from((at % 977) as f64 / 1e3)));
         },
     ),
     (
@@ -217,7 +217,7 @@ const SOURCES: &[(&str, Step, Step)] = &[
         |it| {
             let mut model = stage::humanoid();
             let target = Target::Translation(JointId::from_index(0));
-            let curve = Curve::new(target, Interpolation::Linear, &[0.0, 1.0], &[0.0; 6]).unwrap();
+            let curve = Curve::new(target, Interpolation::Linear, [0.0, 1.0], &[0.0; 6]).unwrap();
             for at in 0..it.count {
                 model.add_clip(&CurveClip::new(&at.to_string(), [curve.clone()])).unwrap();
             }

@@ -1,4 +1,4 @@
-//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame|bulk]...`
+//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame|sync|bulk]...`
 #![allow(dead_code, reason = "the workloads also serve the charts and the peers")]
 
 mod animation;
@@ -20,8 +20,10 @@ fn main() -> foley::Result<()> {
     if wanted("animation") {
         posing::figures()?;
     }
-    if wanted("frame") {
+    if wanted("frame") || wanted("sync") {
         sync::figures()?;
+    }
+    if wanted("frame") {
         hierarchy::figures();
         frame::loading_figure();
     }

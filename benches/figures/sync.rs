@@ -2,7 +2,7 @@
 
 #[allow(dead_code)]
 #[path = "../../tests/engine/stage.rs"]
-mod stage;
+pub mod stage;
 
 use foley::animation::{AnimationEvent, Blend, Controller, Layer, MarkerId, State, Transition};
 use foley::audio::{AudioConfig, Cue, Falloff, Format, Sound};
