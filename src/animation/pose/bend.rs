@@ -34,6 +34,7 @@ pub(super) fn bend<S: Simd, P: Posed>(simd: S, poses: &mut [P], batch: &Batch<'_
     };
     let [a, b, c] = rows(0);
     let mut joints = [[a; 8], [b; 8], [c; 8]];
+    #[allow(clippy::needless_range_loop, reason = "the lane indexes each of the three")]
     for lane in 1..count {
         [joints[0][lane], joints[1][lane], joints[2][lane]] = rows(lane);
     }
