@@ -13,7 +13,7 @@ use super::harness::figure;
 const LEAD_FRAMES: i64 = 1_024;
 const SECONDS: f64 = 60.0;
 /// Its steps fall between samples, so that a start one sample out is more than one sample out.
-const STEADY_PACE: f32 = 0.37;
+const STEADY_PACE: f32 = 0.370_13;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Driving {
@@ -69,6 +69,8 @@ fn footsteps(run: Run, starts: Starts) -> foley::Result<(Vec<f64>, u64)> {
 
     let (mut random, rate) = (fastrand::Rng::with_seed(1), f64::from(run.rate_hz));
     let (mut heard, mut events, mut due) = (Vec::new(), Vec::new(), Vec::new());
+    // What had been mixed already when each transition was asked for.
+    let mut changes = Vec::new();
     while let now = engine.time().elapsed().as_f64()
         && now < SECONDS + 1.0
     {
@@ -77,7 +79,9 @@ fn footsteps(run: Run, starts: Starts) -> foley::Result<(Vec<f64>, u64)> {
         match run.driving {
             Driving::Steered => engine.animation_mut().set_param(hero, pace, sweep),
             Driving::Transitions if random.f64() < dt => {
-                engine.animation_mut().trigger(hero, change)
+                engine.animation_mut().trigger(hero, change);
+                changes
+                    .push(now * rate..engine.audio().next_time().elapsed().as_f64() * rate + 8.0);
             }
             _ => {}
         }
@@ -107,7 +111,11 @@ fn footsteps(run: Run, starts: Starts) -> foley::Result<(Vec<f64>, u64)> {
     let onsets = Vec::from_iter((0..heard.len()).filter(|frame| heard[*frame] != 0.0));
     // A step that was lost or doubled would put all later ones a whole step out.
     assert!(due.len() > 120 && onsets.len() >= due.len(), "{run:?}");
-    let errors = due.iter().zip(onsets).map(|(due, heard)| heard as f64 - due).collect();
+    let errors = Vec::from_iter(due.iter().zip(onsets).map(|(due, heard)| heard as f64 - due));
+    let is_right = |(due, error): (&f64, &f64)| {
+        error.abs() <= 1.0 || changes.iter().any(|mixed| mixed.contains(due))
+    };
+    assert!(starts != Starts::Predicted || due.iter().zip(&errors).all(is_right), "{run:?}");
     Ok((errors, engine.stats().audio.late_starts))
 }
 
