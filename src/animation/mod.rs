@@ -7,6 +7,7 @@
 //! | Play them on one, from your own job system | [`Animator`] |
 //! | Choose and blend clips by parameters | [`Controller`] |
 //! | Read joints and skin matrices, and apply IK | [`Pose`] |
+//! | Draw or skin its vertices | [`Mesh`] |
 //! | Animate a prop, a light or any number | [`CurveAnimator`] |
 //!
 //! ```no_run
@@ -29,6 +30,7 @@ mod crowd;
 mod curve;
 mod import;
 mod limits;
+mod mesh;
 mod model;
 mod names;
 mod pose;
@@ -49,7 +51,10 @@ pub use controller::{
 pub use crowd::{Animation, AnimationSnapshot, AnimationStats};
 pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Marker, Target, Wrap};
 pub use import::{ModelOptions, SourceModel};
-pub use model::{Binding, Bone, Clip, ClipId, Finger, Humanoid, Model, Retarget, RootMotion, Side};
+pub use mesh::{Deformed, Material, Mesh, Morph, Skinning};
+pub use model::{
+    Binding, Bone, Clip, ClipId, Face, Finger, Humanoid, Model, Retarget, RootMotion, Side, Springs,
+};
 pub use names::{JointId, MarkerId};
 pub use pose::{
     FloatId, Footing, Joint, Limb, LookAt, Pose, PoseEdits, Reach, Skeleton, Skin, SkinMatrix,

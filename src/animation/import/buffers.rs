@@ -31,14 +31,13 @@ impl fmt::Debug for Outside {
 }
 
 impl Outside {
-    fn read(&self, uri: &str, folder: Option<&Path>, limit: usize) -> Result<Vec<u8>> {
-        let unescaped = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into());
-        let path = unescaped.replace('\\', "/");
+    /// A path that a file gives, with forward slashes, if it is one that may be followed.
+    pub fn relative(&self, path: &str) -> Result<String> {
+        let path = path.replace('\\', "/");
         // A colon makes a scheme, a drive or a stream of a Windows file.
         if path.starts_with('/') || path.contains(':') {
             return Err(error!(Unsupported, "only relative paths and embedded data are read"));
         }
-        let escapes = || error!(Unsupported, "it is outside the model's folder");
         let mut depth = 0;
         for part in path.split('/').filter(|part| !["", "."].contains(part)) {
             depth += if part == ".." { -1 } else { 1 };
@@ -46,6 +45,11 @@ impl Outside {
                 return Err(escapes());
             }
         }
+        Ok(path)
+    }
+
+    fn read(&self, uri: &str, folder: Option<&Path>, limit: usize) -> Result<Vec<u8>> {
+        let path = self.relative(&unescaped(uri))?;
         if let Some(fetch) = &self.fetch {
             return Ok(fetch(&path)?);
         }
@@ -62,6 +66,20 @@ impl Outside {
             false => Err(error!(Unsupported, "it is not a regular file")),
         }
     }
+}
+
+fn escapes() -> crate::Error {
+    error!(Unsupported, "it is outside the model's folder")
+}
+
+pub(super) fn unescaped(uri: &str) -> Cow<'_, str> {
+    percent_decode_str(uri).decode_utf8().unwrap_or(uri.into())
+}
+
+/// The bytes of a URI that holds its own data.
+pub(super) fn embedded(uri: &str) -> Option<Result<Vec<u8>>> {
+    let (scheme, data) = uri.split_at_checked(5)?;
+    scheme.eq_ignore_ascii_case("data:").then(|| decode_data_uri(data))
 }
 
 pub(super) fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -110,16 +128,19 @@ impl<'a> Buffers<'a> {
         Self { document, outside, folder, loaded, decompressed, allowance }
     }
 
+    /// Counts a copy of some of their bytes against the limit.
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.allowance.spend(bytes)
+    }
+
     fn slice(&mut self, Whole(index): Whole, offset: Whole, length: Whole) -> Result<&[u8]> {
         let missing = || error!(Malformed, "buffer {index} does not exist or has no data");
         let slot = self.loaded.get_mut(index).ok_or_else(missing)?;
         if slot.is_none() {
             let uri = self.document.buffers[index].uri.as_deref().ok_or_else(missing)?;
-            let (name, bytes) = match uri.split_at_checked(5) {
-                Some((scheme, data)) if scheme.eq_ignore_ascii_case("data:") => {
-                    ("embedded", decode_data_uri(data))
-                }
-                _ => (uri, self.outside.read(uri, self.folder, self.allowance.left())),
+            let (name, bytes) = match embedded(uri) {
+                Some(bytes) => ("embedded", bytes),
+                None => (uri, self.outside.read(uri, self.folder, self.allowance.left())),
             };
             let bytes = bytes.map_err(|cause| {
                 crate::Error::new(

@@ -8,7 +8,7 @@ pub(super) fn unwrap(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let json = json.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(json).trim_ascii_start();
     if json.starts_with(b"\xFF\xFE") || json.starts_with(b"\xFE\xFF") || json.starts_with(b"{\0") {
-        return Err(error!(Unsupported, "the text is UTF-16; save it as UTF-8, as glTF requires"));
+        return Err(error!(Unsupported, "the text is UTF-16; save it as UTF-8"));
     }
     if !json.starts_with(b"{") {
         return Err(foreign(json));
@@ -16,6 +16,17 @@ pub(super) fn unwrap(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     // Some exporters pad with zeros where the format asks for spaces.
     let end = json.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
     Ok((&json[..end], binary))
+}
+
+/// A text FBX starts with comments, of any words, and then its header.
+pub(super) fn is_fbx(bytes: &[u8]) -> bool {
+    let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
+    let mut lines =
+        text[..text.len().min(4096)].split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(b";")).unwrap_or_default();
+    text.starts_with(b"Kaydara FBX")
+        || text.starts_with(b"; FBX")
+        || first.starts_with(b"FBXHeaderExtension")
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -36,15 +47,12 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 fn foreign(bytes: &[u8]) -> crate::Error {
-    const KINDS: [(&[u8], &str); 14] = [
-        (b"Kaydara FBX", "an FBX file"),
-        (b"; FBX", "an FBX file"),
+    const KINDS: [(&[u8], &str); 11] = [
         (b"BLENDER", "a Blender file"),
         (b"\x28\xB5\x2F\xFD", "a compressed file, perhaps Blender's"),
         (b"\x1F\x8B", "a compressed file, perhaps Blender's"),
         (b"<?xml", "an XML file, perhaps COLLADA"),
         (b"<COLLADA", "a COLLADA file"),
-        (b"HIERARCHY", "a BVH file"),
         (b"PXR-USDC", "a USD file"),
         (b"#usda", "a USD file"),
         (b"PK\x03\x04", "a zip archive, perhaps USDZ"),
@@ -61,6 +69,6 @@ fn foreign(bytes: &[u8]) -> crate::Error {
     } else if bytes.is_empty() {
         error!(Malformed, "the file is empty")
     } else {
-        error!(Unsupported, "this is not a glTF, GLB or baked model")
+        error!(Unsupported, "this is not a glTF, GLB, VRM, FBX, BVH or baked model")
     }
 }

@@ -7,14 +7,20 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4};
 
 use super::buffers::Buffers;
+use super::gltf_meshes::MeshReader;
+use super::options::ModelOptions;
+use super::place::within;
 use super::schema::{self, Document, Shape, Whole};
-use super::{ModelOptions, SourceModel, accessor, container, weights};
+use super::source::SourceModel;
+use super::vrm::VrmReader;
+use super::{accessor, container, weights};
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Target};
 use crate::animation::limits::Allowance;
+use crate::animation::model::Extras;
 use crate::animation::pose::{Joint, Skeleton, Skin};
 use crate::error::error;
-use crate::{Error, ErrorKind, Result, Transform};
+use crate::{Result, Transform};
 
 const MAX_WARNINGS: usize = 100;
 /// How much of the limit on a file's bytes allows one object or array in its JSON.
@@ -32,7 +38,9 @@ pub(super) fn read(
     let objects = json.iter().filter(|byte| matches!(byte, b'{' | b'[')).count();
     let most_objects = (options.limits.file_bytes / BYTES_PER_OBJECT).max(1 << 16);
     Allowance::new("JSON objects and arrays", most_objects).spend(objects)?;
-    let document = parse(json)?;
+    // A name in another encoding should not cost the model.
+    let json = String::from_utf8_lossy(json);
+    let document = parse(&json)?;
     let most = options.limits.nodes;
     Allowance::new("nodes", most).spend(document.nodes.len())?;
     Allowance::new("clips", most).spend(document.animations.len())?;
@@ -54,10 +62,40 @@ pub(super) fn read(
     let skeleton = Skeleton::new(nodes, skins).map_err(|cause| error!(Malformed, "{cause}"))?;
     let clips =
         (0..document.animations.len()).map(|index| reader.clip(index, &skeleton, options.trim));
-    Ok(SourceModel { clips: clips.collect::<Result<_>>()?, skeleton, warnings: reader.warnings })
+    let (mut clips, mut extras) = (clips.collect::<Result<Vec<_>>>()?, Extras::default());
+
+    let Reader { mut buffers, mut allowance, mut warnings, .. } = reader;
+    match json.contains("\"VRM").then(|| serde_json::from_str(&json)) {
+        Some(Ok(vrm)) => {
+            let vrm = VrmReader { vrm: &vrm, document: &document, skeleton: &skeleton };
+            (extras.humanoid, extras.avatar) = (vrm.humanoid(), vrm.avatar(&mut warnings)?.into());
+            let with_face = |clip| {
+                vrm.with_face_curves(clip, &mut allowance)
+                    .map_err(|cause| within(format_args!("its VRM animation"), cause))
+            };
+            clips = clips.into_iter().map(with_face).collect::<Result<_>>()?;
+        }
+        Some(Err(cause)) => warnings.push(format!("its VRM extensions are skipped: {cause}")),
+        None => {}
+    }
+    if options.meshes {
+        let looks =
+            serde_json::from_str(&json).map_err(|cause| error!(Malformed, "bad glTF: {cause}"))?;
+        let mut reader = MeshReader {
+            document: &document,
+            looks: &looks,
+            buffers: &mut buffers,
+            outside: &options.outside,
+            allowance: Allowance::new("numbers in meshes", options.limits.values),
+            warnings: &mut warnings,
+            images: HashMap::new(),
+        };
+        extras.meshes = reader.read(&skeleton)?.into();
+    }
+    Ok(SourceModel { skeleton, clips, warnings, extras })
 }
 
-fn parse(json: &[u8]) -> Result<Document> {
+fn parse(json: &str) -> Result<Document> {
     let check_version = |asset: &Option<schema::Asset>| {
         let version = asset.as_ref().and_then(|asset| asset.version.as_ref());
         let version = version.ok_or_else(|| error!(Unsupported, "this is JSON, but not glTF"))?;
@@ -66,23 +104,15 @@ fn parse(json: &[u8]) -> Result<Document> {
             _ => Err(error!(Unsupported, "this is glTF version {version}; export glTF 2.0")),
         }
     };
-    // A name in another encoding should not cost the model.
-    let json = String::from_utf8_lossy(json);
-    match serde_json::from_str::<Document>(&json) {
+    match serde_json::from_str::<Document>(json) {
         Ok(document) => check_version(&document.asset).map(|()| document),
         Err(cause) => {
-            if let Ok(schema::Header { asset }) = serde_json::from_str(&json) {
+            if let Ok(schema::Header { asset }) = serde_json::from_str(json) {
                 check_version(&asset)?;
             }
             Err(error!(Malformed, "bad glTF: {cause}"))
         }
     }
-}
-
-/// Says where in the file something went wrong. A bad argument here is the file's fault.
-fn within(place: std::fmt::Arguments<'_>, cause: Error) -> Error {
-    let kind = Some(cause.kind()).filter(|kind| *kind != ErrorKind::InvalidArgument);
-    Error::new(kind.unwrap_or(ErrorKind::Malformed), format_args!("{place}: {cause}"))
 }
 
 struct Reader<'a> {

@@ -1,9 +1,9 @@
 //! Decodes `EXT_meshopt_compression` and `KHR_meshopt_compression`: the attribute codec in both its
-//! versions, the index sequences of sparse accessors, and the filters that animation uses.
+//! versions, index sequences, triangles and the filters.
 
 use super::schema::Meshopt;
 
-/// The view's bytes, or `None` if the data is damaged or of a kind that only meshes use.
+/// The view's bytes, or `None` if the data is damaged.
 pub(super) fn decode(data: &[u8], view: &Meshopt) -> Option<Vec<u8>> {
     let (count, stride) = (view.count.0, view.byte_stride.0);
     let mut bytes = match view.mode.as_str() {
@@ -11,6 +11,9 @@ pub(super) fn decode(data: &[u8], view: &Meshopt) -> Option<Vec<u8>> {
             attributes(data, count, stride)?
         }
         "INDICES" if stride == 2 || stride == 4 => indices(data, count, stride)?,
+        "TRIANGLES" if (stride == 2 || stride == 4) && count % 3 == 0 => {
+            triangles(data, count, stride)?
+        }
         _ => return None,
     };
     match view.filter.as_deref() {
@@ -19,6 +22,10 @@ pub(super) fn decode(data: &[u8], view: &Meshopt) -> Option<Vec<u8>> {
             bytes.as_chunks_mut().0.iter_mut().for_each(quaternion)
         }
         Some("EXPONENTIAL") => bytes.as_chunks_mut().0.iter_mut().for_each(exponential),
+        Some("OCTAHEDRAL") if stride == 4 || stride == 8 => {
+            bytes.chunks_mut(stride).for_each(octahedral)
+        }
+        Some("COLOR") if stride == 4 || stride == 8 => bytes.chunks_mut(stride).for_each(color),
         Some(_) => return None,
     }
     Some(bytes)
@@ -115,14 +122,116 @@ fn indices(data: &[u8], count: usize, stride: usize) -> Option<Vec<u8>> {
     let (header, mut data) = data.split_first()?;
     let (mut out, mut last) = (Vec::new(), [0_u32; 2]);
     for _ in 0..count {
-        let length = 1 + data.iter().take(5).position(|byte| *byte < 0x80)?;
-        let digits = data.split_off(..length)?.iter().rev();
-        let code = digits.fold(0, |code: u32, byte| code << 7 | u32::from(byte & 0x7F));
+        let code = varint(&mut data)?;
         let last = &mut last[code as usize & 1];
         *last = last.wrapping_add(unzigzag(code >> 1));
         out.extend(&last.to_le_bytes()[..stride]);
     }
     (header & !1 == 0xD0).then_some(out)
+}
+
+fn varint(data: &mut &[u8]) -> Option<u32> {
+    let length = 1 + data.iter().take(5).position(|byte| *byte < 0x80)?;
+    let digits = data.split_off(..length)?.iter().rev();
+    Some(digits.fold(0, |code: u32, byte| code << 7 | u32::from(byte & 0x7F)))
+}
+
+/// Puts an item first among the last sixteen.
+fn remember<T: Copy>(recent: &mut [T; 16], item: T) {
+    recent.copy_within(..15, 1);
+    recent[0] = item;
+}
+
+/// A byte for each triangle says which recent edge or vertices it shares, and which are new.
+fn triangles(data: &[u8], count: usize, stride: usize) -> Option<Vec<u8>> {
+    let (&header, data) = data.split_first().filter(|(header, _)| **header & !1 == 0xE0)?;
+    let (data, table) = data.split_last_chunk::<16>()?;
+    let (codes, mut data) = data.split_at_checked(count / 3)?;
+    let (mut edges, mut vertices, mut out) = ([[0_u32; 2]; 16], [0_u32; 16], Vec::new());
+    let (mut next, mut last) = (0_u32, 0_u32);
+    let halves = |byte: u8| [byte >> 4, byte & 15].map(usize::from);
+    for &code in codes {
+        let [edge, third] = halves(code);
+        // For each vertex that is not on a shared edge: 0 is the next unused, and 15 is spelt out.
+        let (mut corners, ways) = match code {
+            ..0xF0 => ([edges[edge][0], edges[edge][1], 0], [None, None, Some(third)]),
+            _ => {
+                let pair = if code < 0xFE { table[third] } else { *data.split_off_first()? };
+                if code >= 0xFE && pair == 0 {
+                    next = 0;
+                }
+                let [b, c] = halves(pair);
+                ([0; 3], [Some(if code == 0xFF { 15 } else { 0 }), Some(b), Some(c)])
+            }
+        };
+        let before = vertices;
+        for (corner, way) in corners.iter_mut().zip(ways).filter_map(|(it, way)| Some((it, way?))) {
+            let step = match way {
+                0 => None,
+                13 if code < 0xF0 && header == 0xE1 => Some(u32::MAX),
+                14 if code < 0xF0 && header == 0xE1 => Some(1),
+                15 if !(0xF0..0xFE).contains(&code) => Some(unzigzag(varint(&mut data)?)),
+                _ => {
+                    *corner = before[way - usize::from(code >= 0xF0)];
+                    continue;
+                }
+            };
+            (*corner, last, next) = match step {
+                Some(step) => (last.wrapping_add(step), last.wrapping_add(step), next),
+                None => (next, last, next.wrapping_add(1)),
+            };
+            remember(&mut vertices, *corner);
+        }
+        let [a, b, c] = corners;
+        let new_edges = [[b, a], [c, b], [a, c]];
+        new_edges[usize::from(code < 0xF0)..].iter().for_each(|edge| remember(&mut edges, *edge));
+        corners.iter().for_each(|index| out.extend(&index.to_le_bytes()[..stride]));
+    }
+    Some(out)
+}
+
+/// An element's four numbers of one or two bytes, as signed and as unsigned.
+fn fields(element: &[u8]) -> [(i32, i32); 4] {
+    std::array::from_fn(|at| match element.len() {
+        4 => ((element[at] as i8).into(), element[at].into()),
+        _ => {
+            let number = u16::from_le_bytes([element[2 * at], element[2 * at + 1]]);
+            ((number as i16).into(), number.into())
+        }
+    })
+}
+
+fn put_fields(element: &mut [u8], numbers: &[f32]) {
+    let width = element.len() / 4;
+    for (out, number) in element.chunks_mut(width).zip(numbers) {
+        out.copy_from_slice(&(number.round() as i32).to_le_bytes()[..width]);
+    }
+}
+
+/// From a point on an octahedron, and the number that stands for 1, to a unit vector.
+fn octahedral(element: &mut [u8]) {
+    let [x, y, one, _] = fields(element).map(|(signed, _)| signed as f32);
+    let z = one - x.abs() - y.abs();
+    let unfold = |number: f32| number - z.min(0.0).copysign(number);
+    let largest = if element.len() == 4 { 127.0 } else { 32_767.0 };
+    put_fields(
+        element,
+        &(glam::Vec3::new(unfold(x), unfold(y), z).normalize_or_zero() * largest).to_array(),
+    );
+}
+
+/// From luma, two chromas, and an opacity whose top bit marks their range, to RGBA.
+fn color(element: &mut [u8]) {
+    let [(_, luma), (orange, _), (green, _), (_, alpha)] = fields(element);
+    let range = (2 << alpha.max(1).ilog2()) - 1;
+    let scale = if element.len() == 4 { 255.0 } else { 65_535.0 } / range as f32;
+    let numbers = [
+        luma + orange - green,
+        luma + green,
+        luma - orange - green,
+        (alpha << 1) & range | alpha & 1,
+    ];
+    put_fields(element, &numbers.map(|number| number as f32 * scale));
 }
 
 /// From the three smallest components, their scale and the place of the largest, to all four.

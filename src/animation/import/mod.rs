@@ -1,39 +1,35 @@
-//! Reads glTF, GLB and baked files.
+//! Reads glTF, VRM, FBX, BVH and baked files.
 
 mod accessor;
 mod baked;
 mod buffers;
+mod bvh;
 mod container;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
+mod gltf_meshes;
 mod meshopt;
+mod options;
+mod place;
 mod schema;
+mod source;
+mod vrm;
 mod weights;
 
 use std::io::Read;
 use std::path::Path;
 
-use buffers::Outside;
+pub use options::ModelOptions;
+pub use source::SourceModel;
 
-use super::curve::CurveClip;
-use super::limits::{Limits, read_limited};
+use super::limits::{Allowance, read_limited};
 use super::model::{DEFAULT_ERROR, Model};
-use super::names::find_unique;
-use super::pose::Skeleton;
 use crate::Result;
 use crate::error::error;
 
-/// A glTF file's skeleton and clips with their keys as they are, for the curve animator.
-///
-/// Characters play a [`Model`], which is the same packed and does not keep these keys.
-#[derive(Clone, Debug)]
-pub struct SourceModel {
-    skeleton: Skeleton,
-    clips: Vec<CurveClip>,
-    warnings: Vec<String>,
-}
-
 impl SourceModel {
-    /// Reads a glTF or GLB file with the default [`ModelOptions`].
+    /// Reads a glTF, VRM, FBX or BVH file with the default [`ModelOptions`].
     ///
     /// # Errors
     /// As [`ModelOptions::load`].
@@ -41,60 +37,17 @@ impl SourceModel {
         Model::options().load_source(path)
     }
 
-    /// Reads a GLB, or a glTF whose buffers are embedded, with the default [`ModelOptions`].
+    /// Like [`Self::load`], from memory. A glTF's buffers must be embedded.
     ///
     /// # Errors
     /// As [`ModelOptions::load`].
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
         Model::options().source_from_bytes(bytes)
     }
-
-    /// The nodes and skins.
-    pub fn skeleton(&self) -> &Skeleton {
-        &self.skeleton
-    }
-
-    /// The clips, in the file's order.
-    pub fn clips(&self) -> &[CurveClip] {
-        &self.clips
-    }
-
-    /// Finds a clip by name.
-    ///
-    /// # Errors
-    /// If no clip has the name, or several do.
-    pub fn clip(&self, name: &str) -> Result<&CurveClip> {
-        Ok(&self.clips[find_unique("clip", name, self.clips.iter().map(CurveClip::name))?])
-    }
-
-    /// What was odd about the file, one line each.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    /// The size of what skins and clips move, with the nodes that it hangs from.
-    fn moving_size(&self) -> f32 {
-        let (skeleton, mut counts) = (&self.skeleton, vec![false; self.skeleton.joints().len()]);
-        let curves = self.clips.iter().flat_map(CurveClip::curves);
-        let skinned = skeleton.skins().iter().flat_map(|skin| skin.joints()).copied();
-        for joint in curves.filter_map(|curve| curve.target().joint()).chain(skinned) {
-            counts[joint.index()] = true;
-        }
-        let joints = skeleton.parents_first().iter();
-        let links =
-            joints.clone().filter_map(|at| Some((at.index(), skeleton.parent(*at)?.index())));
-        links.clone().for_each(|(child, parent)| counts[child] |= counts[parent]);
-        links.rev().for_each(|(child, parent)| counts[parent] |= counts[child]);
-        let places =
-            joints.filter(|at| counts[at.index()]).map(|at| skeleton.rest_matrix(*at).translation);
-        let bounds = places.map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        bounds
-            .map_or(skeleton.size(), |(low, high)| (high - low).max_element().clamp(1.0, f32::MAX))
-    }
 }
 
 impl Model {
-    /// Reads a glTF, GLB or baked file with the default [`ModelOptions`].
+    /// Reads a glTF, VRM, FBX, BVH or baked file with the default [`ModelOptions`].
     ///
     /// # Errors
     /// As [`ModelOptions::load`].
@@ -102,7 +55,7 @@ impl Model {
         Model::options().load(path)
     }
 
-    /// Reads a GLB, a baked file, or a glTF whose buffers are embedded, with the default [`ModelOptions`].
+    /// Like [`Self::load`], from memory. A glTF's buffers must be embedded.
     ///
     /// # Errors
     /// As [`ModelOptions::load`].
@@ -124,85 +77,8 @@ impl Model {
     }
 }
 
-/// Options for reading models. A file's kind comes from its content, not its name.
-///
-/// Loading blocks and allocates, so keep it off the frame. Past a limit, it stops before it
-/// allocates.
-#[derive(Clone, Debug, Default)]
-pub struct ModelOptions {
-    limits: Limits,
-    tolerance: Option<f32>,
-    measure: bool,
-    trim: bool,
-    outside: Outside,
-}
-
 impl ModelOptions {
-    /// How far packing may move a joint, or a point near it, in the model's units.
-    ///
-    /// The default is 1/18,000 of the model's size: a tenth of a millimetre on a person. Nodes that
-    /// no skin or clip has a part in, such as a distant camera, do not count toward it.
-    #[must_use]
-    pub fn tolerance(self, distance: f32) -> Self {
-        Self { tolerance: Some(distance), ..self }
-    }
-
-    /// Measures each clip's [worst error](super::Clip::worst_error), which takes longer than packing.
-    #[must_use]
-    pub fn measure(self, measure: bool) -> Self {
-        Self { measure, ..self }
-    }
-
-    /// Starts each clip at its first key, as [`CurveClip::trimmed`] does.
-    #[must_use]
-    pub fn trim_start(self, trim: bool) -> Self {
-        Self { trim, ..self }
-    }
-
-    /// The most bytes in a file and the buffers read for it, decompressed. The default is 1 GiB.
-    #[must_use]
-    pub fn max_bytes(mut self, max_bytes: u64) -> Self {
-        self.limits.file_bytes = max_bytes.try_into().unwrap_or(usize::MAX);
-        self
-    }
-
-    /// The most joints in a model, and also clips, skins and morph weights. The default is 65,536
-    /// of each.
-    #[must_use]
-    pub fn max_joints(mut self, max_joints: usize) -> Self {
-        self.limits.nodes = max_joints;
-        self
-    }
-
-    /// The most numbers in all of a model's keys, as read and again as packed. The default is 2²⁶,
-    /// which is about three hours of a 60-joint character at 30 keys a second.
-    #[must_use]
-    pub fn max_values(mut self, max_values: usize) -> Self {
-        self.limits.values = max_values;
-        self
-    }
-
-    /// Refuses buffers outside the model's own folder, through `..` or a link. Use it for mods.
-    ///
-    /// Either way, a URI reaches only regular files by relative path, and never the network.
-    #[must_use]
-    pub fn confine(mut self, confine: bool) -> Self {
-        self.outside.confined = confine;
-        self
-    }
-
-    /// Gets a glTF's separate buffers from `fetch` instead of the disk, as from a pack. It is given
-    /// the relative path, unescaped.
-    #[must_use]
-    pub fn buffers(
-        mut self,
-        fetch: impl Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync + 'static,
-    ) -> Self {
-        self.outside.fetch = Some(std::sync::Arc::new(fetch));
-        self
-    }
-
-    /// Reads a glTF, GLB or baked file, and packs its clips.
+    /// Reads a glTF, VRM, FBX, BVH or baked file, and packs its clips.
     ///
     /// # Errors
     /// If the file cannot be read, is of another kind, is damaged, or is past a limit. The error
@@ -227,7 +103,7 @@ impl ModelOptions {
         self.from_bytes(read_limited(reader, self.limits.file_bytes)?)
     }
 
-    /// Reads a glTF or GLB file, and leaves its keys as they are.
+    /// Reads a glTF, VRM, FBX or BVH file, and leaves its keys as they are.
     ///
     /// # Errors
     /// As [`Self::load`]. A baked file has no such keys.
@@ -263,6 +139,7 @@ impl ModelOptions {
             clips.push(clip);
         }
         model.push(clips);
+        model.set_extras(source.extras.clone());
         Ok(model)
     }
 
@@ -272,18 +149,37 @@ impl ModelOptions {
         parse: fn(&Self, &[u8], Option<&Path>) -> Result<T>,
     ) -> Result<T> {
         buffers::read_file(path, self.limits.file_bytes)
-            .and_then(|bytes| parse(self, &bytes, path.parent()))
+            .and_then(|bytes| parse(self, &bytes, Some(path)))
             .map_err(|error| error.in_file(path.display()))
     }
 
-    fn parse(&self, bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
+    fn parse(&self, bytes: &[u8], path: Option<&Path>) -> Result<Model> {
         match bytes.starts_with(baked::FORMAT.magic) {
-            true => baked::read(bytes, self.limits),
-            false => self.pack(&self.parse_source(bytes, folder)?),
+            true => baked::read(bytes, self),
+            false => self.pack(&self.parse_source(bytes, path)?),
         }
     }
 
-    fn parse_source(&self, bytes: &[u8], folder: Option<&Path>) -> Result<SourceModel> {
-        gltf::read(bytes, folder, self)
+    fn parse_source(&self, bytes: &[u8], path: Option<&Path>) -> Result<SourceModel> {
+        Allowance::new("bytes", self.limits.file_bytes).spend(bytes.len())?;
+        if container::is_fbx(bytes) {
+            #[cfg(feature = "fbx")]
+            return fbx::read(bytes, self);
+            #[cfg(not(feature = "fbx"))]
+            return Err(error!(
+                MissingFeature,
+                "this is an FBX file; turn on foley's `fbx` feature"
+            ));
+        }
+        if !bvh::is_bvh(bytes) {
+            return gltf::read(bytes, path.and_then(Path::parent), self);
+        }
+        let unit = self.bvh_unit.unwrap_or(1.0);
+        if !(unit > 0.0 && unit.is_finite()) {
+            return Err(error!(InvalidArgument, "the unit of a BVH must be above zero"));
+        }
+        let name =
+            path.and_then(Path::file_stem).map_or("take".into(), |name| name.to_string_lossy());
+        bvh::read(bytes, &name, unit, self.limits)
     }
 }

@@ -1,7 +1,10 @@
-//! The parts of glTF's JSON that animation needs. Everything else is skipped unread.
+//! The parts of glTF's JSON that foley needs. Everything else is skipped unread.
+
+use std::collections::BTreeMap;
 
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 /// A count or an index. JSON has one kind of number, so `3.0` is as good as `3`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +65,55 @@ objects! {
         meshopt: Option<Box<Meshopt>>,
     }
     Buffer { uri: Option<String> }
+}
+
+// What is read only for meshes.
+objects! {
+    Looks {
+        scene: Whole,
+        scenes: Vec<Scene>,
+        nodes: Vec<SkinnedNode>,
+        meshes: Vec<Surfaces>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        images: Vec<Image>,
+    }
+    Scene { nodes: Vec<Whole> }
+    SkinnedNode { skin: Option<Whole> }
+    Surfaces { primitives: Vec<Surface>, extras: Value }
+    Surface {
+        attributes: BTreeMap<String, Whole>,
+        indices: Option<Whole>,
+        material: Option<Whole>,
+        mode: Option<Whole>,
+        targets: Vec<BTreeMap<String, Whole>>,
+        extensions: BTreeMap<String, IgnoredAny>,
+        extras: Value,
+    }
+    Material { name: Option<String>, pbr_metallic_roughness: Paint, extensions: MaterialExtensions }
+    MaterialExtensions { #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular: Option<Paint> }
+    Paint {
+        #[serde(alias = "diffuseFactor")] base_color_factor: Option<[f32; 4]>,
+        #[serde(alias = "diffuseTexture")] base_color_texture: Option<TextureUse>,
+    }
+    TextureUse { index: Whole, tex_coord: Whole, extensions: TextureUseExtensions }
+    TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: Option<TextureTransform> }
+    TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<Whole> }
+    Texture { source: Option<Whole>, extensions: BTreeMap<String, TextureSource> }
+    TextureSource { source: Option<Whole> }
+    Image { uri: Option<String>, buffer_view: Option<Whole> }
+}
+
+// What is read only for avatars.
+objects! {
+    Vrm { extensions: VrmExtensions, nodes: Vec<VrmNode> }
+    VrmExtensions {
+        #[serde(rename = "VRM")] old: Value,
+        #[serde(rename = "VRMC_vrm")] new: Value,
+        #[serde(rename = "VRMC_springBone")] springs: Value,
+        #[serde(rename = "VRMC_vrm_animation")] animation: Value,
+    }
+    VrmNode { extensions: Value }
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,9 +1,12 @@
 //! A skeleton with its packed clips, and what is done to clips once, at load.
 
+pub(crate) mod avatar;
 mod bind;
 mod census;
 mod clip;
+mod edit;
 mod footfalls;
+mod geometry;
 mod humanoid;
 mod retarget;
 mod root;
@@ -12,6 +15,7 @@ mod timing;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use avatar::{Face, Springs};
 pub use bind::Binding;
 pub use clip::{Clip, ClipId};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
@@ -23,6 +27,7 @@ pub(crate) use timing::{Timing, Together, time_together};
 use self::census::Census;
 use super::curve::{CurveClip, Marker, Target};
 use super::limits::{Allowance, Limits};
+use super::mesh::Mesh;
 use super::names::{JointId, Key, MarkerId, find_unique};
 use super::pose::{Skeleton, pack};
 use crate::Result;
@@ -47,10 +52,17 @@ struct ModelData {
     error: f32,
     limits: Limits,
     warnings: Vec<String>,
-    /// The bone map that the file gave.
-    humanoid: Option<Humanoid>,
+    extras: Extras,
     /// Shared by every version of one model.
     lineage: u64,
+}
+
+/// What only some files give. It is cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    pub humanoid: Option<Humanoid>,
+    pub meshes: Arc<[Mesh]>,
+    pub avatar: Arc<avatar::Avatar>,
 }
 
 impl Model {
@@ -73,7 +85,7 @@ impl Model {
             error: error.unwrap_or(skeleton.size() * DEFAULT_ERROR),
             limits,
             warnings,
-            humanoid: None,
+            extras: Extras::default(),
             lineage: LINEAGES.fetch_add(1, Ordering::Relaxed),
         }))
     }
@@ -107,11 +119,20 @@ impl Model {
 
     /// Its bone map: the one that a VRM file gives, or else [a guess](Humanoid::guess).
     pub fn humanoid(&self) -> Humanoid {
-        self.0.humanoid.clone().unwrap_or_else(|| Humanoid::guess(self.skeleton()))
+        self.0.extras.humanoid.clone().unwrap_or_else(|| Humanoid::guess(self.skeleton()))
     }
 
-    pub(crate) fn set_humanoid(&mut self, humanoid: Option<Humanoid>) {
-        Arc::make_mut(&mut self.0).humanoid = humanoid;
+    /// Its meshes, if it was loaded [with them](super::ModelOptions::meshes).
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.0.extras.meshes
+    }
+
+    pub(crate) fn extras(&self) -> &Extras {
+        &self.0.extras
+    }
+
+    pub(crate) fn set_extras(&mut self, extras: Extras) {
+        Arc::make_mut(&mut self.0).extras = extras;
     }
 
     /// Another model with the same skeleton and settings.
@@ -119,7 +140,7 @@ impl Model {
         let data = &self.0;
         let mut model =
             Self::with_settings(&data.skeleton, Some(data.error), data.limits, Vec::new());
-        model.set_humanoid(data.humanoid.clone());
+        model.set_extras(data.extras.clone());
         model
     }
 

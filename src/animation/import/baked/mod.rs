@@ -2,11 +2,13 @@
 //!
 //! Each version has a file of its own, and builds the model with the functions here.
 
+mod extras;
 mod version1;
 mod version2;
 
 use std::fmt::Display;
 
+use super::options::ModelOptions;
 use crate::animation::JointId;
 use crate::animation::curve::{Marker, insert_marker};
 use crate::animation::limits::{Allowance, Limits};
@@ -21,17 +23,22 @@ pub(super) const FORMAT: Format =
 
 impl Model {
     /// The model as a baked file: nodes, skins and packed clips, with their markers and root
-    /// motion. Any of the loaders opens it.
+    /// motion, and any meshes and VRM avatar. Any of the loaders opens it.
     pub fn to_bytes(&self) -> Vec<u8> {
         version2::write(self)
     }
 }
 
-pub(super) fn read(bytes: &[u8], limits: Limits) -> Result<Model> {
+pub(super) fn read(bytes: &[u8], options: &ModelOptions) -> Result<Model> {
+    let limits = options.limits;
     Allowance::new("bytes", limits.file_bytes).spend(bytes.len())?;
     match FORMAT.open(bytes)? {
         Body::Version1(body) => version1::read(body, limits),
-        Body::Version2(chunks) => version2::read(&chunks, limits),
+        Body::Version2(chunks) => {
+            let mut model = version2::read(&chunks, limits)?;
+            model.set_extras(extras::read(&chunks, model.skeleton(), options)?);
+            Ok(model)
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! To store something new, give it a tag in [`TAGS`], a chunk in [`write`], and a default in
 //! [`read`] for files that lack it.
 
+use super::extras::{self, AVATAR, BONES, IMAGE, MESH};
 use super::{FORMAT, StoredClip, StoredModel, marker};
 use crate::animation::JointId;
 use crate::animation::limits::Limits;
@@ -18,7 +19,7 @@ const SKIN: Tag = *b"SKIN";
 const CLIP: Tag = *b"CLIP";
 const MARKERS: Tag = *b"MARK";
 const ROOT: Tag = *b"ROOT";
-pub(super) const TAGS: &[Tag] = &[MODEL, SKIN, CLIP, MARKERS, ROOT];
+pub(super) const TAGS: &[Tag] = &[MODEL, SKIN, CLIP, MARKERS, ROOT, BONES, IMAGE, MESH, AVATAR];
 
 const CHANNELS: [Channel; 4] =
     [Channel::Rotation, Channel::Translation, Channel::Scale, Channel::Float];
@@ -61,6 +62,7 @@ pub(super) fn write(model: &Model) -> Vec<u8> {
             });
         }
     }
+    extras::write(&mut file, model.extras());
     file.finish()
 }
 

@@ -20,6 +20,8 @@ pub(super) fn bones(skeleton: &Skeleton) -> BTreeMap<Bone, JointId> {
 struct Search<'a> {
     skeleton: &'a Skeleton,
     skinned: Vec<bool>,
+    /// Whether a skin uses it or any joint below it.
+    carries: Vec<bool>,
     meanings: Vec<Option<Meaning>>,
     /// Each joint's place when parents come first.
     order: Vec<usize>,
@@ -36,8 +38,14 @@ impl<'a> Search<'a> {
         for (place, joint) in skeleton.parents_first().iter().enumerate() {
             order[joint.index()] = place;
         }
+        let mut carries = skinned.clone();
+        for joint in skeleton.parents_first().iter().rev() {
+            if let Some(parent) = skeleton.parent(*joint) {
+                carries[parent.index()] |= carries[joint.index()];
+            }
+        }
         let meanings = names::read(nodes.iter().map(|node| node.name()));
-        Self { skeleton, skinned, meanings, order, found: BTreeMap::new() }
+        Self { skeleton, skinned, carries, meanings, order, found: BTreeMap::new() }
     }
 
     fn part(&self, joint: JointId) -> Option<Part> {
@@ -67,10 +75,10 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Only what a skin uses counts, since meshes and controls are named after bones too.
+    /// Only what carries a skin counts, since meshes and controls are named after bones too.
     fn anywhere(&self, parts: &[Part], side: Option<Side>) -> Option<JointId> {
         let joints = self.skeleton.parents_first().iter();
-        self.first(joints.filter(|joint| self.skinned[joint.index()]), parts, side)
+        self.first(joints.filter(|joint| self.carries[joint.index()]), parts, side)
     }
 
     fn below(&self, above: JointId, parts: &[Part], side: Option<Side>) -> Option<JointId> {

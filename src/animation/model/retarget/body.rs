@@ -5,9 +5,9 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use super::geometry::{nearest_axis, rotation};
 use super::neutral::Neutral;
 use crate::animation::JointId;
+use crate::animation::model::geometry::{nearest_axis, rotation};
 use crate::animation::model::humanoid::{Bone, Humanoid, SIDES, Side};
 use crate::animation::pose::Skeleton;
 

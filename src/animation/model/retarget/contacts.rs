@@ -5,9 +5,9 @@
 use glam::{Quat, Vec3};
 
 use super::body::Body;
-use super::geometry::{nearness, swing};
 use super::hold::{self, Wish};
 use super::puppet::{Puppet, Stance};
+use crate::animation::model::geometry::{nearness, swing};
 use crate::animation::model::humanoid::{Bone, SIDES, Side};
 use crate::animation::pose::Pose;
 

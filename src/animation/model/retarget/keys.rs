@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use super::body::Body;
-use super::geometry::rotation_with_scale;
 use super::puppet::{Puppet, Stance};
 use crate::Result;
 use crate::animation::curve::{Curve, Interpolation, Target};
+use crate::animation::model::geometry::rotation_with_scale;
 
 /// For each link, whether the hierarchy hangs it from another than the one that carries it, as
 /// Biped does its thighs and some rigs their feet. Such a joint needs its place keyed.

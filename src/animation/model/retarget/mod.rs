@@ -3,9 +3,9 @@
 //! A `survey` of each model finds its `neutral` pose and makes it a `body`. The target becomes a
 //! `puppet` that follows the source, `contacts` place it, and `keys` writes the result.
 
+mod average;
 mod body;
 mod contacts;
-mod geometry;
 mod hold;
 mod keys;
 mod neutral;
@@ -137,7 +137,12 @@ impl<'a> Pairing<'a> {
             marks.push(contacts.marks(pose));
         });
         let missed = contacts.keep(&times, &marks, &mut stances, how.contacts);
-        let curves = CurveClip::new(name, keys::curves(target, puppet, &times, &stances)?);
+        let mut curves = keys::curves(target, puppet, &times, &stances)?;
+        if !source.skeleton.float_names().is_empty() {
+            let own = clip.packed.unpack(&source.skeleton, clip.duration.as_f32())?;
+            curves.extend(own.into_iter().filter(|curve| curve.target().joint().is_none()));
+        }
+        let curves = CurveClip::new(name, curves);
 
         let mut joints = vec![None; source.skeleton.joints().len()];
         for link in &puppet.links {
@@ -189,8 +194,8 @@ impl Model {
     /// Adds a clip of another humanoid under `name`, refitted to this one's proportions, bone axes
     /// and rest pose. The result is an ordinary clip, and costs the same to play.
     ///
-    /// Bones keep their lengths, and travel is scaled by the length of the legs. Markers come too.
-    /// Extract root motion after. The [warnings](Binding::warnings) say if a bone map or a neutral
+    /// Bones keep their lengths, and travel is scaled by the length of the legs. Markers and custom
+    /// floats come too. Extract root motion after. The [warnings](Binding::warnings) say if a bone map or a neutral
     /// pose is doubtful, and what to give.
     ///
     /// # Errors

@@ -5,9 +5,9 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::geometry::{nearest_axis, rotation, rotation_with_scale};
 use crate::Transform;
 use crate::animation::JointId;
+use crate::animation::model::geometry::{nearest_axis, rotation, rotation_with_scale};
 use crate::animation::model::humanoid::{Bone, Humanoid, SIDES, Side};
 use crate::animation::pose::{Skeleton, Skin};
 
@@ -31,7 +31,10 @@ impl Neutral {
     }
 
     /// `local` is given each joint and its parent's matrix.
-    fn from_locals(skeleton: &Skeleton, local: impl Fn(JointId, Affine3A) -> Transform) -> Self {
+    pub fn from_locals(
+        skeleton: &Skeleton,
+        local: impl Fn(JointId, Affine3A) -> Transform,
+    ) -> Self {
         let count = skeleton.joints().len();
         let (mut locals, mut matrices) =
             (vec![Transform::IDENTITY; count], vec![Affine3A::IDENTITY; count]);

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec3, Vec4};
 
 use super::body::Body;
-use super::geometry::swing;
 use crate::animation::JointId;
 use crate::animation::model::bind::match_names;
+use crate::animation::model::geometry::swing;
 use crate::animation::model::humanoid::{Bone, FINGERS, Finger, SIDES, Side};
 use crate::animation::pose::Pose;
 

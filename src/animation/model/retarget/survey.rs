@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
+use super::average;
 use super::body::Body;
-use super::geometry::rotation;
 use super::neutral::{Given, Neutral, bind_pose};
 use crate::Result;
 use crate::animation::model::Model;
 use crate::animation::model::bind::match_names;
+use crate::animation::model::geometry::rotation;
 use crate::animation::model::humanoid::{Bone, Humanoid, SIDES, Side};
 use crate::animation::pose::Pose;
 use crate::error::error;
@@ -36,7 +37,21 @@ impl Survey<'_> {
             Some(reference) => (self.pose_of(reference)?, true),
             None => own_pose(self.model, &self.map),
         };
-        let Some(mut body) = Body::new(skeleton, &self.map, neutral) else {
+        let own = Body::new(skeleton, &self.map, neutral);
+        let is_useless =
+            own.as_ref().map_or(Some("its legs are not side by side"), |it| flaw(it, true));
+        if let Some(flaw) = is_useless.filter(|_| self.reference.is_none())
+            && let Some(body) = averaged(self.model, &self.map)
+        {
+            warnings.push(format!(
+                "the {role}'s rest pose does not look neutral: {flaw}; one was worked out from its \
+                 clips, so check them, or give a reference model that has the same joints in a T \
+                 or A pose"
+            ));
+            warnings.extend(self.doubts_of_map(&body, true));
+            return Ok(body);
+        }
+        let Some(mut body) = own else {
             return Err(error!(
                 InvalidArgument,
                 "the {role}'s mapped legs are not side by side at rest; correct its bone map"
@@ -97,6 +112,12 @@ impl Survey<'_> {
             }
         }
         let (theirs, _) = own_pose(reference, &map);
+        // A take of motion capture may stand in a T pose, and still rest in a tangle.
+        let is_sound = Body::new(reference.skeleton(), &map, theirs.clone())
+            .is_some_and(|it| flaw(&it, true).is_none());
+        let standing = (!is_sound).then(|| averaged(reference, &map)).flatten();
+        let theirs =
+            standing.filter(|it| flaw(it, true).is_none()).map_or(theirs, |body| body.neutral);
         let mut given: Given =
             matches.iter().map(|at| Some(theirs.matrices[(*at)?.index()])).collect();
         // What lies above the body belongs to each file, and may turn or scale it differently.
@@ -175,6 +196,10 @@ fn own_pose(model: &Model, map: &Humanoid) -> (Neutral, bool) {
     } else {
         (bound, true)
     }
+}
+
+fn averaged(model: &Model, map: &Humanoid) -> Option<Body> {
+    Body::new(model.skeleton(), map, average::pose(model, map)?)
 }
 
 fn bend(body: &Body, [upper, middle, end]: [Bone; 3]) -> f32 {

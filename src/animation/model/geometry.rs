@@ -1,4 +1,4 @@
-//! Small pieces of geometry that the steps of retargeting share.
+//! Small pieces of geometry that retargeting and avatars share.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 
