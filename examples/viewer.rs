@@ -1,4 +1,4 @@
-//! Shows any glTF: pick two clips, blend them, and see and hear their markers. Drag to turn it.
+//! Shows any model: pick two clips, blend them, and see and hear their markers. Drag to turn it.
 //!
 //! `cargo run --release --example viewer -- MODEL`
 
@@ -14,7 +14,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use foley::animation::{
-    self, Blend, Clip, Controller, Humanoid, Layer, MarkerId, Model, Side, State,
+    self, Blend, Clip, Controller, CurveClip, Face, Layer, MarkerId, Model, Pose, Retarget, Side,
+    Springs, State,
 };
 use foley::audio::{Cue, Sound};
 use foley::{Engine, EngineConfig, EngineEvent, Transform};
@@ -27,9 +28,12 @@ use stage::{Outcome, Stage, View};
 /// Shows a model's clips, blends two of them, and sounds their footfalls.
 #[derive(Parser)]
 struct Options {
-    /// A glTF or GLB file.
+    /// A glTF, VRM, FBX, BVH or baked file.
     #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb"), hide_default_value = true)]
     model: PathBuf,
+    /// Another humanoid, whose clips are retargeted and shown instead.
+    #[arg(long, value_name = "MODEL")]
+    clips: Option<PathBuf>,
     /// Close after this long.
     #[arg(long)]
     seconds: Option<f64>,
@@ -45,7 +49,7 @@ fn main() {
 /// Blends two clips, with their footfalls marked. They are copied under names of our own, since a
 /// file's may be missing or shared.
 fn blend_of(model: &Model, clips: [&Clip; 2]) -> foley::Result<Controller> {
-    let (mut pair, humanoid) = (model.clone(), Humanoid::guess(model.skeleton()));
+    let (mut pair, humanoid) = (model.clone(), model.humanoid());
     let legs = [Side::Left, Side::Right]
         .into_iter()
         .filter_map(|side| humanoid.leg(model.skeleton(), side).ok());
@@ -65,25 +69,57 @@ fn blend_of(model: &Model, clips: [&Clip; 2]) -> foley::Result<Controller> {
     Controller::builder().float("mix", 0.0).layer(Layer::new("base").state(blend)).build(&pair)
 }
 
+/// The model, with its meshes if they can be read, and at least one clip.
+fn load(options: &Options) -> foley::Result<Model> {
+    let mut model = Model::options()
+        .meshes(true)
+        .load(&options.model)
+        .or_else(|error| Model::load(&options.model).inspect(|_| eprintln!("{error}")))?;
+    let mut warnings = model.warnings().to_vec();
+    if let Some(path) = &options.clips {
+        let (refitted, bindings) = model.retarget_all(&Retarget::new(&Model::load(path)?))?;
+        warnings.extend(bindings.iter().take(1).flat_map(|it| it.warnings()).cloned());
+        model = refitted;
+    }
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    if model.clips().is_empty() {
+        model.add_clip(&CurveClip::new("rest", []))?;
+    }
+    Ok(model)
+}
+
+/// Brings a pose to a person's size, over the middle of the stage however far it has walked.
+fn placement(hips: Option<[f32; 3]>, size: f32) -> Transform {
+    let scale = if (0.7..2.5).contains(&size) { 1.0 } else { 1.75 / size };
+    let hips = Vec3::from(hips.unwrap_or_default()) * vec3(scale, 0.0, scale);
+    Transform::at((hips.clamp_length_max(0.5) - hips).to_array()).with_scale([scale; 3])
+}
+
+/// The longest side of the meshes at rest, or else of the bones.
+fn size_of_model(model: &Model) -> f32 {
+    let rest = Pose::new(model.skeleton());
+    let corners = model.meshes().iter().filter_map(|mesh| mesh.bounds(&rest)).flatten();
+    let bones = Vec::from_iter(model.humanoid().bones().filter_map(|(_, at)| rest.position(at)));
+    let points = corners.chain(bones).map(|it| (Vec3::from(it), Vec3::from(it)));
+    let bounds = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    bounds
+        .map(|(low, high)| (high - low).max_element())
+        .filter(|it| *it > 0.0)
+        .unwrap_or(model.skeleton().size())
+}
+
 async fn run(options: Options) -> Outcome {
-    let model = Model::load(&options.model)?;
-    let clips = model.clips();
-    let last = clips
-        .len()
-        .checked_sub(1)
-        .ok_or_else(|| format!("{}: it has no clips", options.model.display()))?;
-    let meshes = Skinned::new(
-        &std::fs::read(&options.model)?,
-        options.model.parent().unwrap_or(Path::new("")),
-    );
+    let model = load(&options)?;
+    let (clips, last) = (model.clips(), model.clips().len() - 1);
+    let meshes = Skinned::new(&model, options.model.parent().unwrap_or(Path::new("")));
     let mut meshes = meshes.inspect_err(|error| eprintln!("drawing bones only: {error}")).ok();
     let (stage, mut panel, mut engine) =
         (Stage::new()?, Panel::new()?, Engine::new(EngineConfig::default())?);
     let footstep =
         Cue::new(&Sound::from_bytes(include_bytes!("../assets/sounds/step_1.wav"))?).volume(2.0);
 
-    let size = model.skeleton().size();
-    let body = Transform::IDENTITY.with_scale([if size > 2.5 { 1.75 / size } else { 1.0 }; 3]);
+    let (size, hips) = (size_of_model(&model), model.humanoid().joint(animation::Bone::Hips));
+    let (mut springs, mut face) = (Springs::new(&model), Face::new(&model));
     let named = |word| {
         clips.iter().position(|clip| clip.name().to_lowercase().starts_with(word)).unwrap_or(0)
     };
@@ -93,7 +129,8 @@ async fn run(options: Options) -> Outcome {
     loop {
         if playing.replace(chosen) != Some(chosen) {
             engine.despawn(hero);
-            hero = engine.spawn(blend_of(&model, chosen.map(|index| &clips[index]))?, body);
+            hero = engine
+                .spawn(blend_of(&model, chosen.map(|index| &clips[index]))?, Transform::IDENTITY);
             engine.on_marker(hero, MarkerId::named("step"), footstep.clone());
         }
         let Some(controller) =
@@ -109,17 +146,24 @@ async fn run(options: Options) -> Outcome {
         engine
             .audio_mut()
             .set_listener(0, Transform::at(view.eye.to_array()).with_rotation(rotation.to_array()));
-        engine.update(get_frame_time().min(0.1));
+        let seconds = get_frame_time().min(0.1);
+        engine.update(seconds);
 
         let (now, mut clips_playing) = (engine.time().elapsed().as_f64(), Vec::new());
         engine.drain_events(&mut events);
         let Some(animator) = engine.animation().animator(hero) else { return Ok(()) };
+        let mut pose = animator.pose().clone();
+        face.apply(&mut pose);
+        model.apply_constraints(&mut pose);
+        springs.update(&mut pose, seconds * speed);
+        let body = placement(hips.and_then(|hips| pose.position(hips)), size);
+        pose.set_placement(body);
         for event in events.drain(..) {
             if let EngineEvent::Animation(animation::AnimationEvent::Marker(marker)) = event {
                 flashes.extend(
                     marker
                         .joint
-                        .and_then(|joint| animator.pose().world_position(joint))
+                        .and_then(|joint| pose.world_position(joint))
                         .map(|at| (at.into(), now)),
                 );
             }
@@ -130,9 +174,10 @@ async fn run(options: Options) -> Outcome {
         stage::draw_shadow(Vec3::ZERO, 0.7);
         match &mut meshes {
             Some(meshes) => {
-                meshes.draw(&view, [(animator.pose(), body.to_matrix(), BLANK)].into_iter())
+                meshes.face = Some(face.clone());
+                meshes.draw(&view, [(&pose, body.to_matrix(), BLANK)].into_iter())
             }
-            None => skinned::draw_bones(animator.pose(), WHITE),
+            None => skinned::draw_bones(&pose, WHITE),
         }
         for &(position, since) in &flashes {
             view.mark(position, 0.12, Color { a: 1.0 - (now - since) as f32 / 0.6, ..AMBER });

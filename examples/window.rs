@@ -49,10 +49,11 @@ fn main() {
 async fn run(options: Options) -> Outcome {
     let mut engine = Engine::new(options.scene.config())?;
     let mut plaza = options.scene.load()?(&mut engine)?;
-    let meshes = match &options.scene.model {
-        Some(path) => Skinned::new(&std::fs::read(path)?, path.parent().unwrap_or(Path::new(""))),
-        None => Skinned::new(cast::HUMANOID, Path::new("")),
-    };
+    let (loader, path) =
+        (foley::animation::Model::options().meshes(true), options.scene.model.as_deref());
+    let model = path.map_or_else(|| loader.from_bytes(cast::HUMANOID), |path| loader.load(path));
+    let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
+    let meshes = model.map_err(Into::into).and_then(|model| Skinned::new(&model, folder));
     let mut meshes = meshes.inspect_err(|error| eprintln!("drawing bones only: {error}")).ok();
     let (stage, mut panel) = (Stage::new()?, Panel::new()?);
 

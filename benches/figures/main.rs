@@ -9,6 +9,7 @@ mod harness;
 mod hierarchy;
 mod live;
 mod posing;
+mod skinning;
 mod sync;
 
 use harness::wanted;
@@ -19,6 +20,7 @@ fn main() -> foley::Result<()> {
     }
     if wanted("animation") {
         posing::figures()?;
+        skinning::figures()?;
     }
     if wanted("frame") || wanted("sync") {
         sync::figures()?;

@@ -1,11 +1,10 @@
-//! Draws a glTF's meshes, skinned on the GPU by foley's matrices.
-//!
-//! foley reads no meshes, so the `gltf` crate does. Textures are sampled at the vertices.
+//! Draws a model's meshes: skinned on the GPU by foley's matrices, or on the CPU where they need
+//! more than this shader does. Textures are sampled at the vertices.
 
 use std::error::Error;
 use std::path::Path;
 
-use foley::animation::{JointId, Pose};
+use foley::animation::{Deformed, Face, JointId, Mesh, Model, Pose};
 use macroquad::miniquad::*;
 use macroquad::prelude::{Color, Image, Mat4, Vec3, draw_line_3d, get_internal_gl};
 
@@ -20,16 +19,19 @@ struct Vertex {
     weights: [f32; 4],
 }
 
-/// A primitive, which follows a skin or else its own node.
 struct Part {
     vertices: BufferId,
     indices: BufferId,
-    count: i32,
-    skin: Option<usize>,
-    node: JointId,
+    /// The vertices, if the CPU skins them.
+    on_cpu: Option<Vec<Vertex>>,
 }
 
 pub struct Skinned {
+    /// Gives the morph weights in place of the pose, if it is set.
+    pub face: Option<Face>,
+    model: Model,
+    posed: Deformed,
+    /// One for each mesh.
     parts: Vec<Part>,
     pipeline: Pipeline,
     /// As the shader lists them: two matrices, the eye, a tint, then three rows for each joint.
@@ -37,6 +39,8 @@ pub struct Skinned {
 }
 
 const JOINTS_AT: usize = 40;
+/// So many fit in the uniforms of any GPU.
+const MOST_JOINTS: usize = 80;
 
 const VERTEX_SHADER: &str = "
 attribute vec3 position; attribute vec3 normal; attribute vec3 colour; attribute vec4 joints; attribute vec4 weights;
@@ -72,34 +76,40 @@ fn with_gpu<T>(work: impl FnOnce(&mut dyn RenderingBackend) -> T) -> T {
 }
 
 impl Skinned {
-    /// `folder` is where the file's own buffers lie.
-    pub fn new(bytes: &[u8], folder: &Path) -> Result<Self, Box<dyn Error>> {
-        let gltf = gltf::Gltf::from_slice(bytes)?;
-        let load = |buffer: gltf::Buffer<'_>| match buffer.source() {
-            gltf::buffer::Source::Bin => Ok(gltf.blob.clone().unwrap_or_default()),
-            gltf::buffer::Source::Uri(uri) if uri.starts_with("data:") => {
-                Err("its buffers are embedded as text".into())
-            }
-            gltf::buffer::Source::Uri(uri) => Ok(std::fs::read(folder.join(uri))?),
-        };
-        let buffers = gltf.buffers().map(load).collect::<Result<Vec<_>, Box<dyn Error>>>()?;
-        let mut parts = Vec::new();
-        for node in gltf.nodes() {
-            for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-                let Some((vertices, indices)) = read(&primitive, &buffers) else { continue };
-                let upload =
-                    |kind, data| with_gpu(|gpu| gpu.new_buffer(kind, BufferUsage::Immutable, data));
-                parts.push(Part {
-                    vertices: upload(BufferType::VertexBuffer, BufferSource::slice(&vertices)),
-                    indices: upload(BufferType::IndexBuffer, BufferSource::slice(&indices)),
-                    count: indices.len() as i32,
-                    skin: node.skin().map(|skin| skin.index()),
-                    node: JointId::from_index(node.index()),
-                });
-            }
+    /// Takes a model that was loaded with its meshes. `folder` is where its own textures lie.
+    pub fn new(model: &Model, folder: &Path) -> Result<Self, Box<dyn Error>> {
+        if model.meshes().is_empty() {
+            return Err("it has no meshes".into());
         }
-        let rows = 3 * gltf.skins().map(|skin| skin.joints().count()).max().unwrap_or(1);
+        let joints = model.skeleton().skins().iter().map(|skin| skin.joints().len());
+        let rows = 3 * joints.filter(|count| *count <= MOST_JOINTS).max().unwrap_or(0).max(1);
+        let part = |mesh: &Mesh| {
+            let joints = mesh.skin().map_or(1, |at| model.skeleton().skins()[at].joints().len());
+            let is_plain = mesh.morphs().is_empty() && mesh.dual_quaternion_shares().is_empty();
+            let on_gpu = is_plain && mesh.weights_per_vertex() <= 4 && joints <= MOST_JOINTS;
+            let (vertices, usage) = (
+                vertices(mesh, folder, on_gpu),
+                if on_gpu { BufferUsage::Immutable } else { BufferUsage::Stream },
+            );
+            with_gpu(|gpu| Part {
+                vertices: gpu.new_buffer(
+                    BufferType::VertexBuffer,
+                    usage,
+                    BufferSource::slice(&vertices),
+                ),
+                indices: gpu.new_buffer(
+                    BufferType::IndexBuffer,
+                    BufferUsage::Immutable,
+                    BufferSource::slice(mesh.indices()),
+                ),
+                on_cpu: (!on_gpu).then_some(vertices),
+            })
+        };
+        let parts = model.meshes().iter().map(part).collect();
         Ok(Self {
+            face: None,
+            model: model.clone(),
+            posed: Deformed::default(),
             parts,
             pipeline: with_gpu(|gpu| pipeline(gpu, rows))?,
             uniforms: vec![0.0; JOINTS_AT + 4 * rows],
@@ -120,21 +130,38 @@ impl Skinned {
             for (pose, placement, tint) in characters {
                 self.uniforms[16..32].copy_from_slice(&placement);
                 self.uniforms[36..40].copy_from_slice(&tint.to_vec().to_array());
-                for part in &self.parts {
+                for (part, mesh) in self.parts.iter_mut().zip(self.model.meshes()) {
                     let rows = self.uniforms[JOINTS_AT..].as_chunks_mut::<12>().0;
-                    match (part.skin, pose.matrix(part.node)) {
-                        (Some(skin), _) => pose.write_skin_3x4(skin, rows),
-                        (None, Some(matrix)) => rows[0].copy_from_slice(
-                            &Mat4::from_cols_array(&matrix).transpose().to_cols_array()[..12],
-                        ),
-                        (None, None) => continue,
+                    let mut carry = |matrix: Mat4| {
+                        rows[0].copy_from_slice(&matrix.transpose().to_cols_array()[..12])
+                    };
+                    if let Some(vertices) = &mut part.on_cpu {
+                        let weights = self
+                            .face
+                            .as_ref()
+                            .map_or(pose.weights(mesh.node()), |face| face.weights(mesh.node()));
+                        mesh.deform_morphed(pose, weights, &mut self.posed);
+                        vertices
+                            .iter_mut()
+                            .zip(self.posed.positions())
+                            .for_each(|(it, new)| it.position = *new);
+                        vertices
+                            .iter_mut()
+                            .zip(self.posed.normals())
+                            .for_each(|(it, new)| it.normal = *new);
+                        gpu.buffer_update(part.vertices, BufferSource::slice(vertices));
+                        carry(Mat4::IDENTITY);
+                    } else if let Some(skin) = mesh.skin() {
+                        pose.write_skin_3x4(skin, rows);
+                    } else {
+                        carry(Mat4::from_cols_array(&pose.matrix(mesh.node()).unwrap_or_default()));
                     }
                     gpu.apply_bindings_from_slice(&[part.vertices], part.indices, &[]);
                     gpu.apply_uniforms_from_bytes(
                         self.uniforms.as_ptr().cast(),
                         size_of_val(&self.uniforms[..]),
                     );
-                    gpu.draw(0, part.count, 1);
+                    gpu.draw(0, mesh.indices().len() as i32, 1);
                 }
             }
             gpu.end_render_pass();
@@ -184,47 +211,33 @@ fn pipeline(gpu: &mut dyn RenderingBackend, rows: usize) -> Result<Pipeline, Sha
     ))
 }
 
-fn read(primitive: &gltf::Primitive<'_>, buffers: &[Vec<u8>]) -> Option<(Vec<Vertex>, Vec<u32>)> {
-    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
-    let material = primitive.material().pbr_metallic_roughness();
-    let texture =
-        material.base_color_texture().and_then(|info| match info.texture().source().source() {
-            gltf::image::Source::View { view, .. } => {
-                let bytes = buffers[view.buffer().index()]
-                    .get(view.offset()..view.offset() + view.length())?;
-                Image::from_file_with_format(bytes, None).ok()
-            }
-            gltf::image::Source::Uri { .. } => None,
-        });
-    let mut normals = reader.read_normals().into_iter().flatten();
-    let mut colours = reader.read_colors(0).into_iter().flat_map(|colours| colours.into_rgb_f32());
-    let mut places = reader.read_tex_coords(0).into_iter().flat_map(|places| places.into_f32());
-    let mut joints = reader.read_joints(0).into_iter().flat_map(|joints| joints.into_u16());
-    let mut weights = reader.read_weights(0).into_iter().flat_map(|weights| weights.into_f32());
-    let vertex = |position| {
-        let texel = texture.as_ref().zip(places.next()).map_or(Vec3::ONE, |(image, [u, v])| {
-            let pixel = |at: f32, size: u16| (at.rem_euclid(1.0) * f32::from(size - 1)) as u32;
-            image
-                .get_pixel(pixel(u, image.width), pixel(v, image.height))
-                .to_vec()
-                .truncate()
-                .powf(2.0)
-        });
-        let colour = texel
-            * Vec3::from_slice(&material.base_color_factor())
-            * colours.next().map_or(Vec3::ONE, Vec3::from);
+/// Those that the CPU skins follow the shader's first joint alone.
+fn vertices(mesh: &Mesh, folder: &Path, on_gpu: bool) -> Vec<Vertex> {
+    let material = mesh.material();
+    let file = material.texture_path().map(|path| folder.join(path)).filter(|path| path.is_file());
+    let file = file.and_then(|path| std::fs::read(path).ok());
+    let texture = material.texture_bytes().or(file.as_deref());
+    let texture = texture.and_then(|bytes| Image::from_file_with_format(bytes, None).ok());
+    let vertex = |(at, position): (usize, &[f32; 3])| {
+        let texel =
+            texture.as_ref().zip(mesh.uvs().get(at)).map_or(Vec3::ONE, |(image, [u, v])| {
+                let pixel = |at: f32, size: u16| (at.rem_euclid(1.0) * f32::from(size - 1)) as u32;
+                image
+                    .get_pixel(pixel(*u, image.width), pixel(*v, image.height))
+                    .to_vec()
+                    .truncate()
+                    .powf(2.0)
+            });
+        let paint = mesh.colors().get(at).map_or(Vec3::ONE, |it| Vec3::from_slice(it));
+        let joints = mesh.joints().as_chunks().0.get(at).filter(|_| on_gpu);
+        let weights = mesh.weights().as_chunks().0.get(at).filter(|_| on_gpu);
         Vertex {
-            position,
-            normal: normals.next().unwrap_or([0.0, 1.0, 0.0]),
-            colour: colour.into(),
-            joints: joints.next().unwrap_or_default().map(f32::from),
-            weights: weights.next().unwrap_or([1.0, 0.0, 0.0, 0.0]),
+            position: *position,
+            normal: mesh.normals().get(at).copied().unwrap_or([0.0, 1.0, 0.0]),
+            colour: (texel * Vec3::from_slice(&material.base_color()) * paint).into(),
+            joints: joints.map_or([0.0; 4], |joints| joints.map(f32::from)),
+            weights: weights.copied().unwrap_or([1.0, 0.0, 0.0, 0.0]),
         }
     };
-    let vertices: Vec<Vertex> = reader.read_positions()?.map(vertex).collect();
-    let indices = reader.read_indices().map_or_else(
-        || (0..vertices.len() as u32).collect(),
-        |indices| indices.into_u32().collect(),
-    );
-    (primitive.mode() == gltf::mesh::Mode::Triangles).then_some((vertices, indices))
+    mesh.positions().iter().enumerate().map(vertex).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use foley::animation::{
-    Animator, CharacterSnapshot, Controller, JointId, Model, ModelOptions, Play, Scratch,
+    Animator, CharacterSnapshot, Controller, Deformed, Face, JointId, Model, ModelOptions, Play, Pose, Retarget, Scratch, Skinning, Springs,
 };
 
 pub const HUMANOID_CONTROLLER: &[u8] = include_bytes!("../../assets/humanoid.toml");
@@ -54,6 +54,35 @@ pub fn play_clips(model: &Model) {
     for clip in model.clips().iter().take(4) {
         animator.play(Play::new(clip.id()).fade(0.5));
         exercise(&mut animator);
+    }
+}
+
+/// Skins a model's meshes, and moves what it has of an avatar.
+pub fn dress(model: &Model) {
+    let (mut pose, mut face) = (Pose::new(model.skeleton()), Face::new(model));
+    face.look_at(Some([1.0, 2.0, 3.0]));
+    face.apply(&mut pose);
+    model.apply_constraints(&mut pose);
+    Springs::new(model).update(&mut pose, 0.03);
+    for mesh in model.meshes().iter().take(8) {
+        mesh.deform_morphed(&pose, &[0.5; 4], &mut Deformed::default());
+        mesh.deform(&pose, &mut Deformed::new(Skinning::DualQuaternion));
+        mesh.bounds(&pose);
+    }
+}
+
+/// Reads a file of any kind with its meshes, and does all that a game might with it.
+pub fn read_whole(bytes: &[u8]) {
+    // The file stands in for its own separate buffers.
+    let buffer = bytes.to_vec();
+    let loader = loader().meshes(true).buffers(move |_| Ok(buffer.clone()));
+    let Ok(mut model) = loader.from_bytes(bytes) else { return };
+    play_clips(&model);
+    dress(&model);
+    Model::options().meshes(true).from_bytes(model.to_bytes()).expect("what was baked loads");
+    if let Some(clip) = model.clips().first().map(|clip| clip.id()) {
+        let _ = model.retarget("again", clip, &Retarget::new(&model));
+        let _ = model.cut_clip("part", clip, 0.0..0.1).and_then(|part| model.close_loop(part, 0.05));
     }
 }
 

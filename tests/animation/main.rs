@@ -2,6 +2,7 @@
 #![cfg(feature = "animation")]
 
 mod agreement;
+mod avatars;
 mod blending;
 #[path = "../common/mod.rs"]
 mod common;
@@ -9,10 +10,12 @@ mod cost;
 mod crowd;
 mod disguise;
 mod files;
+mod formats;
 mod generated;
 mod ik;
 mod import;
 mod inertia;
+mod meshes;
 mod misuse;
 mod odd_models;
 mod playback;

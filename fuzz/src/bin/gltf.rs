@@ -1,9 +1,9 @@
-//! glTF and GLB, with meshopt: read, played as curves, packed, posed and baked.
+//! glTF and GLB, with meshopt and meshes: read, played as curves, packed, posed and baked.
 #![no_main]
 
 use foley::Transform;
 use foley::animation::CurveAnimator;
-use foley_fuzz::{loader, play_clips};
+use foley_fuzz::{loader, read_whole};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // The file stands in for its own separate buffers.
@@ -17,6 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         curves.write_locals(&mut vec![Transform::IDENTITY; source.skeleton().joints().len()]);
     }
     let Ok(model) = loader.pack(&source) else { return };
-    play_clips(&model);
+    foley_fuzz::play_clips(&model);
     loader.from_bytes(model.to_bytes()).expect("what was baked loads");
+    read_whole(bytes);
 });

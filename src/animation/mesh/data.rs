@@ -113,11 +113,23 @@ impl Vertices {
         self.weights.extend(pulls.iter().map(|pull| pull.1 / total));
     }
 
+    fn shrink(&mut self) {
+        self.indices.shrink_to_fit();
+        self.positions.shrink_to_fit();
+        self.normals.shrink_to_fit();
+        self.tangents.shrink_to_fit();
+        self.uvs.shrink_to_fit();
+        self.colors.shrink_to_fit();
+        self.joints.shrink_to_fit();
+        self.weights.shrink_to_fit();
+    }
+
     /// Checks every list and index, given how many joints the skin has.
     pub(super) fn settle(&mut self, joints: Option<usize>) -> Result<()> {
         if joints.is_none() {
             (self.joints, self.weights, self.dual_shares) = Default::default();
         }
+        self.shrink();
         let (count, width) = (self.positions.len(), self.weights_per_vertex());
         let lengths = [self.normals.len(), self.tangents.len(), self.uvs.len(), self.colors.len()];
         let fits = |morph: &Morph| {

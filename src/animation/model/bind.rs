@@ -1,10 +1,11 @@
 //! Plays one file's clip on another file's skeleton, by the names of the joints.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
 
-use super::{ClipId, Model};
+use super::humanoid::without_namespace;
+use super::{Bone, ClipId, Humanoid, Model};
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Marker, Target};
 use crate::animation::pose::Skeleton;
@@ -34,11 +35,6 @@ impl Binding {
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
-}
-
-/// A name without the namespace that exporters put before it, as in `mixamorig:Hips`.
-pub(super) fn without_namespace(name: &str) -> &str {
-    name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
 /// For each joint of `from`, the only joint of `to` with its name.
@@ -89,7 +85,11 @@ fn misfits(
         let change = (theirs - ours) / ours;
         (held && ours > 0.0 && change.abs() > 0.01).then_some((joint, change))
     };
-    let changes: Vec<_> = curves.iter().filter_map(changed).collect();
+    // A person's controls differ from file to file, and nothing shows it.
+    let hips = Humanoid::guess(to).joint(Bone::Hips);
+    let body: Option<HashSet<_>> = hips.map(|hips| to.subtree(hips).iter().collect());
+    let mut changes: Vec<_> = curves.iter().filter_map(changed).collect();
+    changes.retain(|(joint, _)| body.as_ref().is_none_or(|body| body.contains(joint)));
     let mut warnings = Vec::new();
     if let Some((joint, change)) = changes.iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())) {
         warnings.push(format!(

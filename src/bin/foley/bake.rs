@@ -4,17 +4,17 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use foley::animation::Model;
 use foley::{Error, Result};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
+use crate::reading::Reading;
 use crate::{number_in, output, terminal};
 
 /// Packs a model's clips, and writes them with its nodes and skins as one file that loads fast.
 #[derive(clap::Args)]
 pub struct Bake {
-    /// A glTF or GLB file.
+    /// A glTF, VRM, FBX or BVH file.
     model: PathBuf,
     /// The file to write. It is written whole or not at all.
     #[arg(long, value_name = "FILE")]
@@ -22,13 +22,18 @@ pub struct Bake {
     /// How far packing may move a joint, in the model's units [default: 1/18,000 of its size].
     #[arg(long, value_name = "DISTANCE", value_parser = number_in(1e-30..=1e30))]
     error: Option<f64>,
+    /// Bakes its meshes and their textures too.
+    #[arg(long)]
+    meshes: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Bake {
     pub fn run(self) -> Result<String> {
         output::refuse_to_replace(&self.out, files_of(&self.model));
         let spinner = terminal::spinner("packing", &self.model);
-        let loader = Model::options().measure(true);
+        let loader = self.reading.options().measure(true).meshes(self.meshes);
         let loader = match self.error {
             Some(distance) => loader.tolerance(distance as f32),
             None => loader,

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use foley::animation::{Bone, Humanoid, JointId, Model, Side};
+use foley::animation::{Bone, JointId, Model, Side};
 use foley::audio::{LoadMode, Sound};
 use foley::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
@@ -55,20 +55,24 @@ fn any(path: &Path) -> Result<Report> {
     let start = String::from_utf8_lossy(&start);
     let start = start.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
     // Sounds are found by searching, which could find one in a model's buffers.
-    if ["glTF", "{", "FOLEY"].iter().any(|magic| start.starts_with(magic)) {
+    if ["glTF", "{", "FOLEY", "Kaydara FBX", "; FBX", "HIERARCHY"]
+        .iter()
+        .any(|magic| start.starts_with(magic))
+    {
         return model(Model::load(path)?);
     }
     if start.lines().any(|line| line.trim_start().starts_with("version") && line.contains('=')) {
         crate::bad_usage("that looks like a controller: name its model with --model");
     }
-    sound(path).map_err(|error| match Model::load(path) {
+    sound(path).or_else(|error| match Model::load(path) {
+        Ok(found) => model(found),
         // The model loader can name the foreign formats that artists send, and say what to export.
         Err(foreign)
             if error.kind() == ErrorKind::Unsupported && foreign.to_string().contains("; ") =>
         {
-            foreign
+            Err(foreign)
         }
-        _ => error,
+        _ => Err(error),
     })
 }
 
@@ -126,7 +130,7 @@ fn sound(path: &Path) -> Result<Report> {
 
 /// The joints that look like feet: a person's two, or an animal's four.
 fn feet(model: &Model) -> Vec<JointId> {
-    let (skeleton, humanoid) = (model.skeleton(), Humanoid::guess(model.skeleton()));
+    let (skeleton, humanoid) = (model.skeleton(), model.humanoid());
     let both =
         |bone: fn(Side) -> Bone| [Side::Left, Side::Right].map(|side| humanoid.joint(bone(side)));
     let rest = foley::animation::Pose::new(skeleton);
@@ -177,6 +181,7 @@ fn model(mut model: Model) -> Result<Report> {
     let json = json!({
         "kind": "model", "nodes": nodes.len(), "skins": skins, "size": skeleton.size(), "error": model.tolerance(),
         "joints": joints, "clips": clip_facts,
+        "bones": Value::from_iter(model.humanoid().bones().map(|(bone, joint)| (bone.to_string(), name_of(joint)))),
     });
     let facts = [
         ("nodes", format!("{}, in {skins} skin{}", nodes.len(), if skins == 1 { "" } else { "s" })),

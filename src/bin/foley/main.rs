@@ -2,9 +2,11 @@
 
 mod bake;
 mod inspect;
+mod obj;
 mod output;
 mod play;
 mod pose;
+mod reading;
 mod retarget;
 mod terminal;
 

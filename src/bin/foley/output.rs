@@ -24,7 +24,7 @@ pub fn refuse_to_replace(out: &Path, inputs: impl IntoIterator<Item = PathBuf>) 
     let Ok(out) = out.canonicalize() else { return };
     if let Some(input) = inputs.into_iter().find(|it| it.canonicalize().is_ok_and(|it| it == out)) {
         let input = terminal::plain(&input.to_string_lossy());
-        crate::bad_usage(format!("--out would replace {input}, which is an input"));
+        crate::bad_usage(format!("the output would replace {input}, which is an input"));
     }
 }
 

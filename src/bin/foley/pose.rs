@@ -3,28 +3,35 @@
 use std::path::PathBuf;
 
 use foley::animation::{
-    Animator, CurveAnimator, JointId, Model, Play, Scratch, SourceModel, Target, Wrap,
+    self, Animator, CurveAnimator, Joint, JointId, Mesh, ModelOptions, Play, Scratch, Skeleton,
+    Target, Wrap,
 };
 use foley::transform::Transforms;
 use foley::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
 
-use crate::{number_in, terminal};
+use crate::reading::Reading;
+use crate::{bake, number_in, obj, output, terminal};
 
 /// Prints every node's world matrix and morph weights at one moment of a clip, as JSON.
 #[derive(clap::Args)]
 pub struct Pose {
-    /// A glTF, GLB or baked model.
+    /// A glTF, VRM, FBX, BVH or baked model.
     model: PathBuf,
     /// The clip's index, or else its name.
     #[arg(long, value_name = "INDEX_OR_NAME")]
     clip: String,
-    /// The time in the clip. It clamps, and does not wrap.
+    /// The time from the clip's start. It clamps, and does not wrap.
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = number_in(f64::MIN..=f64::MAX))]
     time: f64,
     /// Which of the two animators to run.
     #[arg(long, default_value = "layered")]
     evaluator: Evaluator,
+    /// Also writes every mesh as it is deformed then, in world space, as Wavefront OBJ.
+    #[arg(long, value_name = "FILE")]
+    obj: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -35,18 +42,24 @@ enum Evaluator {
     Layered,
 }
 
-/// A node's world matrix and morph weights.
-type Posed = ([f32; 16], Vec<f32>);
+/// A node's name, world matrix and morph weights.
+type Posed = (String, [f32; 16], Vec<f32>);
 
 impl Pose {
     pub fn run(self) -> Result<String> {
+        if let Some(out) = &self.obj {
+            output::refuse_to_replace(out, bake::files_of(&self.model));
+        }
         let (clip, name, nodes) = match self.evaluator {
             Evaluator::Curve => self.curves()?,
             Evaluator::Layered => self.layered()?,
         };
-        let node = |(index, (world, weights)): (usize, &Posed)| match weights.is_empty() {
-            true => json!({ "index": index, "world": world }),
-            false => json!({ "index": index, "world": world, "weights": weights }),
+        let node = |(index, (name, world, weights)): (usize, &Posed)| {
+            let mut node = json!({ "index": index, "name": Some(name).filter(|it| !it.is_empty()), "world": world });
+            if !weights.is_empty() {
+                node["weights"] = json!(weights);
+            }
+            node
         };
         let (name, nodes) =
             (Some(name).filter(|name| !name.is_empty()), nodes.iter().enumerate().map(node));
@@ -54,6 +67,18 @@ impl Pose {
             "{}\n",
             json!({ "clip": clip, "name": name, "time": self.time, "nodes": Value::from_iter(nodes) })
         ))
+    }
+
+    fn loader(&self) -> ModelOptions {
+        self.reading.options().meshes(self.obj.is_some())
+    }
+
+    fn write_obj(&self, meshes: &[Mesh], pose: &animation::Pose) -> Result<()> {
+        let Some(path) = &self.obj else { return Ok(()) };
+        if meshes.is_empty() {
+            terminal::warn(&self.model, &["it has no meshes, so the OBJ is empty".into()]);
+        }
+        bake::write_whole(path, obj::text(meshes, pose).as_bytes())
     }
 
     fn find_clip(&self, names: &[&str]) -> Result<usize> {
@@ -79,7 +104,7 @@ impl Pose {
     }
 
     fn layered(&self) -> Result<(usize, String, Vec<Posed>)> {
-        let model = Model::load(&self.model)?;
+        let model = self.loader().load(&self.model)?;
         terminal::warn(&self.model, model.warnings());
         let index =
             self.find_clip(&model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>())?;
@@ -91,14 +116,16 @@ impl Pose {
         );
         animator.evaluate(&mut Scratch::new());
         let pose = animator.pose();
-        let joints = (0..model.skeleton().joints().len()).map(JointId::from_index);
-        let nodes =
-            joints.filter_map(|joint| Some((pose.matrix(joint)?, pose.weights(joint).to_vec())));
+        self.write_obj(model.meshes(), pose)?;
+        let joints = (0..).map(JointId::from_index).zip(model.skeleton().joints());
+        let nodes = joints.filter_map(|(joint, node)| {
+            Some((node.name().into(), pose.matrix(joint)?, pose.weights(joint).to_vec()))
+        });
         Ok((index, clip.name().to_owned(), nodes.collect()))
     }
 
     fn curves(&self) -> Result<(usize, String, Vec<Posed>)> {
-        let model = SourceModel::load(&self.model)?;
+        let model = self.loader().load_source(&self.model)?;
         terminal::warn(&self.model, model.warnings());
         let index =
             self.find_clip(&model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>())?;
@@ -120,12 +147,29 @@ impl Pose {
             let animated = clip.offset_of(&Target::Weights(JointId::from_index(index)));
             let weights =
                 animated.and_then(|offset| values.get(offset..offset + node.weights().len()));
-            Some((transforms.world_matrix(id)?, weights.unwrap_or(node.weights()).to_vec()))
+            Some((
+                node.name().into(),
+                transforms.world_matrix(id)?,
+                weights.unwrap_or(node.weights()).to_vec(),
+            ))
         });
         let overflow = || {
             Error::new(ErrorKind::Malformed, "a node's transform is not finite at that time")
                 .in_file(self.model.display())
         };
-        Ok((index, clip.name().to_owned(), posed.collect::<Option<_>>().ok_or_else(overflow)?))
+        let posed: Vec<Posed> = posed.collect::<Option<_>>().ok_or_else(overflow)?;
+        if self.obj.is_some() {
+            // A skeleton that rests in the pose stands in for an animator.
+            let joints =
+                nodes.iter().zip(locals).zip(&posed).map(|((node, local), (.., weights))| {
+                    node.parent().into_iter().fold(
+                        Joint::new(node.name(), local).with_weights(&**weights),
+                        Joint::with_parent,
+                    )
+                });
+            let skeleton = Skeleton::new(joints, model.skeleton().skins().iter().cloned())?;
+            self.write_obj(model.meshes(), &animation::Pose::new(&skeleton))?;
+        }
+        Ok((index, clip.name().to_owned(), posed))
     }
 }

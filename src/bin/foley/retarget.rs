@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use foley::Result;
 use foley::animation::{self, Bone, Humanoid, Model};
 
+use crate::reading::Reading;
 use crate::{bake, output, terminal};
 
 /// Refits one humanoid's clips to another, and bakes the target's nodes with those clips alone.
@@ -33,6 +34,11 @@ pub struct Retarget {
     /// Points each limb exactly as the source's, even if a hand or foot then loses its contact.
     #[arg(long)]
     no_contacts: bool,
+    /// Bakes the target's meshes and their textures too.
+    #[arg(long)]
+    meshes: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 fn correction(text: &str) -> Result<(Bone, String), String> {
@@ -53,7 +59,9 @@ impl Retarget {
         let inputs = inputs.chain(&self.reference).chain(&self.target_reference);
         output::refuse_to_replace(&self.out, inputs.flat_map(|path| bake::files_of(path)));
         let spinner = terminal::spinner("retargeting", &self.source);
-        let (source, target) = (Model::load(&self.source)?, Model::load(&self.onto)?);
+        let loader = self.reading.options();
+        let (source, target) =
+            (loader.load(&self.source)?, loader.clone().meshes(self.meshes).load(&self.onto)?);
         if source.clips().is_empty() {
             let error = foley::Error::new(foley::ErrorKind::NotFound, "it has no clips");
             return Err(error.in_file(self.source.display()));
@@ -65,10 +73,10 @@ impl Retarget {
             .target_map(ours.clone())
             .contacts(!self.no_contacts);
         if let Some(path) = &self.reference {
-            how = how.reference(&Model::load(path)?);
+            how = how.reference(&loader.load(path)?);
         }
         if let Some(path) = &self.target_reference {
-            how = how.target_reference(&Model::load(path)?);
+            how = how.target_reference(&loader.load(path)?);
         }
         let pair = format!("{} onto {}", self.source.display(), self.onto.display());
         let (model, bindings) = target.retarget_all(&how).map_err(|error| error.in_file(&pair))?;

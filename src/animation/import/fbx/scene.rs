@@ -1,5 +1,7 @@
 //! Opens an FBX file, and finds its nodes and skins.
 
+use std::collections::BTreeSet;
+
 use glam::{Affine3A, Mat4, Vec3};
 use ufbx::ErrorType;
 
@@ -64,12 +66,9 @@ pub(super) fn losses(file: &ufbx::Scene) -> Vec<String> {
     let dropped = dropped.into_iter().filter(|(count, ..)| *count > 0);
     let dropped =
         dropped.map(|(count, what, cure)| format!("its {what} ({count}) are dropped; {cure}"));
-    let mended = file
-        .metadata
-        .warnings
-        .iter()
-        .take(20)
-        .map(|it| format!("in the FBX: {:.200}", &*it.description));
+    // Old files have their author's own code page in paths and comments, which harms nothing.
+    let mended = file.metadata.warnings.iter().filter(|it| it.type_ != ufbx::WarningType::BadUnicode);
+    let mended = BTreeSet::from_iter(mended.take(20).map(|it| format!("in the FBX: {:.200}", &*it.description)));
     dropped.chain(mended).collect()
 }
 

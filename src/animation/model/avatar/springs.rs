@@ -13,8 +13,9 @@ use crate::animation::model::geometry::swing;
 use crate::animation::pose::Pose;
 
 const STEPS_PER_SECOND: f32 = 60.0;
-/// A frame that is longer than so many steps moves the springs no further.
-const MOST_STEPS: f32 = 8.0;
+/// In sixtieths of a second. A longer frame moves the springs no further.
+const LONGEST_FRAME: f32 = 10.0;
+const LONGEST_STEP: f32 = 2.5;
 
 /// One character's spring bones, for a model from a VRM file. Any other has none.
 ///
@@ -56,9 +57,8 @@ impl Springs {
     /// With no time, as in a pause, they hold their shape.
     pub fn update(&mut self, pose: &mut Pose, seconds: f32) {
         let sixtieths =
-            if seconds > 0.0 { (seconds * STEPS_PER_SECOND).min(MOST_STEPS) } else { 0.0 };
-        // A frame that is a little late is still one step.
-        let steps = (sixtieths - 0.25).ceil().max(1.0);
+            if seconds > 0.0 { (seconds * STEPS_PER_SECOND).min(LONGEST_FRAME) } else { 0.0 };
+        let steps = (sixtieths / LONGEST_STEP).ceil().max(1.0);
         let world = pose.placement().to_affine();
         for _ in 0..steps as u32 {
             for (spring, tail) in self.avatar.springs.iter().zip(&mut self.tails) {
@@ -90,10 +90,11 @@ fn step(
         let on_bone = |place: Vec3| {
             head + (place - head).try_normalize().map_or(bone, |it| it * bone.length())
         };
-        let coasted = tail.place + tail.velocity * (1.0 - spring.drag).powf(length) * length;
+        let coasted = tail.place + tail.velocity * (1.0 - spring.drag * length).max(0.0) * length;
         let force = (bone.normalize_or_zero() * spring.stiffness + spring.gravity) * size;
         let mut place =
             on_bone(centre.transform_point3(coasted) + force * length * length / STEPS_PER_SECOND);
+        let free = to_centre.transform_point3(place);
         for collider in spring.colliders.iter().filter_map(|at| avatar.colliders.get(*at as usize))
         {
             let Some(matrix) = pose.affine(collider.joint) else { continue };
@@ -107,7 +108,8 @@ fn step(
             }
         }
         let place = to_centre.transform_point3(place);
-        tail = Tail { place, velocity: (place - tail.place) / length };
+        // A push out of a collider takes no time, so a short step must not make it a harder kick.
+        tail = Tail { place, velocity: (free - tail.place) / length + (place - free) / length.max(1.0) };
     }
     let toward =
         (world.inverse() * centre).transform_point3(tail.place) - Vec3::from(unswung.translation);

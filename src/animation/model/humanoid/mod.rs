@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 pub use bone::{Bone, Finger, Side};
 pub(crate) use bone::{FINGERS, SIDES};
 use glam::Vec3;
+pub(super) use names::without_namespace;
 
 use crate::Result;
 use crate::animation::JointId;

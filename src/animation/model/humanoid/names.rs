@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use super::bone::{FINGERS, Finger, Side};
-use crate::animation::model::bind::without_namespace;
 
 /// A part of the body, as loosely as names give it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +61,11 @@ pub(super) fn read<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Option<Meani
         }
     };
     names.iter().map(read).collect()
+}
+
+/// A name without the namespace that exporters put before it, as in `mixamorig:Hips`.
+pub(crate) fn without_namespace(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
 /// A name's words in lower case, split at punctuation, digits and capitals.
@@ -124,12 +128,12 @@ fn meaning<'a>(name: &str, words: impl Iterator<Item = &'a String>) -> Option<Me
         "ankle" => Part::Ankle,
         "foot" => Part::Foot,
         "footik" | "ikfoot" | "footctrl" | "footcontrol" => Part::FootControl,
-        "toe" | "toes" | "ball" => Part::Toes,
+        "toe" | "toes" | "ball" | "footthumb" => Part::Toes,
         "thumb" | "thumbmetacarpal" => Part::Finger(Finger::Thumb),
         "index" => Part::Finger(Finger::Index),
         "middle" | "mid" => Part::Finger(Finger::Middle),
         "ring" => Part::Finger(Finger::Ring),
-        "pinky" | "little" => Part::Finger(Finger::Little),
+        "pinky" | "little" | "ringpinky" => Part::Finger(Finger::Little),
         // Biped counts fingers from the thumb: `Finger2` is the middle one, and `Finger21` its next.
         "" => {
             let digit = name.to_lowercase().split_once("finger")?.1.chars().next()?.to_digit(10)?;
