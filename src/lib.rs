@@ -70,6 +70,7 @@ mod manual {
         controllers: "../docs/controllers.md",
         formats: "../docs/formats.md",
         frame: "../docs/frame.md",
+        meshes: "../docs/meshes.md",
         mixing: "../docs/mixing.md",
         rigs: "../docs/rigs.md",
         sounds: "../docs/sounds.md",

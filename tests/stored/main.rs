@@ -2,6 +2,7 @@
 #![cfg(feature = "animation")]
 
 mod animator;
+mod avatar;
 mod chunks;
 mod controller;
 mod model;

@@ -68,9 +68,8 @@ impl ModelOptions {
         self
     }
 
-    /// The most numbers in all of a model's keys, as read and again as packed, and in
-    /// its meshes. The default is 2²⁶,
-    /// which is about three hours of a 60-joint character at 30 keys a second.
+    /// The most numbers in all of a model's keys, as read and again as packed, and in its meshes.
+    /// The default is 2²⁶, which is about three hours of a 60-joint character at 30 keys a second.
     #[must_use]
     pub fn max_values(mut self, max_values: usize) -> Self {
         self.limits.values = max_values;
