@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use foley::animation::{
-    Animator, CharacterSnapshot, Controller, Deformed, Face, JointId, Model, ModelOptions, Play, Pose, Retarget, Scratch, Skinning, Springs,
+    Animator, CharacterSnapshot, Controller, Deformed, Face, JointId, Model, ModelOptions, Play,
+    Pose, Retarget, Scratch, Skinning, Springs,
 };
 
 pub const HUMANOID_CONTROLLER: &[u8] = include_bytes!("../../assets/humanoid.toml");
@@ -82,7 +83,8 @@ pub fn read_whole(bytes: &[u8]) {
     Model::options().meshes(true).from_bytes(model.to_bytes()).expect("what was baked loads");
     if let Some(clip) = model.clips().first().map(|clip| clip.id()) {
         let _ = model.retarget("again", clip, &Retarget::new(&model));
-        let _ = model.cut_clip("part", clip, 0.0..0.1).and_then(|part| model.close_loop(part, 0.05));
+        let _ =
+            model.cut_clip("part", clip, 0.0..0.1).and_then(|part| model.close_loop(part, 0.05));
     }
 }
 

@@ -75,7 +75,16 @@ const GODETTE: [Answer; 12] = [
 ];
 /// three-vrm measures a bone to where its child was before the parent swung, which stretches a long
 /// chain. These were taken with the child's matrix brought up to date first.
-const CHAIN: [Answer; 8] = [(2, 20, [0.0863, 1.3652, 0.0259]), (2, 46, [1.2706, 1.4608, 0.3812]), (2, 70, [1.5184, 1.4134, 0.6293]), (2, 160, [1.5192, 1.4139, 0.6290]), (4, 20, [-0.0862, 0.4029, -0.0259]), (4, 46, [0.3139, 1.4879, 0.0942]), (4, 70, [0.8531, 0.9970, 0.3234]), (4, 160, [0.8463, 0.9647, 0.3495])];
+const CHAIN: [Answer; 8] = [
+    (2, 20, [0.0863, 1.3652, 0.0259]),
+    (2, 46, [1.2706, 1.4608, 0.3812]),
+    (2, 70, [1.5184, 1.4134, 0.6293]),
+    (2, 160, [1.5192, 1.4139, 0.6290]),
+    (4, 20, [-0.0862, 0.4029, -0.0259]),
+    (4, 46, [0.3139, 1.4879, 0.0942]),
+    (4, 70, [0.8531, 0.9970, 0.3234]),
+    (4, 160, [0.8463, 0.9647, 0.3495]),
+];
 
 #[test]
 fn springs_move_as_three_vrms_do_and_much_the_same_at_other_frame_rates() {
@@ -90,10 +99,7 @@ fn springs_move_as_three_vrms_do_and_much_the_same_at_other_frame_rates() {
             for (node, step, truth) in answers {
                 let gap = Vec3::from(*truth)
                     .distance(poses[step * rate / 60].world_position(joint(*node)).unwrap().into());
-                assert!(
-                    gap < slack,
-                    "{name} at {rate} Hz, node {node}, step {step}: {gap}"
-                );
+                assert!(gap < slack, "{name} at {rate} Hz, node {node}, step {step}: {gap}");
             }
         }
     }

@@ -20,7 +20,10 @@ fn a_mesh_keeps_its_vertices_skin_morph_and_material() {
     assert_eq!((look.name(), look.base_color()), ("paint", [1.0, 0.5, 0.0, 1.0]));
     assert_eq!(look.texture_bytes(), Some(&b"pixels"[..]));
     mesh.deform_morphed(&Pose::new(model.skeleton()), &[0.5], &mut posed);
-    assert_near(posed.positions().as_flattened(), &[0.0, 0.25, 0.0, 1.0, 0.25, 1.0, 0.0, 1.25, 0.0]);
+    assert_near(
+        posed.positions().as_flattened(),
+        &[0.0, 0.25, 0.0, 1.0, 0.25, 1.0, 0.0, 1.25, 0.0],
+    );
 }
 
 #[test]

@@ -14,7 +14,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let corpus = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: seeds CORPUS")?);
     for entry in fs::read_dir(corpus.join("gltf"))?.chain(fs::read_dir(corpus.join("vrm"))?) {
         let path = entry?.path();
-        let Some(Ok(mut model)) = path.extension().map(|_| Model::options().meshes(true).load(&path)) else { continue };
+        let Some(Ok(mut model)) =
+            path.extension().map(|_| Model::options().meshes(true).load(&path))
+        else {
+            continue;
+        };
         if let Some(clip) = model.clips().first().map(|clip| clip.id()) {
             let root = JointId::from_index(0);
             model.add_marker(clip, Marker::new("step", 0.0).with_joint(root).synced())?;

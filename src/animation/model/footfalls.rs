@@ -48,7 +48,8 @@ impl Model {
         });
 
         // Only the feet's own tree counts, since a file may hold cameras far above it.
-        let top = |foot: &JointId| std::iter::successors(Some(*foot), |at| skeleton.parent(*at)).last();
+        let top =
+            |foot: &JointId| std::iter::successors(Some(*foot), |at| skeleton.parent(*at)).last();
         let body = feet.iter().filter_map(top).flat_map(|top| skeleton.subtree(top));
         let heights = body.map(|at| skeleton.rest_matrix(*at).translation.y);
         let (low, high) = heights.fold((f32::MAX, f32::MIN), |(l, h), y| (l.min(y), h.max(y)));
@@ -68,13 +69,17 @@ impl Model {
 /// The height of the ground under each block of a path's samples. If it `travels`, the ground may
 /// rise and fall: on stairs, or where a capture stage was not level.
 fn floor(path: &[Vec3], travels: bool) -> Vec<f32> {
-    let lows: Vec<_> = path.chunks(BLOCK).map(|block| block.iter().fold(f32::MAX, |low, it| low.min(it.y))).collect();
+    let lows: Vec<_> = path
+        .chunks(BLOCK)
+        .map(|block| block.iter().fold(f32::MAX, |low, it| low.min(it.y)))
+        .collect();
     if !travels {
         return vec![lows.iter().copied().fold(f32::MAX, f32::min); lows.len()];
     }
     // The highest that a level plank, longer than any swing, can be pushed up under the path.
     let length = lows.len().min((1.3 * SAMPLES_PER_SECOND) as usize / BLOCK);
-    let planks: Vec<_> = lows.windows(length).map(|it| it.iter().copied().fold(f32::MAX, f32::min)).collect();
+    let planks: Vec<_> =
+        lows.windows(length).map(|it| it.iter().copied().fold(f32::MAX, f32::min)).collect();
     let over = |at: usize| &planks[(at + 1).saturating_sub(length)..planks.len().min(at + 1)];
     (0..lows.len()).map(|at| over(at).iter().copied().fold(f32::MIN, f32::max)).collect()
 }
@@ -85,7 +90,9 @@ fn floor(path: &[Vec3], travels: bool) -> Vec<f32> {
 /// landed when, after a swing, a part of it is low, has stopped falling, and moves with the ground.
 fn landings(paths: &[Vec<Vec3>], least_lift: f32) -> Vec<usize> {
     let count = paths[0].len() - 1;
-    let travels = paths[0].iter().any(|point| (*point - paths[0][0]).xz().length() > least_lift / LEAST_LIFT * 1.5);
+    let travels = paths[0]
+        .iter()
+        .any(|point| (*point - paths[0][0]).xz().length() > least_lift / LEAST_LIFT * 1.5);
     let floors: Vec<_> = paths.iter().map(|path| floor(path, travels)).collect();
     let height = |part: usize, step: usize| paths[part][step].y - floors[part][step / BLOCK];
     let velocity = |part: usize, step: usize| paths[part][step + 1] - paths[part][step];

@@ -67,8 +67,11 @@ pub(super) fn losses(file: &ufbx::Scene) -> Vec<String> {
     let dropped =
         dropped.map(|(count, what, cure)| format!("its {what} ({count}) are dropped; {cure}"));
     // Old files have their author's own code page in paths and comments, which harms nothing.
-    let mended = file.metadata.warnings.iter().filter(|it| it.type_ != ufbx::WarningType::BadUnicode);
-    let mended = BTreeSet::from_iter(mended.take(20).map(|it| format!("in the FBX: {:.200}", &*it.description)));
+    let mended =
+        file.metadata.warnings.iter().filter(|it| it.type_ != ufbx::WarningType::BadUnicode);
+    let mended = BTreeSet::from_iter(
+        mended.take(20).map(|it| format!("in the FBX: {:.200}", &*it.description)),
+    );
     dropped.chain(mended).collect()
 }
 

@@ -109,7 +109,10 @@ fn step(
         }
         let place = to_centre.transform_point3(place);
         // A push out of a collider takes no time, so a short step must not make it a harder kick.
-        tail = Tail { place, velocity: (free - tail.place) / length + (place - free) / length.max(1.0) };
+        tail = Tail {
+            place,
+            velocity: (free - tail.place) / length + (place - free) / length.max(1.0),
+        };
     }
     let toward =
         (world.inverse() * centre).transform_point3(tail.place) - Vec3::from(unswung.translation);
