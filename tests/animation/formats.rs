@@ -220,7 +220,8 @@ fn a_clip_file_plays_on_its_mesh_file() {
     };
     let run = clips.clip("Root|Run").unwrap();
     let binding = body.bind_clip("run", &clips, run).unwrap();
-    assert_eq!((binding.unbound(), binding.warnings()), (&[][..], &[][..]));
+    // The two files really differ in their thumbs.
+    assert!(binding.unbound().is_empty() && binding.warnings().concat().contains("Thumb"));
     let (ours, theirs) = (pose_at(&body, binding.clip(), 0.3), pose_at(&clips, run, 0.3));
     for (_, joint) in body.humanoid().bones() {
         let name = body.skeleton().joints()[joint.index()].name();
