@@ -8,15 +8,18 @@ mod frame;
 mod harness;
 mod hierarchy;
 mod live;
+mod mixing;
 mod posing;
 mod skinning;
 mod sync;
+mod voices;
 
 use harness::wanted;
 
 fn main() -> foley::Result<()> {
     if wanted("audio") {
         culling::figures();
+        voices::figures();
     }
     if wanted("animation") {
         posing::figures()?;

@@ -26,6 +26,12 @@ pub struct Scene {
     pub voices: Vec<Voice>,
     /// Whether the voices are placed and moving, or have a fixed pan.
     pub placed: bool,
+    /// Every voice has air absorption, Doppler shift and an occlusion of 0.5.
+    pub dressed: bool,
+    /// How many channels the clips interleave.
+    pub channels: usize,
+    /// Every voice has a send to an empty bus.
+    pub sends: bool,
 }
 
 /// Every voice's gain, which keeps the sum from clipping.
@@ -53,7 +59,24 @@ impl Scene {
                 position: [metres * sin, metres * cos],
             }
         };
-        Self { clip_rate, clips, voices: (0..count).map(voice).collect(), placed }
+        let voices = (0..count).map(voice).collect();
+        Self { clip_rate, clips, voices, placed, dressed: false, channels: 1, sends: false }
+    }
+
+    pub fn dressed(self) -> Self {
+        Self { dressed: true, ..self }
+    }
+
+    /// The same voices from stereo clips.
+    pub fn stereo(self) -> Self {
+        let mut random = fastrand::Rng::with_seed(2);
+        let widen =
+            |clip: &Vec<f32>| clip.iter().flat_map(|&it| [it, random.f32() - 0.5]).collect();
+        Self { clips: self.clips.iter().map(widen).collect(), channels: 2, ..self }
+    }
+
+    pub fn with_sends(self) -> Self {
+        Self { sends: true, ..self }
     }
 
     /// 256 voices at the output's rate, with fixed gain and pan.
@@ -76,7 +99,7 @@ impl Scene {
         let clip =
             (0..88_200).map(|frame| 0.5 * (TAU * (frame % 441) as f32 / 44.1).sin()).collect();
         let voice = Voice { clip: 0, offset_frames: 0, pitch: 1.1, pan: 1.0, position: [3.0, 0.0] };
-        Self { clip_rate: 44_100, clips: vec![clip], voices: vec![voice], placed: true }
+        Self { clip_rate: 44_100, clips: vec![clip], voices: vec![voice], ..Self::game(0) }
     }
 
     /// Where every voice is after so many moves. They circle the listener.
@@ -133,6 +156,7 @@ pub struct Foley {
     pub audio: Audio,
     pub mixer: Mixer,
     sources: Vec<SourceId>,
+    surround: Vec<f32>,
 }
 
 impl Foley {
@@ -140,16 +164,21 @@ impl Foley {
         let sounds: Vec<_> = scene
             .clips
             .iter()
-            .map(|clip| Sound::from_samples(scene.clip_rate, 1, clip).unwrap())
+            .map(|clip| Sound::from_samples(scene.clip_rate, scene.channels, clip).unwrap())
             .collect();
         // The peers run with no limiter.
         let cap = if scene.voices.len() > 1_024 { 64 } else { scene.voices.len() };
         let (mut audio, mixer) = Audio::offline(config.real_voices(cap).limiter(false)).unwrap();
         audio.set_listener(0, Transform::IDENTITY);
+        let hall = scene.sends.then(|| audio.add_bus(audio.master()).unwrap());
         let play = |(voice, position): (&Voice, [f32; 3])| {
             let skip = voice.offset_frames as f64 / f64::from(scene.clip_rate);
-            let cue =
+            let mut cue =
                 Cue::new(&sounds[voice.clip]).looping().skip(skip).pitch(voice.pitch).volume(GAIN);
+            if scene.dressed {
+                cue = cue.air_absorption(1.0).doppler(1.0).occlusion(0.5);
+            }
+            cue = hall.into_iter().fold(cue, |cue, hall| cue.send(hall, 0.3));
             audio.play(if scene.placed {
                 cue.at(position).falloff(Falloff::linear(1.0, FAR_M))
             } else {
@@ -159,7 +188,8 @@ impl Foley {
         let sources = scene.voices.iter().zip(scene.positions(0)).map(play).collect();
         audio.update(0.0);
         assert_eq!(audio.stats().real_voices, cap);
-        Self { audio, mixer, sources }
+        let surround = vec![0.0; BLOCK * mixer.format().channels()];
+        Self { audio, mixer, sources, surround }
     }
 }
 
@@ -172,6 +202,10 @@ impl Player for Foley {
     }
 
     fn render(&mut self, block: &mut [f32; 2 * BLOCK]) {
-        self.mixer.render(block);
+        if self.surround.len() == block.len() {
+            return self.mixer.render(block);
+        }
+        self.mixer.render(&mut self.surround);
+        block.copy_from_slice(&self.surround[..2 * BLOCK]);
     }
 }

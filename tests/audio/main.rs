@@ -9,6 +9,7 @@ mod clocks;
 #[path = "../common/mod.rs"]
 mod common;
 mod culling;
+mod dressing;
 mod effects;
 mod playback;
 mod quality;

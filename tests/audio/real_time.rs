@@ -66,6 +66,12 @@ fn busy_scene(block: usize) -> Vec<f32> {
             6 => rig.set_real_voices(random.usize(4..40)),
             _ => rig.set_occlusion(source, 0.3),
         }
+        match frame % 5 {
+            0 => rig.set_high_pass(source, 300.0),
+            1 => rig.set_source_send(source, echo, 0.3),
+            2 => rig.set_occlusion(source, 0.0),
+            _ => {}
+        }
         let (effect, param, least, most) = params[random.usize(..params.len())];
         rig.fade_param(effect, param, least + (most - least) * random.f32(), 0.03);
         if frame % 10 == 0 {

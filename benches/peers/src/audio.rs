@@ -160,6 +160,11 @@ pub fn figures() {
     ratio("mix.sinc", &results, |name| name.contains("Sinc"), "foley sinc");
     ratio("mix.sinc_vs_linear", &results, |name| !name.contains("Sinc"), "foley sinc");
 
+    let dressed = Scene::game(256).dressed();
+    check_probe(sinc_field(&Scene::probe().dressed()));
+    let results = time("dressed", &dressed, sinc_field(&dressed), 75, 15);
+    ratio("mix.dressed_peer", &results, |_| true, "foley sinc");
+
     if let Some(head) = &head {
         check_probe(binaural_field(&probe, head));
         let game = Scene::game(64);

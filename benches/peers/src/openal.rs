@@ -15,6 +15,8 @@ pub struct OpenAl {
     sources: Vec<u32>,
     // Looked up once, as a program that links to the library would have them.
     make_current: unsafe extern "C" fn(Handle) -> i8,
+    /// Whether its sources are told their velocities, from which alone it finds Doppler shift.
+    dressed: bool,
     set_vector: unsafe extern "C" fn(u32, i32, f32, f32, f32),
     defer: unsafe extern "C" fn(),
     process: unsafe extern "C" fn(),
@@ -22,6 +24,7 @@ pub struct OpenAl {
 }
 
 const POSITION: i32 = 0x1004;
+const VELOCITY: i32 = 0x1006;
 
 /// Looks up a function, whose type the caller states as `al.h`, `alc.h` and `alext.h` do.
 macro_rules! function {
@@ -153,6 +156,24 @@ impl OpenAl {
                     ),
                 }
             }
+            if scene.dressed {
+                use std::mem::transmute;
+                let make = transmute::<Handle, unsafe extern "C" fn(i32, *mut u32)>;
+                let tune = transmute::<Handle, unsafe extern "C" fn(u32, i32, i32)>;
+                let tune_float = transmute::<Handle, unsafe extern "C" fn(u32, i32, f32)>;
+                // A low-pass filter, its gain and its gain at high frequencies.
+                let mut filter = 0;
+                make(extension(c"alGenFilters"))(1, &mut filter);
+                tune(extension(c"alFilteri"))(filter, 0x8001, 1);
+                for (key, gain) in [(1, 0.625), (2, 0.1)] {
+                    tune_float(extension(c"alFilterf"))(filter, key, gain);
+                }
+                // The direct filter, and air absorption.
+                for &source in &sources {
+                    set(source, 0x2_0005, filter as i32);
+                    set_float(source, 0x2_0007, 1.0);
+                }
+            }
             function!(library, alSourcePlayv(i32, *const u32))(count, sources.as_ptr());
             assert_eq!(function!(library, alGetError() -> i32)(), 0);
 
@@ -167,6 +188,7 @@ impl OpenAl {
                     context,
                     sources,
                     make_current,
+                    dressed: scene.dressed,
                     set_vector,
                     defer,
                     process,
@@ -184,10 +206,12 @@ impl Player for OpenAl {
             unsafe {
                 (self.make_current)(self.context);
                 (self.defer)();
-                self.sources
-                    .iter()
-                    .zip(scene.positions(moves))
-                    .for_each(|(&source, [x, y, z])| (self.set_vector)(source, POSITION, x, y, z));
+                for (&source, [x, y, z]) in self.sources.iter().zip(scene.positions(moves)) {
+                    (self.set_vector)(source, POSITION, x, y, z);
+                    if self.dressed {
+                        (self.set_vector)(source, VELOCITY, -0.6 * z, 0.0, 0.6 * x);
+                    }
+                }
                 (self.process)();
             }
         }

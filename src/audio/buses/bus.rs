@@ -4,15 +4,25 @@ use std::sync::Arc;
 
 use super::clock::BusClock;
 use super::control::Control;
+use super::id::BusId;
 use crate::audio::cadence::Cadence;
 use crate::audio::mixer::graph::{Knob, MeterCell};
 use crate::audio::mixer::ramp::Ramp;
+use crate::id::RawId;
 
 /// What a bus means for the sources that play on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct BusState {
-    /// The gain along all paths to the output. 0 if it is muted, or another bus is soloed.
+    /// Dead once the bus has been removed.
+    pub id: BusId,
+    /// The gain along all paths to the output.
+    pub(super) path_gain: f32,
+    /// That, times `slider`. 0 if it is muted, or another bus is soloed.
     pub gain: f32,
+    /// The product of its slider and those above it, which is applied to each source.
+    pub slider: f32,
+    /// Its own volume and mute, as they will stand by the next update.
+    pub fader: f32,
     pub parent: Option<usize>,
     pub voice_limit: usize,
     pub clock: BusClock,
@@ -20,8 +30,16 @@ pub(crate) struct BusState {
 
 impl BusState {
     /// What lies above the master.
-    pub const OUTPUT: Self =
-        Self { gain: 1.0, parent: None, voice_limit: usize::MAX, clock: BusClock::AUDIO };
+    pub const OUTPUT: Self = Self {
+        id: BusId(RawId::DEAD),
+        path_gain: 1.0,
+        gain: 1.0,
+        slider: 1.0,
+        fader: 1.0,
+        parent: None,
+        voice_limit: usize::MAX,
+        clock: BusClock::AUDIO,
+    };
 }
 
 #[derive(Debug)]
@@ -31,6 +49,7 @@ pub(crate) struct Bus {
     pub(super) controls: Vec<Control>,
     /// The key and the bus of each effect that has this one as its side chain.
     pub(super) overheard_by: Vec<(u32, usize)>,
+    pub slider: f32,
     pub solo: bool,
     /// It or a bus above it is soloed.
     pub(super) in_solo: bool,
@@ -50,6 +69,7 @@ impl Bus {
             children: Vec::new(),
             controls: vec![Control::new(Knob::Volume, 1.0), Control::new(Knob::Gate, 1.0)],
             overheard_by: Vec::new(),
+            slider: 1.0,
             solo: false,
             in_solo: false,
             paused: false,

@@ -125,7 +125,13 @@ impl Buses {
         let index = id.index as usize;
         let node = BusNode::new(self.format, Some(parent), bus.meter.clone());
         let above = self.states[parent];
-        let mut state = BusState { parent: Some(parent), voice_limit: usize::MAX, ..above };
+        let mut state = BusState {
+            id: BusId(id),
+            fader: 1.0,
+            parent: Some(parent),
+            voice_limit: usize::MAX,
+            ..above
+        };
         if index == self.buses.len() {
             self.buses.push(bus);
             self.states.push(state);

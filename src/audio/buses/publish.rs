@@ -2,7 +2,7 @@
 
 use super::clock::MAX_SPEED;
 use super::control::Overlay;
-use super::{Bus, BusState, Buses, Leaving};
+use super::{Bus, BusId, BusState, Buses, Leaving};
 use crate::audio::cadence::Tick;
 use crate::audio::mixer::graph::{BusEdit, Knob};
 use crate::audio::mixer::protocol::Command;
@@ -35,7 +35,7 @@ impl Buses {
                 }
                 self.busy |= control.dirty || control.sent.end() > tick.now;
             }
-            self.derive_state(index, tick.now);
+            self.derive_state(index, tick);
         }
         let order = || self.wiring.order.iter().copied();
         if order().any(|index| self.buses[index].in_solo) {
@@ -65,15 +65,21 @@ impl Buses {
         }
     }
 
-    fn derive_state(&mut self, index: usize, now: i64) {
-        let bus = &self.buses[index];
+    fn derive_state(&mut self, index: usize, Tick { now, glide_frames, .. }: Tick) {
+        let (bus, above) = (&self.buses[index], self.above(index));
         let sent: f32 =
-            bus.sends().map(|(to, send)| send.peak_from(now) * self.states[to].gain).sum();
+            bus.sends().map(|(to, send)| send.peak_from(now) * self.states[to].path_gain).sum();
         let faders =
             bus.controls.iter().filter(|control| matches!(control.knob, Knob::Volume | Knob::Gate));
-        let fader: f32 = faders.map(|control| control.sent.peak_from(now)).product();
+        let peak: f32 = faders.clone().map(|control| control.sent.peak_from(now)).product();
+        let path_gain = (peak * (above.path_gain + sent)).min(1e9);
+        let slider = (bus.slider * above.slider).min(1e3);
         self.states[index] = BusState {
-            gain: (fader * (self.above(index).gain + sent)).min(1e9),
+            id: self.ids.id_at(index).filter(|_| !bus.removed).map(BusId).unwrap_or_default(),
+            path_gain,
+            gain: path_gain * slider,
+            slider,
+            fader: faders.map(|control| control.sent.at(now + i64::from(glide_frames))).product(),
             voice_limit: if bus.removed { usize::MAX } else { bus.voice_limit },
             ..self.states[index]
         };

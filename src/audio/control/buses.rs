@@ -66,6 +66,17 @@ impl Audio {
         self.buses.get(bus)?.setting(Knob::Volume)
     }
 
+    /// Sets a player's slider, 0 to 1,000, for the sources on or under a bus. It scales each of
+    /// them, so unlike the bus's volume it also scales what they feed to a reverb elsewhere.
+    pub fn set_bus_slider(&mut self, bus: BusId, gain: f32) {
+        self.change_bus("set_bus_slider", bus, is_gain(gain), |bus| bus.slider = gain);
+    }
+
+    /// A bus's own slider.
+    pub fn bus_slider(&self, bus: BusId) -> Option<f32> {
+        Some(self.buses.get(bus)?.slider)
+    }
+
     /// Silences a bus. Its sources keep time and give up their voices.
     pub fn set_bus_muted(&mut self, bus: BusId, muted: bool) {
         self.turn("set_bus_muted", bus, Knob::Gate, f32::from(!muted), Fade::default());

@@ -8,7 +8,7 @@ use crate::audio::sound::route::ENDLESS;
 use crate::audio::sources::shaping::Looping;
 use crate::audio::sources::{Moment, Source};
 use crate::audio::units::{is_gain, is_speed};
-use crate::audio::{Cue, SourceId, SourceState};
+use crate::audio::{BusId, Cue, SourceId, SourceState};
 use crate::{AudioTime, Fade, Seconds};
 
 /// # Sources
@@ -106,6 +106,21 @@ impl Audio {
         let fade = fade.into();
         let valid = is_speed(ratio) && fade.is_valid();
         self.change("fade_pitch", source, valid, |source, at| source.fade_pitch(ratio, fade, at));
+    }
+
+    /// Sets the gain of one of a source's own [sends](Cue::send), adding it if it is new.
+    pub fn set_source_send(&mut self, source: SourceId, bus: BusId, gain: f32) {
+        let call = "set_source_send";
+        if let Some(index) = self.source(call, source, is_gain(gain))
+            && self.rejections.found(call, self.buses.index(bus)).is_some()
+        {
+            self.rejections.valid(call, self.sources.set_send(index, bus, gain));
+        }
+    }
+
+    /// The gain of a source's own send to a bus. 0 if it has none there.
+    pub fn source_send(&self, source: SourceId, bus: BusId) -> Option<f32> {
+        Some(self.sources.send(self.sources.find(source)?, bus))
     }
 
     /// Sets a source's [priority](Cue::priority).

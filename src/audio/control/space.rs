@@ -152,6 +152,16 @@ impl Audio {
         self.shape("set_pan", source, |shaping| shaping.pan = pan);
     }
 
+    /// Sets a source's [low-pass filter](crate::audio::Cue::low_pass).
+    pub fn set_low_pass(&mut self, source: SourceId, frequency_hz: f32) {
+        self.shape("set_low_pass", source, |shaping| shaping.low_pass_hz = frequency_hz);
+    }
+
+    /// Sets a source's [high-pass filter](crate::audio::Cue::high_pass).
+    pub fn set_high_pass(&mut self, source: SourceId, frequency_hz: f32) {
+        self.shape("set_high_pass", source, |shaping| shaping.high_pass_hz = frequency_hz);
+    }
+
     fn shape(&mut self, call: &'static str, source: SourceId, change: impl FnOnce(&mut Shaping)) {
         let Some(index) = self.source(call, source, true) else { return };
         let mut shaping = self.sources.get(index).shaping();

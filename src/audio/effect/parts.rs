@@ -46,6 +46,15 @@ impl Metronome {
 pub(super) struct SmoothGain(Option<f32>);
 
 impl SmoothGain {
+    /// Fills `gains` with the next ones.
+    #[inline(always)]
+    pub fn fill(&mut self, target: f32, gains: &mut [f32]) {
+        match self.0 == Some(target) {
+            true => gains.fill(target),
+            false => gains.fill_with(|| self.next(target)),
+        }
+    }
+
     #[inline]
     pub fn next(&mut self, target: f32) -> f32 {
         let gain = self.0.get_or_insert(target);
@@ -82,6 +91,28 @@ impl Line {
         self.next = (self.next + 1) & (self.samples.len() - 1);
     }
 
+    /// Fills `out` from what was pushed so many pushes ago, which must be at least its length.
+    #[inline(always)]
+    pub fn read(&self, frames: usize, out: &mut [f32]) {
+        let first = self.next.wrapping_sub(frames) & (self.samples.len() - 1);
+        match self.samples.get(first..first + out.len()) {
+            Some(samples) => out.copy_from_slice(samples),
+            None => out.iter_mut().zip(0..).for_each(|(out, at)| *out = self.back(frames - at)),
+        }
+    }
+
+    /// Pushes some samples.
+    #[inline(always)]
+    pub fn write(&mut self, samples: &[f32]) {
+        match self.samples.get_mut(self.next..self.next + samples.len()) {
+            Some(out) => {
+                out.iter_mut().zip(samples).for_each(|(out, &sample)| *out = flush(sample));
+                self.next = (self.next + samples.len()) & (self.samples.len() - 1);
+            }
+            None => samples.iter().for_each(|&sample| self.push(sample)),
+        }
+    }
+
     pub fn clear(&mut self) {
         self.samples.fill(0.0);
     }
@@ -97,6 +128,11 @@ pub(super) struct Tap {
 }
 
 impl Tap {
+    /// Whether it reads at this delay, and at no other.
+    pub fn rests_at(&self, delay: usize) -> bool {
+        self.old_share <= 0.0 && self.delay == delay
+    }
+
     #[inline]
     pub fn read(&mut self, line: &Line, delay: usize, rate_hz: f32) -> f32 {
         if self.old_share <= 0.0 {

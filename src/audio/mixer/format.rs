@@ -94,6 +94,13 @@ impl Channel {
     }
 }
 
+impl AsMut<[f32]> for Channel {
+    #[inline]
+    fn as_mut(&mut self) -> &mut [f32] {
+        &mut self.0
+    }
+}
+
 impl Deref for Channel {
     type Target = [f32];
     #[inline]
@@ -123,7 +130,29 @@ impl Window {
         self.start + self.len as i64
     }
 
+    /// Its frames from one on, if it has any.
+    #[inline]
+    pub fn from(&self, frame: i64) -> Option<Part> {
+        let start = self.start.max(frame);
+        (start < self.end()).then(|| Part {
+            block_start: self.block.start,
+            start,
+            offset: (start - self.start) as usize,
+            len: (self.end() - start) as usize,
+        })
+    }
+
     pub fn ends_block(&self) -> bool {
         self.end() == self.block.end
     }
+}
+
+/// The frames of a window in which a voice sounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub block_start: i64,
+    pub start: i64,
+    /// How far into the window it starts.
+    pub offset: usize,
+    pub len: usize,
 }

@@ -14,6 +14,7 @@ pub(crate) mod protocol;
 pub(crate) mod rack;
 pub(crate) mod ramp;
 pub(crate) mod speakers;
+mod stages;
 mod upcoming;
 mod voice;
 pub(crate) mod voices;
@@ -31,8 +32,8 @@ use graph::{BusNode, Graph};
 use kernels::{Quality, Resampler};
 use limiter::Limiter;
 use protocol::{Command, Gauges, Port, Report, Spent};
-use voice::{Voice, Workbench};
-use voices::VoiceSlots;
+use voice::Voice;
+use voices::{VoiceSlots, Workbench};
 
 /// Turns the real voices into samples.
 ///
@@ -163,7 +164,7 @@ impl Mixer {
     }
 
     fn mix(&mut self, window: &Window) {
-        let level = self.bench.level;
+        let level = self.bench.placing.level;
         self.voices.render(window, &mut self.bench, &mut self.graph);
         let faults = self.graph.process(level, window, &mut self.output);
         if faults > 0 {
@@ -192,7 +193,7 @@ impl Mixer {
         let (now, declick_frames) = (self.frame, self.bench.declick_frames);
         let spent = match command {
             Command::Voice(slot, edit) => {
-                let voice = self.voices.get_mut(slot, now)?;
+                let voice = self.voices.for_edit(slot, &edit, now)?;
                 return Some(Report::Timing(
                     slot,
                     voice.edit(edit, now, declick_frames)?,
@@ -215,12 +216,12 @@ impl Mixer {
                     aim,
                     now,
                     frames,
-                    &mut self.bench.binaural,
+                    &mut self.bench.placing.binaural,
                 );
                 return None;
             }
-            Command::GrowEars(larger) => Spent::Ears(self.bench.binaural.grow(larger)),
-            Command::Head(table) => Spent::Head(self.bench.binaural.table.replace(table)?),
+            Command::GrowEars(larger) => Spent::Ears(self.bench.placing.binaural.grow(larger)),
+            Command::Head(table) => Spent::Head(self.bench.placing.binaural.table.replace(table)?),
             Command::Grow(larger) => Spent::Slots(self.voices.grow(larger)),
             Command::SetBus(index, bus) => {
                 Spent::Bus(std::mem::replace(&mut self.graph.buses[index], bus)?)

@@ -8,6 +8,26 @@ use crate::audio::sound::Tape;
 /// A place for a voice in the mixer.
 pub(crate) type Slot = u32;
 
+pub(crate) const MAX_VOICE_SENDS: usize = 4;
+
+/// The coefficients of a voice's filters: how far each moves toward its input in a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tone {
+    pub low_pass: f32,
+    pub high_pass: f32,
+}
+
+impl Tone {
+    /// Passes everything.
+    pub const PLAIN: Self = Self { low_pass: 1.0, high_pass: 0.0 };
+}
+
+impl Default for Tone {
+    fn default() -> Self {
+        Self::PLAIN
+    }
+}
+
 /// When a voice sounds, and where it is in its sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Timing {
@@ -62,9 +82,14 @@ pub(crate) enum VoiceEdit {
         gains: SpeakerGains,
         frames: u32,
     },
-    /// The low-pass filter's coefficient, where 1 passes everything.
-    Muffle {
-        coefficient: f32,
+    Tone {
+        tone: Tone,
+        frames: u32,
+    },
+    Send {
+        place: u8,
+        bus: u16,
+        gain: f32,
         frames: u32,
     },
     /// Glides the volume from wherever it stands.

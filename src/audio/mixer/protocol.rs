@@ -23,7 +23,7 @@ pub(crate) enum Command {
     /// Cross-fades a voice's binaural filters over so many frames.
     Aim(Slot, Aim, u32),
     /// More room for voices.
-    Grow(VoiceSlots),
+    Grow(Box<VoiceSlots>),
     GrowEars(EarSlots),
     /// The head that later aims are for.
     Head(Box<HeadTable>),
@@ -35,7 +35,7 @@ pub(crate) enum Command {
 
 #[expect(dead_code, reason = "what is spent is only there to be dropped")]
 pub(crate) enum Spent {
-    Slots(VoiceSlots),
+    Slots(Box<VoiceSlots>),
     Ears(EarSlots),
     Head(Box<HeadTable>),
     Bus(Box<BusNode>),

@@ -136,7 +136,8 @@ impl Speakers {
 
     /// Vector-base panning between the two speakers either side of `heading`.
     fn surround(&self, heading: Vec2, gains: &mut SpeakerGains) {
-        let focus = heading.length_squared().min(1.0);
+        // Rounding must not leave a trace in every speaker, each of which would have to be mixed.
+        let focus = (heading.length_squared() * 1.000_001).min(1.0);
         let mut power = [0.0; MAX_CHANNELS];
         let neighbours = self.ring.iter().zip(self.ring.iter().cycle().skip(1));
         let between = neighbours

@@ -14,28 +14,43 @@ const MOST_LINES: usize = 24;
 pub(crate) struct Upcoming {
     address: usize,
     bytes: usize,
+    /// How far on a second channel lies. 0 if there is none.
+    second: usize,
 }
 
 impl Upcoming {
-    /// The start of a value.
+    /// Some bytes of a value.
     #[inline]
-    pub fn start_of<T>(value: &T, bytes: usize) -> Self {
-        Self { address: std::ptr::from_ref(value).addr(), bytes }
+    pub fn within<T>(value: &T, bytes: std::ops::Range<usize>) -> Self {
+        let (address, first) = (std::ptr::from_ref(value).addr(), bytes.start / LINE * LINE);
+        Self { address: address + first, bytes: bytes.end - first, second: 0 }
     }
 
     /// As much again, right after some samples.
     #[inline]
     pub fn after<T>(samples: &[T]) -> Self {
-        Self {
-            address: samples.as_ptr_range().end.addr() - LINE,
-            bytes: size_of_val(samples) + 2 * LINE,
+        let address = samples.as_ptr_range().end.addr() - LINE;
+        Self { address, bytes: size_of_val(samples) + 2 * LINE, second: 0 }
+    }
+
+    /// Also what is after a second channel's samples.
+    #[inline]
+    pub fn and<T>(self, samples: &[T]) -> Self {
+        Self { second: Self::after(samples).address.wrapping_sub(self.address), ..self }
+    }
+
+    #[inline(always)]
+    fn fetch_line(self, address: usize) {
+        prefetch(address);
+        if self.second != 0 {
+            prefetch(address.wrapping_add(self.second));
         }
     }
 
     #[inline(always)]
     pub fn fetch(self) {
         for line in 0..self.bytes.div_ceil(LINE).min(MOST_LINES) {
-            prefetch(self.address.wrapping_add(line * LINE));
+            self.fetch_line(self.address.wrapping_add(line * LINE));
         }
     }
 
@@ -44,7 +59,7 @@ impl Upcoming {
     #[inline(always)]
     pub fn trickle(&mut self) {
         if self.bytes > 0 {
-            prefetch(self.address);
+            self.fetch_line(self.address);
             self.address = self.address.wrapping_add((self.bytes / (BLOCK / LANES)).min(LINE));
         }
     }

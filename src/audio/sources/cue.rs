@@ -11,6 +11,7 @@ use super::id::SourceId;
 use super::limit::{Limit, Limits, Steal};
 use super::shaping::{Looping, Shaping};
 use crate::Fade;
+use crate::audio::mixer::orders::MAX_VOICE_SENDS;
 use crate::audio::sound::route::ENDLESS;
 use crate::audio::units::{is_gain, is_speed};
 use crate::audio::{BusId, Sound};
@@ -70,6 +71,7 @@ pub struct Cue {
     pub(crate) looping: Looping,
     pub(crate) priority: u8,
     pub(crate) bus: Option<BusId>,
+    sends: Option<Arc<[(BusId, f32)]>>,
     pub(crate) skip: Seconds,
     pub(crate) fade_in: Fade,
     pub(crate) when: When,
@@ -106,6 +108,7 @@ impl Cue {
             looping: Looping { passes: 1, region: None, reverse: false },
             priority: 128,
             bus: None,
+            sends: None,
             skip: Seconds::ZERO,
             fade_in: Fade::default(),
             when: When::Now,
@@ -150,6 +153,27 @@ impl Cue {
     /// The bus to play on. The default is the master.
     pub fn bus(self, bus: BusId) -> Self {
         Self { bus: Some(bus), ..self }
+    }
+
+    /// Also plays on another bus, such as one with a reverb, at a gain of 0 to 1,000. A source can
+    /// have four sends. They follow its volume, its place and the volume of its own bus.
+    pub fn send(self, bus: BusId, gain: f32) -> Self {
+        let others = self.sends().iter().filter(|send| send.0 != bus);
+        Self { sends: Some(others.copied().chain([(bus, gain)]).collect()), ..self }
+    }
+
+    /// Takes away the highs: 6 dB at this frequency, and 12 dB more for each octave above. From
+    /// 10 Hz up. At 20,000 Hz, the default, it is off.
+    pub fn low_pass(mut self, frequency_hz: f32) -> Self {
+        self.shaping.low_pass_hz = frequency_hz;
+        self
+    }
+
+    /// Takes away the lows: 6 dB at this frequency, and 12 dB more for each octave below. Up to
+    /// 20,000 Hz. At 0, the default, it is off.
+    pub fn high_pass(mut self, frequency_hz: f32) -> Self {
+        self.shaping.high_pass_hz = frequency_hz;
+        self
     }
 
     /// A source of higher priority gets a voice before any of lower, however quiet it is. The
@@ -362,6 +386,10 @@ impl Cue {
         }
     }
 
+    pub(crate) fn sends(&self) -> &[(BusId, f32)] {
+        self.sends.as_deref().unwrap_or_default()
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         let within = |range: &RangeInclusive<f32>, is: fn(f32) -> bool| {
             is(*range.start()) && is(*range.end()) && !range.is_empty()
@@ -372,6 +400,8 @@ impl Cue {
             && self.position.is_none_or(is_position)
             && self.falloff.is_valid()
             && self.shaping.is_valid()
+            && self.sends().len() <= MAX_VOICE_SENDS
+            && self.sends().iter().all(|send| is_gain(send.1))
             && self.limits.is_valid()
             && self.looping.passes > 0
             && self.looping.region.is_none_or(|(start, end)| start < end)

@@ -21,6 +21,7 @@ mod rations;
 mod records;
 mod scene;
 mod scheduler;
+mod sends;
 pub(crate) mod shaping;
 mod source;
 mod spatial;
@@ -46,7 +47,7 @@ use super::mixer::format::Format;
 use super::mixer::graph::MASTER;
 use super::sound::Loaders;
 use super::sound::route::ENDLESS;
-use super::{AudioConfig, AudioEvent, EndReason};
+use super::{AudioConfig, AudioEvent, BusId, EndReason};
 use crate::events::EventQueue;
 use cull::Culler;
 use emitter::{Emitter, Place};
@@ -55,6 +56,7 @@ use queues::Queues;
 use rations::Rations;
 use scene::Scene;
 use scheduler::Scheduler;
+use sends::Sends;
 use shaping::Shaping;
 use voices::RealVoices;
 
@@ -67,6 +69,7 @@ pub(crate) struct Sources {
     queues: Queues,
     rations: Rations,
     culler: Culler,
+    sends: Sends,
     pub voices: RealVoices,
     pub loaders: Loaders,
     pub events: EventQueue<AudioEvent>,
@@ -94,6 +97,7 @@ impl Sources {
             queues: Queues::default(),
             rations: Rations::default(),
             culler: Culler::new(config.real_voices, config.virtual_voices),
+            sends: Sends::default(),
             voices: RealVoices::new(config.real_voices, format, offline),
             loaders: Loaders::new(config.threads && !offline),
             events: EventQueue::default(),
@@ -132,7 +136,7 @@ impl Sources {
         let own = source.timeline.own(time);
         let level = at.content.map_or(0.0, |content| content.level).max(LEAST_LEVEL);
         source.ranked_volume = if source.muted { 0.0 } else { volume.peak_from(own) };
-        emitter.loudness = level * source.ranked_volume * source.shaping.occlusion_gain();
+        emitter.loudness = level * source.ranked_volume * source.shaping.gain();
         emitter.intricate =
             source.shaping.cone.is_some() || volume.end() > own || source.stop.to == 0.0;
         emitter.one_shot = source.route.len() < ENDLESS && source.looping.passes == 1;
@@ -166,6 +170,9 @@ impl Sources {
         }
         let time = tick.format.time_at(frame.min(tick.now));
         self.events.push(AudioEvent::Ended { source: source.id, tag: source.tag, reason, time });
+        if source.has_sends {
+            self.sends.remove(index);
+        }
         self.culler.index.remove(&mut self.scene.emitters, index);
         self.rations.note_change(index);
         self.queues.remove(&self.scene, index);
@@ -244,6 +251,16 @@ impl Sources {
         if (shaping.occlusion, shaping.cone) != (old.occlusion, old.cone) {
             self.refile(index, tick);
         }
+    }
+
+    /// Returns false if the source has as many other sends as it can.
+    pub fn set_send(&mut self, index: usize, bus: BusId, gain: f32) -> bool {
+        self.scene.sources[index].has_sends = true;
+        self.sends.set(&self.scene, index, bus, gain)
+    }
+
+    pub fn send(&self, index: usize, bus: BusId) -> f32 {
+        self.sends.get(index, bus)
     }
 
     /// `position` is in metres.

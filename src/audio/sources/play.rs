@@ -40,6 +40,9 @@ impl Sources {
         let source = self.make(cue, reserved.unwrap_or_default(), bus, tick);
         let index = self.scene.insert(emitter, source);
         self.scheduler.insert(index);
+        for &(bus, gain) in cue.sends() {
+            self.set_send(index, bus, gain);
+        }
         if let When::After(before) = cue.when {
             self.queues.add(&self.scene, index, before);
         }
@@ -108,6 +111,7 @@ impl Sources {
             inaudible: cue.inaudible,
             late: cue.late,
             muted: cue.muted,
+            has_sends: false,
             gliding: false,
             strained: false,
             loading: content.is_none(),

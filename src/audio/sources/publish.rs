@@ -157,8 +157,12 @@ impl Sources {
         if !is_new && (source.shaping.doppler > 0.0 || source.doppler_ratio != 1.0) {
             self.shift_pitch(index, slot, tick);
         }
-        let (placement, muffle) = spatial::place(&self.scene, index, tick.format.rate_hz());
-        self.voices.place(slot, placement, muffle, if is_new { 0 } else { tick.glide_frames });
+        let (placement, tone) = spatial::place(&self.scene, index, tick.format.rate_hz());
+        let frames = if is_new { 0 } else { tick.glide_frames };
+        self.voices.place(slot, placement, tone, frames);
+        if self.scene.sources[index].has_sends {
+            self.voices.send(slot, self.sends.levels(&self.scene, index), frames);
+        }
         let voice = &self.voices.slots[slot as usize];
         if voice.downmix && placement.spread > 0.0 && voice.fetching.is_none() {
             self.scene.sources[index].untold.restart = true;

@@ -189,6 +189,16 @@ impl Scene {
         self.sources[index].end(clock).map_or(i64::MAX, |end| clock.reaches(end))
     }
 
+    /// The same for one that is about to have a voice, which ends any wait for one.
+    pub fn end_frame_with_voice(&self, index: usize, now: i64) -> i64 {
+        if !self.sources[index].parked {
+            return self.end_frame(index);
+        }
+        let (mut source, clock) = (self.sources[index].clone(), self.clock(index));
+        source.timeline.resume(clock.at(now));
+        source.end(clock).map_or(i64::MAX, |end| clock.reaches(end))
+    }
+
     /// Each listener, with the gain of distance and cone for a placed source.
     #[inline(always)]
     pub fn hearers(&self, index: usize) -> impl Iterator<Item = (&Listener, f32)> {

@@ -7,6 +7,9 @@ use super::falloff::Cone;
 use crate::audio::sound::Content;
 use crate::audio::sound::route::{ENDLESS, Route};
 
+/// A low-pass filter at this frequency or above is off.
+pub(crate) const OPEN_HZ: f32 = 20_000.0;
+
 /// What colours a source besides volume and distance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Shaping {
@@ -15,6 +18,8 @@ pub(crate) struct Shaping {
     pub occlusion: f32,
     pub air: f32,
     pub doppler: f32,
+    pub low_pass_hz: f32,
+    pub high_pass_hz: f32,
     pub cone: Option<Cone>,
     pub facing: Vec3,
     /// In the game's units.
@@ -29,6 +34,8 @@ impl Default for Shaping {
             occlusion: 0.0,
             air: 0.0,
             doppler: 0.0,
+            low_pass_hz: OPEN_HZ,
+            high_pass_hz: 0.0,
             cone: None,
             facing: Vec3::NEG_Z,
             velocity: None,
@@ -43,6 +50,8 @@ impl Shaping {
             && (0.0..=1.0).contains(&self.occlusion)
             && (0.0..=100.0).contains(&self.air)
             && (0.0..=10.0).contains(&self.doppler)
+            && self.low_pass_hz >= 10.0
+            && (0.0..=OPEN_HZ).contains(&self.high_pass_hz)
             && self.cone.is_none_or(|cone| cone.is_valid())
             && self.facing.is_normalized()
             && self.velocity.is_none_or(is_position)
@@ -57,7 +66,7 @@ impl Shaping {
     }
 
     #[inline]
-    pub fn occlusion_gain(&self) -> f32 {
+    pub fn gain(&self) -> f32 {
         1.0 - 0.75 * self.occlusion
     }
 }

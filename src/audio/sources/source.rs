@@ -94,6 +94,7 @@ pub(crate) struct Source {
     pub(super) inaudible: Inaudible,
     pub(super) late: Late,
     pub(super) muted: bool,
+    pub(super) has_sends: bool,
     pub(super) gliding: bool,
     /// At its bus's speed, its pitch is past what a voice can play, and is held back.
     pub(super) strained: bool,

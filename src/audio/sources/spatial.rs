@@ -1,13 +1,15 @@
 //! How the listeners hear a real voice: from where, how loud, how dull and at what pitch.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
 use super::listeners::{Listener, MAX_LISTENERS, doppler_ratio};
 use super::placement::{INSIDE_HEAD_M, Placement};
 use super::scene::Scene;
+use super::shaping::{OPEN_HZ, Shaping};
 use crate::Easing;
+use crate::audio::mixer::orders::Tone;
 
 /// Air of the ordinary kind muffles as a filter at this frequency over the root of the distance.
 const AIR_HZ_AT_ONE_METRE: f32 = 74_600.0;
@@ -47,12 +49,13 @@ fn weigh(scene: &Scene, index: usize, mut each: impl FnMut(&Listener, f32)) -> f
     loudest
 }
 
-/// A source's placement, and the coefficient of its low-pass filter.
+/// A source's placement, and its filters.
 #[inline]
-pub(super) fn place(scene: &Scene, index: usize, rate_hz: u32) -> (Placement, f32) {
+pub(super) fn place(scene: &Scene, index: usize, rate_hz: u32) -> (Placement, Tone) {
     let (source, emitter) = (&scene.sources[index], &scene.emitters[index]);
     let shaping = &source.shaping;
-    let gain = if source.muted { 0.0 } else { shaping.occlusion_gain() };
+    let slider = scene.buses[usize::from(emitter.bus)].slider;
+    let gain = if source.muted { 0.0 } else { shaping.gain() * slider };
     let mut placement =
         Placement { direction: None, near_m: 1.0, gain, spread: shaping.spread, pan: shaping.pan };
     let (mut direction, mut distance) = (Vec3::ZERO, 0.0);
@@ -66,7 +69,7 @@ pub(super) fn place(scene: &Scene, index: usize, rate_hz: u32) -> (Placement, f3
         placement.direction = Some(direction);
         placement.near_m = distance.clamp(INSIDE_HEAD_M, 1.0);
     }
-    (placement, muffling(shaping.air * distance, shaping.occlusion, rate_hz))
+    (placement, tone(shaping, distance, rate_hz as f32))
 }
 
 /// The ratio of the pitch that is heard to the pitch that is made, for a velocity in metres.
@@ -81,14 +84,26 @@ pub(super) fn doppler(scene: &Scene, index: usize, velocity: Vec3) -> f32 {
     1.0 + shift
 }
 
-/// The coefficient of two one-pole filters whose first roll-off matches air's and occlusion's.
+/// Air, occlusion and the source's own low-pass share two one-pole filters, whose first roll-off
+/// is the sum of theirs.
 #[inline]
-fn muffling(metres_of_air: f32, occlusion: f32, rate_hz: u32) -> f32 {
-    if metres_of_air == 0.0 && occlusion == 0.0 {
-        return 1.0;
+fn tone(shaping: &Shaping, metres: f32, rate_hz: f32) -> Tone {
+    let delay_squared = |hz: f32| (rate_hz / (TAU * hz)).powi(2);
+    let mut total = shaping.air * metres * delay_squared(AIR_HZ_AT_ONE_METRE)
+        + shaping.occlusion.powi(3) * delay_squared(OCCLUDED_HZ);
+    let half_angle = |hz: f32| PI * (hz / rate_hz).min(0.499);
+    if shaping.low_pass_hz < OPEN_HZ {
+        let exact = |hz: f32| (2.0 * half_angle(hz).sin()).powi(-2);
+        // It eases off toward the top, so that it opens with no jump.
+        total += exact(shaping.low_pass_hz) * (1.0 - (shaping.low_pass_hz / OPEN_HZ).powi(4));
     }
-    let delay_squared = |hz: f32| (rate_hz as f32 / (TAU * hz)).powi(2);
-    let total = metres_of_air * delay_squared(AIR_HZ_AT_ONE_METRE)
-        + occlusion.powi(3) * delay_squared(OCCLUDED_HZ);
-    2.0 / (1.0 + (1.0 + 4.0 * total).sqrt())
+    let mut tone = Tone::PLAIN;
+    if total > 0.0 {
+        tone.low_pass = 2.0 / (1.0 + (1.0 + 4.0 * total).sqrt());
+    }
+    if shaping.high_pass_hz > 0.0 {
+        let warped = half_angle(shaping.high_pass_hz).tan();
+        tone.high_pass = 2.0 * warped / (1.0 + warped);
+    }
+    tone
 }

@@ -6,7 +6,7 @@ use super::placement::Placement;
 use super::source::{Moment, Source, Untold};
 use super::voices::RealVoices;
 use crate::audio::mixer::kernels::Resampler;
-use crate::audio::mixer::orders::{Fader, Slot, Start, Timing, VoiceEdit};
+use crate::audio::mixer::orders::{Fader, Slot, Start, Timing, Tone, VoiceEdit};
 use crate::audio::mixer::playhead::FRACTION_BITS;
 use crate::audio::mixer::protocol::Command;
 use crate::audio::mixer::ramp::Ramp;
@@ -63,7 +63,7 @@ impl RealVoices {
 
     /// Sends a voice's gains and filter, if they have changed, to glide over so many frames.
     #[inline]
-    pub(super) fn place(&mut self, slot: Slot, placement: Placement, muffle: f32, frames: u32) {
+    pub(super) fn place(&mut self, slot: Slot, placement: Placement, tone: Tone, frames: u32) {
         let voice = &mut self.slots[slot as usize];
         if voice.placement.replace(placement) != Some(placement) {
             let (layout, channels) = (voice.layout, voice.layout.channels() as u8);
@@ -85,9 +85,27 @@ impl RealVoices {
                 self.outbox.push(Command::Voice(slot, VoiceEdit::Gains { channel, gains, frames }));
             }
         }
-        if std::mem::replace(&mut voice.muffle, muffle) != muffle {
-            let edit = VoiceEdit::Muffle { coefficient: muffle, frames };
-            self.outbox.push(Command::Voice(slot, edit));
+        // A filter that is thrown open lets go of its delay all at once, which is heard as a chirp.
+        let most = if frames > 0 { 4.0 * voice.tone.low_pass } else { 1.0 };
+        let tone = Tone { low_pass: tone.low_pass.min(most), ..tone };
+        if std::mem::replace(&mut voice.tone, tone) != tone {
+            self.outbox.push(Command::Voice(slot, VoiceEdit::Tone { tone, frames }));
+        }
+    }
+
+    /// Sends the levels of a voice's sends, if they have changed.
+    pub(super) fn send(
+        &mut self,
+        slot: Slot,
+        sends: impl Iterator<Item = (u16, f32)>,
+        frames: u32,
+    ) {
+        let told = self.slots[slot as usize].sends.iter_mut();
+        for ((told, (bus, gain)), place) in told.zip(sends).zip(0..) {
+            if std::mem::replace(told, (bus, gain)) != (bus, gain) {
+                self.outbox
+                    .push(Command::Voice(slot, VoiceEdit::Send { place, bus, gain, frames }));
+            }
         }
     }
 

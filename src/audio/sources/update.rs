@@ -27,7 +27,7 @@ impl Sources {
         self.follow_queues(tick);
         self.fire_timers(tick);
         self.follow_queues(tick);
-        self.note_real_voices();
+        self.note_real_voices(tick.now);
         self.give_voices(tick);
         // A source that gets or loses a voice may end, wait or go on, and so move its queue,
         // change what its limit should do, or leave a group that fits without it.
@@ -42,11 +42,11 @@ impl Sources {
         }
     }
 
-    fn note_real_voices(&mut self) {
+    fn note_real_voices(&mut self, now: i64) {
         let sources = &self.scene.sources;
         let resumed = self.scheduler.iter(List::Cued, &self.scene);
         let resumed = resumed.filter(|&it| sources[it].was_real && sources[it].voice.is_none());
-        self.culler.set_real(self.voices.sources().chain(resumed));
+        self.culler.set_real(self.voices.heard_before(now).chain(resumed));
     }
 
     fn give_voices(&mut self, tick: Tick) {

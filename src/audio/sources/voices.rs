@@ -8,7 +8,7 @@ use crate::audio::cadence::Cadence;
 use crate::audio::head::table::HeadTable;
 use crate::audio::mixer::binaural::EarSlots;
 use crate::audio::mixer::format::Format;
-use crate::audio::mixer::orders::{Slot, VoiceEdit};
+use crate::audio::mixer::orders::{MAX_VOICE_SENDS, Slot, Tone, VoiceEdit};
 use crate::audio::mixer::protocol::Command;
 use crate::audio::mixer::speakers::Speakers;
 use crate::audio::mixer::voices::VoiceSlots;
@@ -42,7 +42,9 @@ pub(super) struct RealVoice {
     pub placement: Option<Placement>,
     /// The mixer was last told to play it through the head.
     pub binaural: bool,
-    pub muffle: f32,
+    pub tone: Tone,
+    /// The bus and the gain of each send, as the mixer was told them.
+    pub sends: [(u16, f32); MAX_VOICE_SENDS],
     pub tracker: Tracker,
 }
 
@@ -93,7 +95,7 @@ impl RealVoices {
         if slots_for(real_cap) > self.slots.len() {
             // Doubling keeps a slider that is dragged upward from allocating every frame.
             self.add_slots(slots_for(real_cap.next_power_of_two()));
-            self.outbox.push(Command::Grow(VoiceSlots::new(self.slots.len())));
+            self.outbox.push(Command::Grow(Box::new(VoiceSlots::new(self.slots.len()))));
             self.fit_ears();
         }
     }
@@ -121,7 +123,7 @@ impl RealVoices {
     pub(super) fn attach(&mut self, source: usize) -> Option<Slot> {
         let slot = self.free.pop()?;
         self.slots[slot as usize] =
-            RealVoice { source: Some(source as u32), muffle: 1.0, ..RealVoice::default() };
+            RealVoice { source: Some(source as u32), ..RealVoice::default() };
         self.attached.push(slot);
         Some(slot)
     }
@@ -164,11 +166,11 @@ impl RealVoices {
         slot.is_some_and(|slot| self.slots[slot as usize].fetching.is_some())
     }
 
-    pub(super) fn sources(&self) -> impl Iterator<Item = usize> {
-        self.attached
-            .iter()
-            .filter_map(|&slot| self.slots[slot as usize].source)
-            .map(|index| index as usize)
+    /// The sources that have voices, but for those whose first frame is yet to come.
+    pub(super) fn heard_before(&self, now: i64) -> impl Iterator<Item = usize> {
+        let voices = self.attached.iter().map(|&slot| &self.slots[slot as usize]);
+        let begun = voices.filter(move |voice| !voice.started || voice.first_frame < now);
+        begun.filter_map(|voice| Some(voice.source? as usize))
     }
 
     pub(super) fn trackers(&mut self) -> impl Iterator<Item = &mut Tracker> {

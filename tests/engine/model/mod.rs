@@ -120,6 +120,7 @@ fn a_pause_gives_the_same_render_with_a_gap_wherever_it_falls() {
         let (program, whole) = followed(program)?;
         let is_quiet = |frame: &Frame| frame.calls.is_empty();
         let (mut game, mut done, mut is_paused) = (Game::new(&program), 0, false);
+        let mut ramp_end = 0;
         for frame in &program.frames {
             let pauses = is_quiet(frame) && !is_paused && frame.len % 3 != 0;
             if pauses {
@@ -131,11 +132,15 @@ fn a_pause_gives_the_same_render_with_a_gap_wherever_it_falls() {
                 game.freeze(false);
             }
             for call in &frame.calls {
-                if let Call::Bus(0, program::BusChange::Pause(paused)) = call {
-                    is_paused = *paused;
+                match call {
+                    Call::Bus(0, program::BusChange::Pause(paused)) => is_paused = *paused,
+                    // A bus that fell silent in a pause needs no ramp to be muted.
+                    Call::Bus(_, program::BusChange::Mute(_)) => ramp_end = done + DECLICK as usize,
+                    _ => {}
                 }
             }
-            let ramp = if pauses { DECLICK as usize } else { 0 };
+            ramp_end = if pauses { done + DECLICK as usize } else { ramp_end };
+            let ramp = ramp_end.saturating_sub(done);
             let mut pairs = game.play(frame).into_iter().zip(&whole[done..]).enumerate().skip(ramp);
             if let Some((at, pair)) = pairs.find(|(_, (a, b))| (a - *b).abs() > 0.01) {
                 return Err(format!("frame {} differs: {pair:?}", done + at));

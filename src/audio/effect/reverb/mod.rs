@@ -4,14 +4,18 @@ mod network;
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
+
 use super::param::builders;
 use super::parts::{Line, Metronome, SmoothGain, TAIL_DB, Tap};
 use super::{Block, Effect, EffectParam, ParamSpec};
 use crate::Seconds;
 use crate::audio::Format;
-use crate::audio::mixer::format::MAX_CHANNELS;
+use crate::audio::mixer::format::{Channel, MAX_CHANNELS};
 use crate::audio::mixer::speakers::{is_lfe, side_of};
-use network::{Network, PERIOD};
+use crate::simd::{Level, dispatch};
+use network::{LINES, Network, PERIOD, Row};
 
 const MAX_PRE_DELAY_SECONDS: f32 = 0.25;
 /// The all-pass filters that smear the left and the right input, in milliseconds.
@@ -34,16 +38,27 @@ struct Inlet {
 }
 
 impl Inlet {
-    #[inline]
-    fn step(&mut self, sample: f32, pre_delay: usize, rate_hz: f32) -> f32 {
-        self.pre_delay.push(sample);
-        let delayed = self.tap.read(&self.pre_delay, pre_delay + 1, rate_hz);
-        self.diffusers.iter_mut().fold(delayed, |sample, Diffuser { line, frames, gain }| {
-            let old = line.back(*frames);
-            let new = sample + old * *gain;
-            line.push(new);
-            old - new * *gain
-        })
+    /// Delays and smears no more samples than the shortest diffuser holds.
+    #[inline(always)]
+    fn run(&mut self, samples: &mut [f32], pre_delay: usize, rate_hz: f32) {
+        if self.tap.rests_at(pre_delay + 1) {
+            self.pre_delay.write(samples);
+            self.pre_delay.read(pre_delay + samples.len(), samples);
+        } else {
+            for sample in &mut *samples {
+                self.pre_delay.push(*sample);
+                *sample = self.tap.read(&self.pre_delay, pre_delay + 1, rate_hz);
+            }
+        }
+        let held = &mut [0.0; PERIOD][..samples.len()];
+        for Diffuser { line, frames, gain } in &mut self.diffusers {
+            line.read(*frames, held);
+            for (sample, held) in samples.iter_mut().zip(&mut *held) {
+                let new = *sample + *held * *gain;
+                (*sample, *held) = (*held - new * *gain, new);
+            }
+            line.write(held);
+        }
     }
 }
 
@@ -64,6 +79,9 @@ pub struct Reverb {
     initial: [f32; 6],
     size: f32,
     rate_hz: f32,
+    level: Level,
+    /// The most frames that can be run at once: no delay is shorter.
+    longest_run: usize,
     wiring: [Wiring; MAX_CHANNELS],
     inlets: Vec<Inlet>,
     network: Option<Box<Network>>,
@@ -96,6 +114,8 @@ impl Reverb {
             initial: [decay.into().as_f32(), 0.5, 0.0, 1.0, 1.0, 0.0],
             size: 1.0,
             rate_hz: 0.0,
+            level: Level::best(),
+            longest_run: 1,
             wiring: Default::default(),
             inlets: Vec::new(),
             network: None,
@@ -121,6 +141,72 @@ impl Reverb {
     }
 }
 
+impl Reverb {
+    fn tune(&mut self, [decay, damping, diffusion]: [f32; 3]) {
+        self.network.iter_mut().for_each(|network| network.tune(decay, damping));
+        self.longest_decay = self.longest_decay.max(decay);
+        for diffuser in self.inlets.iter_mut().flat_map(|inlet| &mut inlet.diffusers) {
+            // A diffuser must die away well before the room does.
+            let most = 1e-7_f32.powf(diffuser.frames as f32 / (decay * self.rate_hz));
+            diffuser.gain = (0.65 * diffusion).min(most);
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        channels: &mut [Channel],
+        (first, len): (usize, usize),
+        (pre_delay, wet, dry): (usize, f32, f32),
+        tails: &mut [Row; LINES],
+    ) {
+        let Some(network) = &mut self.network else { return };
+        let mut sides = [[0.0; PERIOD]; 2];
+        for (side, (sum, inlet)) in sides.iter_mut().zip(&mut self.inlets).enumerate() {
+            for (channel, wiring) in channels.iter().zip(&self.wiring) {
+                for (sum, sample) in sum.iter_mut().zip(&channel[first..first + len]) {
+                    *sum += sample * wiring.to_inlets[side];
+                }
+            }
+            inlet.run(&mut sum[..len], pre_delay, self.rate_hz);
+        }
+        network.run(simd, &sides, len, tails);
+        let [mut wets, mut drys] = [[0.0; PERIOD]; 2];
+        self.gains[0].fill(wet, &mut wets[..len]);
+        self.gains[1].fill(dry, &mut drys[..len]);
+        for ((channel, wiring), tail) in channels.iter_mut().zip(&self.wiring).zip(&tails[1..]) {
+            for (frame, sample) in channel[first..first + len].iter_mut().enumerate() {
+                *sample = *sample * drys[frame] + tail[frame] * wiring.from_network * wets[frame];
+            }
+        }
+    }
+}
+
+#[simd]
+fn process<S: Simd>(simd: S, reverb: &mut Reverb, block: &mut Block<'_>) {
+    let tuning = [Reverb::DECAY, Reverb::DAMPING, Reverb::DIFFUSION].map(|it| block.param(it));
+    let pre_delay = (block.param(Reverb::PRE_DELAY) * reverb.rate_hz).round() as usize;
+    let settings = (pre_delay, block.param(Reverb::WET), block.param(Reverb::DRY));
+    let mut tails = [[0.0; PERIOD]; LINES];
+    for (run, begins) in reverb.metronome.cut(block.frames(), PERIOD) {
+        if begins && reverb.tuning.replace(tuning) != Some(tuning) {
+            reverb.tune(tuning);
+        }
+        if let Some(network) = reverb.network.as_mut().filter(|_| begins) {
+            network.begin_period();
+        }
+        for start in run.clone().step_by(reverb.longest_run) {
+            let first = block.frames.start + start;
+            // A length that is known when it is compiled spares every loop its ragged end.
+            match (run.end - start).min(reverb.longest_run).min(PERIOD) {
+                PERIOD => reverb.run(simd, block.channels, (first, PERIOD), settings, &mut tails),
+                len => reverb.run(simd, block.channels, (first, len), settings, &mut tails),
+            }
+        }
+    }
+}
+
 impl Effect for Reverb {
     fn params(&self) -> Vec<ParamSpec> {
         let [decay, damping, pre_delay, diffusion, wet, dry] = self.initial;
@@ -141,12 +227,14 @@ impl Effect for Reverb {
             Diffuser { line: Line::new(frames), frames, gain: 0.0 }
         };
         let inlet = |millis: [f32; 5]| Inlet {
-            pre_delay: Line::new((MAX_PRE_DELAY_SECONDS * rate_hz) as usize + 2),
+            pre_delay: Line::new((MAX_PRE_DELAY_SECONDS * rate_hz) as usize + 2 + PERIOD),
             tap: Tap::default(),
             diffusers: millis.map(diffuser),
         };
         self.inlets = DIFFUSER_MILLIS.map(inlet).into();
-        self.network = Some(Box::new(Network::new(rate_hz, self.size)));
+        let network = self.network.insert(Box::new(Network::new(rate_hz, self.size)));
+        let diffusers = self.inlets.iter().flat_map(|inlet| &inlet.diffusers);
+        self.longest_run = diffusers.map(|it| it.frames).fold(network.longest_run(), usize::min);
         self.rate_hz = rate_hz;
         let speakers = || (0..channels).filter(|&channel| !is_lfe(channel, channels));
         for channel in speakers() {
@@ -161,41 +249,7 @@ impl Effect for Reverb {
     }
 
     fn process(&mut self, block: &mut Block<'_>) {
-        let Some(network) = &mut self.network else { return };
-        let tuning = [Self::DECAY, Self::DAMPING, Self::DIFFUSION].map(|param| block.param(param));
-        let [wet, dry] = [Self::WET, Self::DRY].map(|param| block.param(param));
-        let pre_delay = (block.param(Self::PRE_DELAY) * self.rate_hz).round() as usize;
-        for (run, begins) in self.metronome.cut(block.frames(), PERIOD) {
-            if begins {
-                if self.tuning.replace(tuning) != Some(tuning) {
-                    let [decay, damping, diffusion] = tuning;
-                    network.tune(decay, damping);
-                    self.longest_decay = self.longest_decay.max(decay);
-                    for diffuser in self.inlets.iter_mut().flat_map(|inlet| &mut inlet.diffusers) {
-                        // A diffuser must die away well before the room does.
-                        let most = 1e-7_f32.powf(diffuser.frames as f32 / (decay * self.rate_hz));
-                        diffuser.gain = (0.65 * diffusion).min(most);
-                    }
-                }
-                network.begin_period();
-            }
-            for frame in block.frames.start + run.start..block.frames.start + run.end {
-                let mut sides = [0.0; 2];
-                for (channel, Wiring { to_inlets, .. }) in block.channels.iter().zip(&self.wiring) {
-                    sides = [0, 1].map(|side| sides[side] + channel[frame] * to_inlets[side]);
-                }
-                for (side, inlet) in sides.iter_mut().zip(&mut self.inlets) {
-                    *side = inlet.step(*side, pre_delay, self.rate_hz);
-                }
-                let tails = network.step(sides);
-                let (wet, dry) = (self.gains[0].next(wet), self.gains[1].next(dry));
-                for ((channel, wiring), tail) in
-                    block.channels.iter_mut().zip(&self.wiring).zip(&tails[1..])
-                {
-                    channel[frame] = channel[frame] * dry + tail * wiring.from_network * wet;
-                }
-            }
-        }
+        dispatch!(self.level, simd => process(simd, self, block));
     }
 
     fn reset(&mut self) {

@@ -115,6 +115,14 @@ pub(crate) fn apply_ramp<S: Simd>(simd: S, ramp: &Ramp, frame: i64, samples: &mu
     }
 }
 
+/// Writes the sum of two channels.
+#[simd]
+pub(crate) fn sum_pair<S: Simd>(_: S, left: &[f32], right: &[f32], output: &mut [f32]) {
+    for ((output, left), right) in output.iter_mut().zip(left).zip(right) {
+        *output = left + right;
+    }
+}
+
 /// Turns 16-bit samples into floats.
 #[simd]
 pub(crate) fn widen<S: Simd>(_: S, input: &[i16], output: &mut [f32]) {

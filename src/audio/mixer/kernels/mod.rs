@@ -3,6 +3,7 @@
 //! Each output sample is a pure function of its frame number, whichever lane it falls in. Loops
 //! run in whole vectors, so slices are [`padded`] and what lies past the wanted frames is junk.
 
+mod filter;
 mod fir;
 mod mix;
 mod resample;
@@ -11,10 +12,12 @@ mod sinc;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use filter::{FilterLanes, filter_across};
 pub(crate) use fir::{FIR_STRIDE, Fir, add_filtered};
-pub(crate) use mix::{Gain, add_panned, add_scaled, apply_ramp, measure, widen};
+pub(crate) use mix::{Gain, add_panned, add_scaled, apply_ramp, measure, sum_pair, widen};
 pub use resample::Quality;
 pub(crate) use resample::{Cursor, Kernel, Resampler};
+pub(crate) use shuffle::{load_across, store_across};
 
 use super::format::LANES;
 

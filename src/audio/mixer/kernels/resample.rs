@@ -4,7 +4,7 @@
 use fearless_simd::{f32x4, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
-use super::shuffle::{has_byte_shuffle, join_pairs, sum_each, unzip_halves};
+use super::shuffle::{has_byte_shuffle, join_pairs, sum_each, transpose_halves, unzip_halves};
 use super::sinc::{self, Bank, FINE_PHASE_BITS, FineRow, FineTable, Table, Taps};
 use crate::audio::mixer::format::{Format, LANES};
 use crate::audio::mixer::playhead::{FRACTION_BITS, UNIT_STEP, step_from_ratio};
@@ -99,6 +99,8 @@ impl Cursor {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kernel {
+    /// For a step of one from a whole frame.
+    Copy,
     Linear,
     Cubic,
     Sinc(&'static Table),
@@ -110,6 +112,7 @@ impl Kernel {
     #[inline]
     pub fn taps(self) -> usize {
         match self {
+            Self::Copy => 1,
             Self::Linear => 2,
             Self::Cubic => 4,
             Self::Sinc(table) => table.taps,
@@ -134,6 +137,36 @@ impl Kernel {
         }
     }
 
+    /// What [`run`](Self::run) does for each of two channels, which share positions and taps.
+    #[inline]
+    pub fn run_pair(
+        self,
+        level: Level,
+        inputs: [&[f32]; 2],
+        cursor: Cursor,
+        outputs: [&mut [f32]; 2],
+    ) {
+        match (self, cursor.slope) {
+            (Self::FineSinc(table), 0) => {
+                dispatch!(level, simd => sinc_pair::<_, false>(simd, table, inputs, cursor, outputs));
+            }
+            (Self::FineSinc(table), _) => {
+                dispatch!(level, simd => sinc_pair::<_, true>(simd, table, inputs, cursor, outputs));
+            }
+            (Self::Sinc(table), 0) => {
+                dispatch!(level, simd => sinc_pair::<_, false>(simd, table, inputs, cursor, outputs));
+            }
+            (Self::Sinc(table), _) => {
+                dispatch!(level, simd => sinc_pair::<_, true>(simd, table, inputs, cursor, outputs));
+            }
+            _ => {
+                for (input, output) in inputs.into_iter().zip(outputs) {
+                    self.run(level, input, cursor, output);
+                }
+            }
+        }
+    }
+
     #[inline(always)]
     fn run_with<S: Simd, const GLIDES: bool>(
         self,
@@ -143,6 +176,10 @@ impl Kernel {
         output: &mut [[f32; LANES]],
     ) {
         match self {
+            Self::Copy => {
+                let output = output.as_flattened_mut();
+                output.copy_from_slice(&input[..output.len()]);
+            }
             Self::Linear => {
                 let done = if GLIDES { 0 } else { linear_in_fours(simd, input, cursor, output) };
                 if done < output.len() {
@@ -208,15 +245,22 @@ impl<'a, S: Simd, const GLIDES: bool> Walk<'a, S, GLIDES> {
     /// It may be called only as many times as the `frames` given to `new`.
     #[inline(always)]
     unsafe fn window(&mut self) -> &'a [f32] {
+        let index = self.index();
+        // SAFETY: a gliding index is clamped. A steady one only rises, and `new` checked the last
+        // that the caller may ask for.
+        unsafe { self.input.get_unchecked(index..index + self.taps) }
+    }
+
+    /// Where the next output's window starts.
+    #[inline(always)]
+    fn index(&mut self) -> usize {
         let mut index = (self.cursor.position >> FRACTION_BITS) as usize;
         self.cursor.position = self.cursor.position.wrapping_add_signed(self.cursor.step);
         if GLIDES {
             self.cursor.step = self.cursor.step.wrapping_add(self.cursor.slope);
             index = index.min(self.input.len() - self.taps);
         }
-        // SAFETY: a gliding index was just clamped. A steady one only rises, and `new` checked the
-        // last that the caller may ask for.
-        unsafe { self.input.get_unchecked(index..index + self.taps) }
+        index
     }
 
     /// The first `N` frames of each of the next eight windows.
@@ -324,10 +368,7 @@ fn cubic<S: Simd, const GLIDES: bool>(
             f32x4::load_array_ref(simd, windows[index])
                 .combine(f32x4::load_array_ref(simd, windows[index + 4]))
         };
-        let (even_low, odd_low) = unzip_halves(simd, row(0), row(1));
-        let (even_high, odd_high) = unzip_halves(simd, row(2), row(3));
-        let (a, c) = unzip_halves(simd, even_low, even_high);
-        let (b, d) = unzip_halves(simd, odd_low, odd_high);
+        let [a, b, c, d] = transpose_halves(simd, [row(0), row(1), row(2), row(3)]);
         let t = to_unit(walk.fractions());
         let cube = (b - c).mul_add(3.0, d - a);
         let square = (a + c) - (b + b) - cube;
@@ -403,4 +444,88 @@ fn dot<S: Simd>(simd: S, row: &[Taps], blend: f32, window: &[[f32; LANES]]) -> f
         sum = if index == 0 { taps * frames } else { taps.mul_add(frames, sum) };
     }
     sum
+}
+
+/// A table of sinc filters.
+trait Phases {
+    fn taps(&self) -> usize;
+
+    /// Two windows times the filter for a fraction, each still to be summed across its lanes.
+    fn weigh<S: Simd>(&self, simd: S, fraction: u32, windows: [&[f32]; 2]) -> [f32x8<S>; 2];
+}
+
+impl Phases for FineTable {
+    #[inline(always)]
+    fn taps(&self) -> usize {
+        2 * LANES
+    }
+
+    #[inline(always)]
+    fn weigh<S: Simd>(&self, simd: S, fraction: u32, [left, right]: [&[f32]; 2]) -> [f32x8<S>; 2] {
+        let FineRow([early, late]) =
+            &self[(fraction >> (FRACTION_BITS - FINE_PHASE_BITS)) as usize];
+        let (early, late) = (f32x8::load_array_ref(simd, early), f32x8::load_array_ref(simd, late));
+        macro_rules! weighed {
+            ($window:ident) => {
+                late.mul_add(
+                    f32x8::from_slice(simd, &$window[LANES..]),
+                    early * f32x8::from_slice(simd, &$window[..LANES]),
+                )
+            };
+        }
+        [weighed!(left), weighed!(right)]
+    }
+}
+
+impl Phases for Table {
+    #[inline(always)]
+    fn taps(&self) -> usize {
+        self.taps
+    }
+
+    #[inline(always)]
+    fn weigh<S: Simd>(&self, simd: S, fraction: u32, [left, right]: [&[f32]; 2]) -> [f32x8<S>; 2] {
+        let vectors = self.taps / LANES;
+        let row = (fraction >> (FRACTION_BITS - self.phase_bits)) as usize * vectors;
+        let blend = (fraction << self.phase_bits >> 8) as f32 * (1.0 / (1 << 24) as f32);
+        let mut sums = [f32x8::splat(simd, 0.0); 2];
+        let frames = left.as_chunks::<LANES>().0.iter().zip(right.as_chunks::<LANES>().0);
+        for (taps, (left, right)) in self.rows[row..row + vectors].iter().zip(frames) {
+            let value = f32x8::load_array_ref(simd, &taps.value);
+            let taps = f32x8::load_array_ref(simd, &taps.delta).mul_add(blend, value);
+            sums[0] = taps.mul_add(f32x8::load_array_ref(simd, left), sums[0]);
+            sums[1] = taps.mul_add(f32x8::load_array_ref(simd, right), sums[1]);
+        }
+        sums
+    }
+}
+
+/// Resamples two channels, four frames of each at a time.
+#[simd]
+fn sinc_pair<S: Simd, const GLIDES: bool>(
+    simd: S,
+    table: &impl Phases,
+    [left, right]: [&[f32]; 2],
+    cursor: Cursor,
+    [left_out, right_out]: [&mut [f32]; 2],
+) {
+    let taps = table.taps();
+    assert!(left.len() == right.len());
+    let mut walk = Walk::<S, GLIDES>::new(simd, left, taps, cursor, left_out.len());
+    let outputs = left_out.as_chunks_mut().0.iter_mut().zip(right_out.as_chunks_mut().0);
+    for (left_out, right_out) in outputs {
+        let mut sums = [f32x8::splat(simd, 0.0); LANES];
+        for frame in 0..4 {
+            let (fraction, index) = (walk.cursor.position as u32, walk.index());
+            let window = index..index + taps;
+            // SAFETY: as in `Walk::window`, for one window to each output, and the two inputs are
+            // of one length.
+            let windows =
+                unsafe { [left.get_unchecked(window.clone()), right.get_unchecked(window)] };
+            [sums[frame], sums[frame + 4]] = table.weigh(simd, fraction, windows);
+        }
+        let (left, right) = sum_each(simd, sums).split();
+        left.store_array(left_out);
+        right.store_array(right_out);
+    }
 }

@@ -72,6 +72,46 @@ pub(super) fn unzip_halves<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> (f32x8
     (low.0.combine(high.0), low.1.combine(high.1))
 }
 
+/// Swaps rows and columns in each half of four vectors.
+#[inline(always)]
+pub(super) fn transpose_halves<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (even_low, odd_low) = unzip_halves(simd, a, b);
+    let (even_high, odd_high) = unzip_halves(simd, c, d);
+    let (first, third) = unzip_halves(simd, even_low, even_high);
+    let (second, fourth) = unzip_halves(simd, odd_low, odd_high);
+    [first, second, third, fourth]
+}
+
+/// Four frames of eight rows, from `first` on: a vector for each frame, and a lane for each row.
+#[inline(always)]
+pub(crate) fn load_across<S: Simd>(
+    simd: S,
+    rows: &mut [impl AsMut<[f32]>; LANES],
+    first: usize,
+) -> [f32x8<S>; 4] {
+    macro_rules! pair {
+        ($row:literal) => {
+            f32x4::from_slice(simd, &rows[$row].as_mut()[first..first + 4])
+                .combine(f32x4::from_slice(simd, &rows[$row + 4].as_mut()[first..first + 4]))
+        };
+    }
+    transpose_halves(simd, [pair!(0), pair!(1), pair!(2), pair!(3)])
+}
+
+/// Puts back what [`load_across`] gives.
+#[inline(always)]
+pub(crate) fn store_across<S: Simd>(
+    frames: [f32x8<S>; 4],
+    rows: &mut [impl AsMut<[f32]>; LANES],
+    first: usize,
+) {
+    for (row, pair) in transpose_halves(frames[0].simd, frames).into_iter().enumerate() {
+        let (low, high) = pair.split();
+        low.store_slice(&mut rows[row].as_mut()[first..first + 4]);
+        high.store_slice(&mut rows[row + 4].as_mut()[first..first + 4]);
+    }
+}
+
 /// Four pairs of samples, end to end.
 #[inline(always)]
 pub(super) fn join_pairs<S: Simd>(simd: S, [a, b, c, d]: [&[f32; 2]; 4]) -> f32x8<S> {

@@ -26,6 +26,7 @@ fn assert_close(
 fn interpolate(kernel: Kernel, frames: &[f32], t: f64) -> f32 {
     let x = |index: usize| f64::from(frames[index]);
     let value = match kernel {
+        Kernel::Copy => x(0),
         Kernel::Linear => x(0) * (1.0 - t) + x(1) * t,
         Kernel::Cubic => {
             0.5 * (2.0 * x(1)
@@ -74,6 +75,12 @@ fn resamplers_match_the_scalar_reference() {
                     let mut output = [0.0; 64];
                     kernel.run(level, &input, cursor, &mut output);
                     assert_close(&output, expected, (level, quality, ratio, slope));
+
+                    let (opposite, [mut left, mut right]) =
+                        (Vec::from_iter(input.iter().map(|x| -x)), [[0.0; 64]; 2]);
+                    kernel.run_pair(level, [&input, &opposite], cursor, [&mut left, &mut right]);
+                    assert_close(&left, expected, (level, quality, ratio, slope));
+                    assert_close(&right, expected.map(|x| -x), (level, quality, ratio, slope));
                 }
             }
         }

@@ -79,11 +79,11 @@ impl Ahead {
         self.weakest_on.clear();
         self.weakest_on
             .resize(if self.room.has_bus_limits() { scene.buses.len() } else { 0 }, None);
-        selection.chosen.iter().for_each(|&ranked| self.note(scene, ranked));
+        selection.chosen.iter().for_each(|&ranked| self.note(scene, ranked, tick.now));
 
         let mut units = std::mem::take(&mut self.units);
         units.sort_unstable_by_key(|unit| (unit.frame, Reverse(unit.rank)));
-        units.retain(|unit| unit.arrivals.len() <= cap && self.will_be_real(scene, unit));
+        units.retain(|unit| unit.arrivals.len() <= cap && self.will_be_real(scene, unit, tick.now));
         let soon = tick.now + i64::from(tick.format.frames_in_millis(SOON_MILLIS));
         units.sort_unstable_by_key(|unit| (unit.frame.max(soon), Reverse(unit.rank)));
         for Unit { rank, arrivals, .. } in units.drain(..) {
@@ -97,7 +97,7 @@ impl Ahead {
     }
 
     /// Moves on to a unit's start, and counts it if it will have voices then.
-    fn will_be_real(&mut self, scene: &Scene, unit: &Unit) -> bool {
+    fn will_be_real(&mut self, scene: &Scene, unit: &Unit, now: i64) -> bool {
         while let Some(&Reverse((end, index))) = self.ends.peek()
             && end <= unit.frame
         {
@@ -112,7 +112,7 @@ impl Ahead {
         for place in unit.arrivals.clone() {
             let index = self.arrivals[place].index;
             match wins {
-                true => self.note(scene, Ranked { rank: unit.rank, index }),
+                true => self.note(scene, Ranked { rank: unit.rank, index }, now),
                 false => self.room.count_voice(scene, index as usize, -1),
             }
         }
@@ -151,8 +151,8 @@ impl Ahead {
         (self.room.voices > 0 || beats(self.weakest)) && full.all(|bus| beats(self.weakest_on[bus]))
     }
 
-    fn note(&mut self, scene: &Scene, Ranked { rank, index }: Ranked) {
-        self.ends.push(Reverse((scene.end_frame(index as usize), index)));
+    fn note(&mut self, scene: &Scene, Ranked { rank, index }: Ranked, now: i64) {
+        self.ends.push(Reverse((scene.end_frame_with_voice(index as usize, now), index)));
         let lower = |weakest: &mut Option<Rank>| *weakest = Some(weakest.unwrap_or(rank).min(rank));
         lower(&mut self.weakest);
         if self.room.has_bus_limits() {
