@@ -16,7 +16,7 @@
 
 // The floor serves both halves, so a build without one leaves some of it unused.
 #![cfg_attr(
-    not(all(feature = "audio", feature = "animation")),
+    not(all(feature = "bank", feature = "animation")),
     allow(dead_code, unused_imports, unused_macros, rustdoc::broken_intra_doc_links)
 )]
 

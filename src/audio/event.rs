@@ -1,7 +1,15 @@
 //! What the audio half tells the game.
 
+use std::sync::Arc;
+
 use super::SourceId;
-use crate::{AudioTime, Error};
+use crate::id::define_id;
+use crate::{AudioTime, Error, Seconds};
+
+define_id! {
+    /// A bank that has been added, or is being loaded.
+    BankId
+}
 
 /// Why a source ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +31,7 @@ pub enum EndReason {
     LoadFailed,
 }
 
-/// Something that happened to a source or to the device.
+/// Something that happened to a source, a bank or the device.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AudioEvent {
@@ -60,6 +68,64 @@ pub enum AudioEvent {
     #[non_exhaustive]
     DeviceLost {
         /// Why there is none.
+        error: Error,
+    },
+    /// A beat of a bank's music has been heard.
+    #[non_exhaustive]
+    Beat {
+        /// The music.
+        source: SourceId,
+        /// Its cue's tag.
+        tag: u64,
+        /// The segment that is playing.
+        segment: Arc<str>,
+        /// The bar of the segment, from 0.
+        bar: u32,
+        /// The beat of the bar. At 0 a bar begins.
+        beat: u32,
+        /// When it was heard.
+        time: AudioTime,
+    },
+    /// A marker in a bank's event or music has been heard.
+    #[non_exhaustive]
+    Marker {
+        /// The event or the music.
+        source: SourceId,
+        /// Its cue's tag.
+        tag: u64,
+        /// The marker's name.
+        name: Arc<str>,
+        /// When it was heard.
+        time: AudioTime,
+    },
+    /// It is time to show a caption. This comes even if the event's bus is silent.
+    #[non_exhaustive]
+    Caption {
+        /// The event. Take the caption down if this ends first.
+        source: SourceId,
+        /// Its cue's tag.
+        tag: u64,
+        /// The words, in the bank's language.
+        text: Arc<str>,
+        /// Who says them. It is empty if the bank does not say.
+        speaker: Arc<str>,
+        /// For how long to show it.
+        duration: Seconds,
+        /// When it was heard.
+        time: AudioTime,
+    },
+    /// A bank that was loading, or whose files have changed, is now in use.
+    #[non_exhaustive]
+    BankLoaded {
+        /// The bank.
+        bank: BankId,
+    },
+    /// A bank could not be loaded. If it was in use already, it stays as it was.
+    #[non_exhaustive]
+    BankFailed {
+        /// The bank.
+        bank: BankId,
+        /// The first mistake, with its file and line.
         error: Error,
     },
 }

@@ -24,7 +24,7 @@ pub use buses::{BusId, EffectId, Preset, PresetId};
 pub use config::AudioConfig;
 pub use control::{Audio, AudioStats, Meter};
 pub use device::Device;
-pub use event::{AudioEvent, EndReason};
+pub use event::{AudioEvent, BankId, EndReason};
 pub use head::Head;
 pub use mixer::Mixer;
 pub use mixer::format::Format;

@@ -7,6 +7,7 @@ use super::control::Control;
 use super::id::BusId;
 use crate::audio::cadence::Cadence;
 use crate::audio::mixer::graph::{Knob, MeterCell};
+use crate::audio::mixer::loudness::LoudnessCell;
 use crate::audio::mixer::ramp::Ramp;
 use crate::id::RawId;
 
@@ -58,6 +59,7 @@ pub(crate) struct Bus {
     pub(super) speed_cadence: Cadence,
     pub voice_limit: usize,
     pub meter: Arc<MeterCell>,
+    pub loudness: Option<Arc<LoudnessCell>>,
     /// A removed bus keeps its index until it has faded out.
     pub(super) removed: bool,
 }
@@ -77,6 +79,7 @@ impl Bus {
             speed_cadence: Cadence::default(),
             voice_limit: usize::MAX,
             meter: Arc::default(),
+            loudness: None,
             removed: false,
         }
     }

@@ -18,6 +18,7 @@ use super::mixer::format::Format;
 use super::mixer::graph::{
     BusEdit, BusNode, Knob, MASTER, MAX_BUSES, MAX_EFFECTS_PER_BUS, MAX_SENDS_PER_BUS,
 };
+use super::mixer::loudness::LoudnessGauge;
 use super::mixer::protocol::Command;
 use super::mixer::rack::Rack;
 use super::mixer::ramp::Ramp;
@@ -170,6 +171,24 @@ impl Buses {
             control.turn(to, fade, &self.states[bus].clock, timed, tick);
             self.busy |= control.dirty;
         }
+    }
+
+    pub fn set_parent(&mut self, bus: usize, parent: usize) -> Result<()> {
+        self.wiring.allow(&self.buses, bus, parent)?;
+        let old = self.get_mut(bus).parent.replace(parent);
+        if let Some(old) = old.filter(|&old| old != parent) {
+            self.buses[old].children.retain(|&child| child != bus);
+            self.buses[parent].children.push(bus);
+            self.states[bus].parent = Some(parent);
+            self.outbox.push(Command::Bus(bus, BusEdit::SetParent(parent)));
+        }
+        Ok(())
+    }
+
+    pub fn measure(&mut self, bus: usize, measured: bool) {
+        let gauge = measured.then(|| LoudnessGauge::new(self.format)).flatten();
+        self.get_mut(bus).loudness = gauge.as_ref().map(|gauge| gauge.cell.clone());
+        self.outbox.push(Command::Measure(bus, gauge));
     }
 
     /// Makes sure that there is a send, silent if it is new.

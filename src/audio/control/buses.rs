@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Audio;
 use crate::Fade;
 use crate::audio::buses::Bus;
-use crate::audio::effect::{Effect, EffectParam};
+use crate::audio::effect::{Compressor, Effect, EffectParam};
 use crate::audio::mixer::graph::{Knob, MASTER};
 use crate::audio::units::{is_gain, is_speed};
-use crate::audio::{BusId, EffectId, Preset, PresetId};
+use crate::audio::{BusId, EffectId, Loudness, Preset, PresetId};
 use crate::error::error;
 use crate::{RejectReason, Result};
 
@@ -120,6 +120,46 @@ impl Audio {
         Some(Meter { peak, rms: mean_square.sqrt() })
     }
 
+    /// Starts to measure a bus's loudness, after its effects and volume, or stops. Starting again
+    /// forgets the past. It costs about as much as thirty voices.
+    pub fn set_bus_measured(&mut self, bus: BusId, measured: bool) {
+        if let Some(index) = self.bus("set_bus_measured", bus, true) {
+            self.buses.measure(index, measured);
+        }
+    }
+
+    /// The loudness of a bus that is [measured](Self::set_bus_measured), to the last tenth of a second.
+    pub fn bus_loudness(&self, bus: BusId) -> Option<Loudness> {
+        let cell = self.buses.get(bus)?.loudness.as_ref()?;
+        Some(Loudness::from_levels(cell.each_ref().map(|bits| f32::from_bits(bits.load(Relaxed)))))
+    }
+
+    /// Narrows the range between loud and quiet, for playing at night: what is 40 dB under full
+    /// scale comes up by 9 dB, and what is at full scale goes down by 11. It takes one of the master's
+    /// effects.
+    pub fn set_night_mode(&mut self, night: bool) {
+        if night && self.night.is_none() {
+            let squeeze = Compressor::new(-30.0, 3.0).knee_db(12.0).makeup_db(9.0);
+            self.night = self.add_effect(self.master(), squeeze.attack(0.005).release(0.3)).ok();
+            self.rejections.valid("set_night_mode", self.night.is_some());
+        } else if let Some(effect) = self.night.take_if(|_| !night) {
+            self.remove_effect(effect);
+        }
+    }
+
+    /// Whether night mode is on.
+    pub fn is_night_mode(&self) -> bool {
+        self.night.is_some()
+    }
+
+    /// Moves a bus, with all that is on it, under another. It cross-fades.
+    ///
+    /// # Errors
+    /// If a bus is stale, or would feed itself.
+    pub fn set_bus_parent(&mut self, bus: BusId, parent: BusId) -> Result<()> {
+        self.buses.set_parent(self.buses.find(bus)?, self.buses.find(parent)?)
+    }
+
     /// Also passes a bus's output, times `gain`, to another bus, such as one with a reverb. It is
     /// an error if that would feed a bus back into itself.
     ///
@@ -150,7 +190,15 @@ impl Audio {
     /// # Errors
     /// If the bus is stale or has 16 effects already, or a parameter starts out of range.
     pub fn add_effect(&mut self, bus: BusId, effect: impl Effect) -> Result<EffectId> {
-        self.buses.add_effect(bus, Box::new(effect))
+        self.add_boxed_effect(bus, Box::new(effect))
+    }
+
+    /// Adds an effect whose type is chosen as the game runs.
+    ///
+    /// # Errors
+    /// As [`add_effect`](Self::add_effect).
+    pub fn add_boxed_effect(&mut self, bus: BusId, effect: Box<dyn Effect>) -> Result<EffectId> {
+        self.buses.add_effect(bus, effect)
     }
 
     /// Fades an effect out and removes it.

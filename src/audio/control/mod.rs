@@ -1,6 +1,7 @@
 //! [`Audio`]: the game thread's whole view of sound. Its methods are in a file for each subject.
 
 mod buses;
+mod director;
 mod output;
 mod playback;
 mod space;
@@ -13,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use web_time::Instant;
 
 pub use buses::Meter;
+pub(crate) use director::Director;
 pub use stats::AudioStats;
 
 use super::buses::Buses;
@@ -24,7 +26,7 @@ use super::mixer::protocol::{Gauges, Link, connect};
 use super::mixer::voices::VoiceSlots;
 use super::mixer::{Mixer, MixerParts};
 use super::sources::{Sources, slots_for};
-use super::{AudioConfig, AudioEvent, Format, SourceId};
+use super::{AudioConfig, AudioEvent, EffectId, Format, SourceId};
 use crate::exclusive::Exclusive;
 use crate::stats::{Stage, span};
 use crate::time::LONGEST_STEP;
@@ -46,6 +48,12 @@ pub struct Audio {
     link: Exclusive<Link>,
     gauges: Arc<Gauges>,
     output: Option<Output>,
+    director: Option<Box<dyn Director>>,
+    /// The compressor of night mode.
+    night: Option<EffectId>,
+    seed: u64,
+    /// Game time between the last two presents, in seconds.
+    presented_dt: f32,
     /// Game time since the last `present`.
     unpresented: Seconds,
     /// About how long a frame takes.
@@ -115,6 +123,10 @@ impl Audio {
             link: Exclusive::new(link),
             gauges,
             output: None,
+            director: None,
+            night: None,
+            seed: config.seed,
+            presented_dt: 0.0,
             unpresented: Seconds::ZERO,
             glide_frames: format.frames_in_millis(16),
             updates: 0,
@@ -171,6 +183,8 @@ impl Audio {
         while let Some(report) = self.link.get().report() {
             self.sources.take_report(report, self.tick());
         }
+        self.presented_dt = dt.as_f32();
+        self.with_director(|director, audio| director.direct(audio));
         let tick = Tick { dt: dt.as_f32(), ..self.tick() };
         let link = self.link.get();
         if link.flush() {

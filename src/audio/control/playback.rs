@@ -37,13 +37,30 @@ impl Audio {
         cue: &Cue,
         reserved: Option<SourceId>,
     ) -> Option<SourceId> {
-        let bus = self
-            .rejections
-            .found(call, cue.bus.map_or(Some(MASTER), |bus| self.buses.index(bus)))?;
-        let tick = self.tick();
-        self.rejections
-            .valid(call, cue.is_valid())
-            .then(|| self.sources.play(cue, bus, reserved, tick))
+        if cue.event_key().is_some() {
+            let known = self.director.is_some().then_some(());
+            self.rejections.found(call, known)?;
+            return self.with_director(|director, audio| director.play(audio, cue, reserved))?;
+        }
+        let bus = self.check(call, cue)?;
+        Some(self.sources.play(cue, bus, (reserved, None), self.tick()))
+    }
+
+    /// The index of a cue's bus, if the cue can be played.
+    pub(super) fn check(&mut self, call: &'static str, cue: &Cue) -> Option<usize> {
+        let bus = cue.bus.map_or(Some(MASTER), |bus| self.buses.index(bus));
+        self.rejections.found(call, bus).filter(|_| self.rejections.valid(call, cue.is_valid()))
+    }
+
+    /// Lets a source come to its own end, as when a trigger is let go. An event leaves its loops,
+    /// and plays its tail and its release. Any other source stops looping.
+    pub fn release(&mut self, source: SourceId) {
+        match self.script_of(source) {
+            Some(script) => {
+                _ = self.with_director(|director, audio| director.release(audio, script))
+            }
+            None => self.reroute("release", source, true, |it| it.passes = 1),
+        }
     }
 
     /// Ends a source now, with a fade of 6 ms. One that has not begun is never heard.
@@ -134,7 +151,8 @@ impl Audio {
     /// one-shot finishes and a loop wraps.
     pub fn seek(&mut self, source: SourceId, time: impl Into<Seconds>) {
         let time = time.into();
-        self.change("seek", source, time >= Seconds::ZERO, |source, at| source.seek(time, at));
+        let valid = time >= Seconds::ZERO && self.script_of(source).is_none();
+        self.change("seek", source, valid, |source, at| source.seek(time, at));
     }
 
     /// Makes a source loop until stopped, or finish this pass and play on to the end.
@@ -177,7 +195,8 @@ impl Audio {
     /// A source's RMS level at [heard time](Self::heard_time), times its volume but before
     /// distance and buses. It is known for virtual voices too, and so can open a jaw.
     pub fn loudness(&self, source: SourceId) -> Option<f32> {
-        self.as_heard(source).map(|(source, at)| source.loudness(&at))
+        let heard = self.format.frame_at(self.clock.heard);
+        Some(self.sources.loudness(self.sources.find(source)?, heard, self.tick()))
     }
 
     /// When a source will end if nothing changes. `None` while it loops, is paused or is loading.
@@ -217,6 +236,7 @@ impl Audio {
         valid: bool,
         change: impl FnOnce(&mut Looping),
     ) {
+        let valid = valid && self.script_of(source).is_none();
         self.change(call, source, valid, |source, at| source.reroute(change, at));
     }
 }

@@ -114,7 +114,7 @@ impl Audio {
     /// Sets how a source fades with distance.
     pub fn set_falloff(&mut self, source: SourceId, falloff: Falloff) {
         if let Some(index) = self.source("set_falloff", source, falloff.is_valid()) {
-            self.sources.change_emitter(index, |emitter| emitter.falloff = falloff);
+            self.sources.change_emitter(index, |emitter| emitter.falloff = falloff.clone());
         }
     }
 

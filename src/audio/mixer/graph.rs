@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::format::{Channel, Format, Window};
 use super::kernels::{Gain, add_scaled, apply_ramp, measure, padded};
+use super::loudness::LoudnessGauge;
 use super::rack::{Rack, RackContext};
 use super::ramp::Ramp;
 use crate::simd::{Level, dispatch};
@@ -46,13 +47,16 @@ pub(crate) enum BusEdit {
     AddEffect(u32, Box<Rack>),
     RemoveEffect(u32),
     SetSideChain(u32, Option<usize>),
+    SetParent(usize),
     /// Forgets a send to, and any side chain from, a bus that is going.
     Forget(usize),
 }
 
 pub(crate) struct BusNode {
     channels: Box<[Channel]>,
-    parent: Option<usize>,
+    /// Its parent, and the one that it had before, with the gain of each.
+    parents: [Option<(usize, Ramp)>; 2],
+    pub loudness: Option<Box<LoudnessGauge>>,
     volume: Ramp,
     gate: Ramp,
     /// Both have their full capacity from the start.
@@ -69,7 +73,8 @@ impl BusNode {
     pub fn new(format: Format, parent: Option<usize>, meter: Arc<MeterCell>) -> Box<Self> {
         Box::new(Self {
             channels: Channel::block(format),
-            parent,
+            parents: [parent.map(|parent| (parent, Ramp::steady(1.0))), None],
+            loudness: None,
             volume: Ramp::steady(1.0),
             gate: Ramp::steady(1.0),
             effects: Vec::with_capacity(MAX_EFFECTS_PER_BUS),
@@ -109,6 +114,12 @@ impl BusNode {
                 return Some(self.effects.remove(place).1);
             }
             BusEdit::SetSideChain(key, bus) => self.rack(key)?.side_chain = bus,
+            BusEdit::SetParent(parent) => {
+                let frames = if asleep { 0 } else { 2 * declick_frames };
+                let fade = |from, to| Ramp::new(from, to, now, frames, crate::Easing::Linear);
+                let old = self.parents[0].map(|(old, gain)| (old, fade(gain.at(now), 0.0)));
+                self.parents = [Some((parent, fade(0.0, 1.0))), old];
+            }
             BusEdit::Forget(bus) => {
                 self.sends.retain(|send| send.0 != bus);
                 for (_, rack) in &mut self.effects {
@@ -209,7 +220,10 @@ impl Graph {
         }
         for &index in &self.order {
             let Some(bus) = &mut self.buses[index] else { continue };
-            let Some(fed_until) = bus.fed_until else { continue };
+            let Some(fed_until) = bus.fed_until else {
+                bus.loudness.iter_mut().for_each(|gauge| gauge.add(&self.silence, window.len));
+                continue;
+            };
             bus.channels.fill(Channel::SILENT);
             let tail: i64 = bus.effects.iter().map(|(_, rack)| rack.tail_frames).sum();
             if window.ends_block() && fed_until + tail < window.end() {
@@ -236,8 +250,8 @@ impl Graph {
             scale(level, ramp, window, &mut bus.channels);
         }
         faults += u64::from(!bus.meter(level, window, rate_hz));
-        let to_parent = bus.parent.map(|parent| (parent, Ramp::steady(1.0)));
-        for (to, ramp) in to_parent.iter().chain(&bus.sends) {
+        bus.loudness.iter_mut().for_each(|gauge| gauge.add(&bus.channels, window.len));
+        for (to, ramp) in bus.parents.iter().flatten().chain(&bus.sends) {
             let moves = ramp.moves_in(&window.block);
             let gain = if moves { 1.0 } else { ramp.at(window.start) };
             let Some(target) = self.buses[*to].as_mut().filter(|_| gain != 0.0) else { continue };

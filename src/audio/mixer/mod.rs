@@ -8,6 +8,7 @@ pub(crate) mod gains;
 pub(crate) mod graph;
 pub(crate) mod kernels;
 mod limiter;
+pub(crate) mod loudness;
 pub(crate) mod orders;
 pub(crate) mod playhead;
 pub(crate) mod protocol;
@@ -226,6 +227,10 @@ impl Mixer {
             Command::SetBus(index, bus) => {
                 Spent::Bus(std::mem::replace(&mut self.graph.buses[index], bus)?)
             }
+            Command::Measure(index, gauge) => Spent::Loudness(match &mut self.graph.buses[index] {
+                Some(bus) => std::mem::replace(&mut bus.loudness, gauge)?,
+                None => gauge?,
+            }),
             Command::Order(order) => Spent::Order(std::mem::replace(&mut self.graph.order, order)),
             Command::Bus(index, edit) => match (&mut self.graph.buses[index], edit) {
                 (Some(bus), edit) => Spent::Effect(bus.edit(edit, now, declick_frames)?),

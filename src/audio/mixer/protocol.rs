@@ -11,6 +11,7 @@ use web_time::Instant;
 
 use super::binaural::{Aim, EarSlots};
 use super::graph::{BusEdit, BusNode};
+use super::loudness::LoudnessGauge;
 use super::orders::{Slot, Start, Timing, VoiceEdit};
 use super::rack::Rack;
 use super::voices::VoiceSlots;
@@ -30,6 +31,7 @@ pub(crate) enum Command {
     /// Adds or removes a bus.
     SetBus(usize, Option<Box<BusNode>>),
     Bus(usize, BusEdit),
+    Measure(usize, Option<Box<LoudnessGauge>>),
     Order(Box<[usize]>),
 }
 
@@ -40,6 +42,7 @@ pub(crate) enum Spent {
     Head(Box<HeadTable>),
     Bus(Box<BusNode>),
     Effect(Box<Rack>),
+    Loudness(Box<LoudnessGauge>),
     Order(Box<[usize]>),
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Content {
     pub loop_region: Option<Range<i64>>,
     /// The RMS of the loudest hundredth of a second.
     pub level: f32,
+    /// What voices multiply it by, to reach its target loudness.
+    pub gain: f32,
     loudest_frame: i64,
     pub(super) envelope: Envelope,
     pub(super) warnings: Vec<String>,
@@ -74,6 +76,7 @@ impl Content {
             frames,
             loop_region: None,
             level,
+            gain: 1.0,
             loudest_frame: loudest_frame.min(frames - 1).max(0),
             envelope,
             warnings: Vec::new(),

@@ -11,6 +11,7 @@ use super::bounds::MAX_READ;
 use super::content::Content;
 use super::load::Load;
 use super::loaders::Loaders;
+use super::loudness::{Loudness, LoudnessMeter};
 use super::route::Route;
 use super::tape::Tape;
 use crate::error::error;
@@ -46,6 +47,10 @@ pub(crate) struct WeakSound(Weak<Shared>);
 impl WeakSound {
     pub fn is_alive(&self) -> bool {
         self.0.strong_count() > 0
+    }
+
+    pub fn upgrade(&self) -> Option<Sound> {
+        self.0.upgrade().map(Sound)
     }
 }
 
@@ -108,7 +113,7 @@ impl Sound {
     /// The largest magnitude of any sample, where full scale is 1. It is 0 for a feed or a
     /// generator, and see [`measure_fully`](crate::audio::SoundOptions::measure_fully).
     pub fn peak(&self) -> f32 {
-        self.get(|content| content.envelope.peak)
+        self.get(|content| content.envelope.peak * content.gain)
     }
 
     /// When the sound is loudest, to a hundredth of a second: a [lead](crate::audio::Cue::lead).
@@ -197,6 +202,27 @@ impl Sound {
     /// # Errors
     /// If the sound failed to load or is endless, or its reader fails.
     pub fn to_samples(&self, frames: Range<u64>) -> Result<Vec<f32>> {
+        let mut samples = Vec::new();
+        self.read(frames, |planes| {
+            samples.extend((0..planes[0].len()).flat_map(|at| planes.iter().map(move |it| it[at])));
+        })?;
+        Ok(samples)
+    }
+
+    /// Measures how loud it plays, by ITU-R BS.1770. Like [`to_samples`](Self::to_samples), this is
+    /// for tools.
+    ///
+    /// # Errors
+    /// As [`to_samples`](Self::to_samples).
+    pub fn loudness(&self) -> Result<Loudness> {
+        self.wait();
+        let mut meter = self.get(|it| LoudnessMeter::new(it.rate_hz, it.file_layout, false));
+        self.read(0..u64::MAX, |planes| meter.iter_mut().for_each(|meter| meter.add(planes)))?;
+        Ok(meter.map(|meter| Loudness::from_levels(meter.levels())).unwrap_or_default())
+    }
+
+    /// Hands some frames to `take`, a few at a time, with a slice for each channel.
+    fn read(&self, frames: Range<u64>, mut take: impl FnMut(&[&[f32]])) -> Result<()> {
         self.wait();
         let failure = || self.error().unwrap_or_else(|| error!(Io, "the sound cannot be read"));
         let Status::Ready(content) = self.content() else { return Err(failure()) };
@@ -209,15 +235,16 @@ impl Sound {
             [frames.start, frames.end].map(|at| at.min(content.frames as u64) as i64);
         let route = Route::once(content.frames);
         let tape = Tape::open(&content, route, start, &Loaders::new(false), true);
-        let (mut samples, mut planes) = (Vec::new(), vec![0.0; MAX_READ * content.channels]);
+        let mut planes = vec![0.0; MAX_READ * content.channels];
         for from in (start..end).step_by(MAX_READ) {
             let len = (end - from).min(MAX_READ as i64) as usize;
             if !tape.read(from, len, &mut planes, MAX_READ) {
                 return Err(failure());
             }
-            samples.extend((0..len).flat_map(|frame| planes[frame..].iter().step_by(MAX_READ)));
+            planes.iter_mut().for_each(|sample| *sample *= content.gain);
+            take(&Vec::from_iter(planes.chunks(MAX_READ).map(|plane| &plane[..len])));
         }
-        Ok(samples)
+        Ok(())
     }
 
     pub(crate) fn key(&self) -> usize {

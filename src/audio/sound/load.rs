@@ -8,6 +8,8 @@ use super::bounds::sanitise;
 use super::content::{Content, Encoded, Storage};
 use super::decode::Decoder;
 use super::envelope::Meter;
+use super::layout::Layout;
+use super::loudness::Leveller;
 use super::origin::{Cursor, Origin};
 use super::policy::{LoadMode, Policy};
 use crate::error::error;
@@ -86,6 +88,7 @@ struct Pass {
     origin: Origin,
     decoder: Decoder,
     meter: Meter,
+    leveller: Option<Leveller>,
     kept: Storage,
     /// How many frames to keep.
     keep: i64,
@@ -113,12 +116,16 @@ impl Pass {
         reserve(&mut kept, frames.min(keep) as u64, policy)?;
         let is_long = frames > (MEASURED_SECONDS * i64::from(info.rate_hz)).max(1 << 17);
         // The header's length is taken on trust only if its last frame is really there.
-        let probes =
-            is_long && keep < frames && !policy.measure_fully && decoder.has(frames - 1)?;
+        let probes = is_long
+            && keep < frames
+            && !policy.measure_fully
+            && policy.target_lufs.is_none()
+            && decoder.has(frames - 1)?;
         Ok(Box::new(Self {
             origin,
             decoder,
             meter: Meter::new(info.rate_hz),
+            leveller: Leveller::new(policy.target_lufs, info.rate_hz, info.layout),
             kept,
             keep,
             next: 0,
@@ -141,6 +148,7 @@ impl Pass {
         self.next += len as i64;
         policy.check_length(self.next, self.decoder.info.rate_hz)?;
         self.meter.add(&self.planes);
+        self.leveller.iter_mut().for_each(|leveller| leveller.add(&self.planes));
         if start < self.keep {
             reserve(&mut self.kept, self.next.min(self.keep) as u64, policy)?;
             append(&mut self.kept, &self.planes, (self.keep - start).min(len as i64) as usize);
@@ -186,6 +194,7 @@ impl Pass {
         };
         let mut content = Content::new(rate_hz, channels, frames, self.meter.finish(), storage);
         content.loop_region = loop_region;
+        content.gain = self.leveller.map_or(1.0, Leveller::gain);
         content.file_layout = layout;
         if !policy.ignore_speakers {
             content.layout = layout;
@@ -216,16 +225,20 @@ pub(super) fn from_samples(
     };
     reserve(&mut storage, frames as u64, policy)?;
     let (mut meter, mut planes) = (Meter::new(rate_hz), planes(channels));
+    let mut leveller = Leveller::new(policy.target_lufs, rate_hz, Layout::usual(channels));
     for chunk in interleaved.chunks(STEP_FRAMES * channels) {
         for (channel, plane) in planes.iter_mut().enumerate() {
             plane.clear();
             plane.extend(chunk.chunks_exact(channels).map(|frame| sanitise(frame[channel])));
         }
         meter.add(&planes);
+        leveller.iter_mut().for_each(|leveller| leveller.add(&planes));
         append(&mut storage, &planes, chunk.len() / channels);
     }
     shrink(&mut storage);
-    Ok(Content::new(rate_hz, channels, frames as i64, meter.finish(), storage))
+    let mut content = Content::new(rate_hz, channels, frames as i64, meter.finish(), storage);
+    content.gain = leveller.map_or(1.0, Leveller::gain);
+    Ok(content)
 }
 
 fn planes<T: Clone>(channels: usize) -> Vec<Vec<T>> {

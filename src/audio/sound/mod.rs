@@ -16,6 +16,7 @@ mod handle;
 mod layout;
 mod load;
 mod loaders;
+mod loudness;
 mod options;
 mod origin;
 mod policy;
@@ -34,6 +35,7 @@ pub(crate) use content::Content;
 pub(crate) use handle::{Status, WeakSound, content_changes};
 pub(crate) use layout::{Layout, Speaker};
 pub(crate) use loaders::Loaders;
+pub(crate) use loudness::LoudnessMeter;
 pub(crate) use tape::{Samples, Tape};
 
 /// What `foley::audio` exports from here.
@@ -41,6 +43,7 @@ pub(crate) mod api {
     pub use super::feed::{Feed, FeedOptions};
     pub use super::generator::{Generator, GeneratorBlock};
     pub use super::handle::Sound;
+    pub use super::loudness::Loudness;
     pub use super::options::SoundOptions;
     pub use super::policy::LoadMode;
 }

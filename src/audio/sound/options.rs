@@ -57,6 +57,14 @@ impl SoundOptions {
         Self { policy: Policy { ignore_speakers, ..self.policy }, ..self }
     }
 
+    /// Has the sound play at an integrated [loudness](Sound::loudness), -70 to 0 LUFS, such as -23.
+    /// All of it is decoded once on load to measure it. It is raised by 30 dB at most, and one of
+    /// under 0.4 s is measured as if silence followed it.
+    pub fn target_loudness(self, lufs: f32) -> Self {
+        let target_lufs = (!lufs.is_nan()).then(|| lufs.clamp(-70.0, 0.0));
+        Self { policy: Policy { target_lufs, ..self.policy }, ..self }
+    }
+
     /// The most memory that the sound may hold. The default is 1 GiB.
     pub fn max_bytes(self, max_bytes: u64) -> Self {
         Self { policy: Policy { max_bytes, ..self.policy }, ..self }

@@ -48,9 +48,11 @@ impl Links {
         }
     }
 
+    pub fn next(&self, chain: Chain, index: usize) -> Option<usize> {
+        Some(self.0[index][1]).filter(|&next| next != chain.0).map(|next| next as usize)
+    }
+
     pub fn iter(&self, chain: Chain) -> impl Iterator<Item = usize> + Clone {
-        std::iter::successors(chain.first(), move |&index| {
-            Some(self.0[index][1]).filter(|&next| next != chain.0).map(|next| next as usize)
-        })
+        std::iter::successors(chain.first(), move |&index| self.next(chain, index))
     }
 }

@@ -1,7 +1,7 @@
 //! What to play, and how.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
 
@@ -46,7 +46,14 @@ pub enum Late {
 pub(crate) enum Variants {
     One(Sound),
     Many(Arc<[Sound]>),
+    /// A bank's event, by the hash of its name.
+    Event(u64),
 }
+
+/// What a leader plays.
+static NOTHING: LazyLock<Sound> = LazyLock::new(|| {
+    Sound::from_samples(48_000, 1, &[0.0]).expect("one frame of silence is a sound")
+});
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum When {
@@ -84,6 +91,11 @@ pub struct Cue {
     pub(crate) paused: bool,
     pub(crate) loop_events: bool,
     pub(crate) tag: u64,
+    /// What the game has given itself, which an event's bank must leave alone.
+    pub(crate) has_falloff: bool,
+    pub(crate) has_priority: bool,
+    /// The weight of the marker that it sounds on.
+    pub(crate) weight: f32,
 }
 
 impl Cue {
@@ -97,7 +109,7 @@ impl Cue {
         Self::of(Variants::Many(sounds.into()))
     }
 
-    fn of(variants: Variants) -> Self {
+    pub(crate) fn of(variants: Variants) -> Self {
         Self {
             variants,
             volume: 1.0..=1.0,
@@ -121,6 +133,9 @@ impl Cue {
             paused: false,
             loop_events: false,
             tag: 0,
+            has_falloff: false,
+            has_priority: false,
+            weight: 1.0,
         }
     }
 
@@ -179,7 +194,7 @@ impl Cue {
     /// A source of higher priority gets a voice before any of lower, however quiet it is. The
     /// default is 128.
     pub fn priority(self, priority: u8) -> Self {
-        Self { priority, ..self }
+        Self { priority, has_priority: true, ..self }
     }
 
     /// A number of the game's, which the source's events carry.
@@ -194,7 +209,7 @@ impl Cue {
 
     /// How a placed sound fades with distance.
     pub fn falloff(self, falloff: Falloff) -> Self {
-        Self { falloff, ..self }
+        Self { falloff, has_falloff: true, ..self }
     }
 
     /// How far away the sound can be heard: the far end of its falloff, in metres.
@@ -383,7 +398,22 @@ impl Cue {
         match &self.variants {
             Variants::One(sound) => std::slice::from_ref(sound),
             Variants::Many(sounds) => sounds,
+            Variants::Event(_) => std::slice::from_ref(&NOTHING),
         }
+    }
+
+    #[inline]
+    pub(crate) fn event_key(&self) -> Option<u64> {
+        let Variants::Event(key) = self.variants else { return None };
+        Some(key)
+    }
+
+    pub(crate) fn add_limits(&mut self, limits: &Arc<[Limit]>) {
+        self.limits.add_all(limits);
+    }
+
+    pub(crate) fn emitter_number(&self) -> Option<u64> {
+        self.limits.emitter
     }
 
     pub(crate) fn sends(&self) -> &[(BusId, f32)] {

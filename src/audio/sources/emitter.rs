@@ -21,6 +21,15 @@ pub(crate) fn is_position(position: Vec3) -> bool {
     position.abs().cmplt(Vec3::splat(1e12)).all()
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Lone,
+    /// It is in a group or under a limit, so whether it can have a voice depends on others.
+    Tied,
+    /// It has no sound, and its parts have voices in its stead.
+    Leader,
+}
+
 /// What moving and ranking a source need, in one cache line.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
@@ -43,8 +52,14 @@ pub(crate) struct Emitter {
     /// It has a cone or a fade, so its audibility needs the source too.
     pub intricate: bool,
     pub one_shot: bool,
-    /// It is in a group or under a limit, so whether it can have a voice depends on others.
-    pub tied: bool,
+    pub role: Role,
+}
+
+impl Emitter {
+    #[inline]
+    pub fn is_tied(&self) -> bool {
+        self.role != Role::Lone
+    }
 }
 
 const _: () = assert!(size_of::<Emitter>() == 64);

@@ -46,6 +46,11 @@ pub(super) fn new_identity() -> u64 {
     IDENTITIES.fetch_add(1, Relaxed)
 }
 
+/// One that a name's hash stands for. Counting never gets so far.
+pub(super) fn named_identity(key: u64) -> u64 {
+    key | 1 << 63
+}
+
 impl Limit {
     /// One that stops nothing, and has no identity yet.
     pub(super) const OPEN: Self = Self {
@@ -69,6 +74,11 @@ impl Limit {
     /// Also refuses a source that would start this soon after another, whatever its priority.
     pub fn cooldown(self, time: impl Into<Seconds>) -> Self {
         Self { cooldown: time.into(), ..self }
+    }
+
+    /// Has it count together with every limit of the same name.
+    pub(crate) fn named(self, key: u64) -> Self {
+        Self { identity: named_identity(key), ..self }
     }
 
     pub(super) fn with_count(self, sources: usize, steal: Steal) -> Self {
@@ -107,6 +117,14 @@ impl Limits {
     pub fn add(&mut self, limit: Limit) {
         let others = self.shared().iter().filter(|other| other.identity != limit.identity);
         self.shared = Some(others.copied().chain([limit]).collect());
+    }
+
+    /// Adds some more, with no allocation if it had none.
+    pub fn add_all(&mut self, limits: &Arc<[Limit]>) {
+        match self.shared {
+            None => self.shared = Some(limits.clone()),
+            Some(_) => limits.iter().for_each(|&limit| self.add(limit)),
+        }
     }
 
     fn shared(&self) -> &[Limit] {

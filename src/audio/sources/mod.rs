@@ -5,10 +5,13 @@
 //!
 //! Each part owns its data and reads the scene. Only [`Sources`] joins them.
 
+mod bands;
+mod bond;
 mod chain;
 mod cue;
 mod cull;
 pub(crate) mod emitter;
+mod ensemble;
 mod falloff;
 mod id;
 mod limit;
@@ -33,7 +36,10 @@ mod voices;
 
 use glam::Vec3;
 
+pub(crate) use bond::Voicing;
 pub use cue::{Cue, Inaudible, Late};
+pub(crate) use cue::{Variants, When};
+pub(crate) use ensemble::{Bearing, Ensemble, NewPart};
 pub use falloff::{Cone, Falloff};
 pub use id::SourceId;
 pub use limit::{Limit, Steal};
@@ -42,6 +48,7 @@ pub use state::SourceState;
 pub(crate) use voices::slots_for;
 
 use super::buses::BusState;
+use super::buses::clock::BusClock;
 use super::cadence::Tick;
 use super::mixer::format::Format;
 use super::mixer::graph::MASTER;
@@ -49,8 +56,9 @@ use super::sound::Loaders;
 use super::sound::route::ENDLESS;
 use super::{AudioConfig, AudioEvent, BusId, EndReason};
 use crate::events::EventQueue;
+use bands::Bands;
 use cull::Culler;
-use emitter::{Emitter, Place};
+use emitter::{Emitter, Place, Role};
 use listeners::Listeners;
 use queues::Queues;
 use rations::Rations;
@@ -70,6 +78,7 @@ pub(crate) struct Sources {
     rations: Rations,
     culler: Culler,
     sends: Sends,
+    bands: Bands,
     pub voices: RealVoices,
     pub loaders: Loaders,
     pub events: EventQueue<AudioEvent>,
@@ -86,7 +95,7 @@ pub(crate) struct Sources {
     // Kept between frames, so that a warm one does not allocate.
     buffer: Vec<(i64, u32, usize)>,
     old_buses: Vec<BusState>,
-    unready_groups: Vec<u32>,
+    unready_groups: Vec<source::GroupKey>,
 }
 
 impl Sources {
@@ -98,6 +107,7 @@ impl Sources {
             rations: Rations::default(),
             culler: Culler::new(config.real_voices, config.virtual_voices),
             sends: Sends::default(),
+            bands: Bands::default(),
             voices: RealVoices::new(config.real_voices, format, offline),
             loaders: Loaders::new(config.threads && !offline),
             events: EventQueue::default(),
@@ -134,18 +144,28 @@ impl Sources {
         source.settle(&at);
         let (time, volume) = (at.time, &source.timeline.volume);
         let own = source.timeline.own(time);
-        let level = at.content.map_or(0.0, |content| content.level).max(LEAST_LEVEL);
+        source.sound_gain = at.content.map_or(1.0, |content| content.gain);
+        let level = match source.leads() {
+            true => 1.0,
+            false => (at.content.map_or(0.0, |it| it.level) * source.sound_gain).max(LEAST_LEVEL),
+        };
         source.ranked_volume = if source.muted { 0.0 } else { volume.peak_from(own) };
         emitter.loudness = level * source.ranked_volume * source.shaping.gain();
         emitter.intricate =
             source.shaping.cone.is_some() || volume.end() > own || source.stop.to == 0.0;
-        emitter.one_shot = source.route.len() < ENDLESS && source.looping.passes == 1;
+        emitter.one_shot =
+            (source.route.len() < ENDLESS || source.leads()) && source.looping.passes == 1;
         match source.can_sound() && !source.timeline.is_pending(time) {
             true => self.culler.index.put(&mut self.scene.emitters, index),
             false => self.culler.index.remove(&mut self.scene.emitters, index),
         }
         self.scheduler.file(&self.scene, index, time);
         self.queues.touch(&self.scene, index);
+        match self.scene.leader_of(index) {
+            Some(leader) => self.touch_leader(leader),
+            None if self.scene.sources[index].leads() => self.lead_parts(index, tick),
+            None => {}
+        }
     }
 
     pub fn stop(&mut self, index: usize, tick: Tick) {
@@ -157,6 +177,25 @@ impl Sources {
     }
 
     fn end(&mut self, index: usize, reason: EndReason, frame: i64, tick: Tick) {
+        let source = &self.scene.sources[index];
+        match self.scene.leader_of(index) {
+            // What ends one part for want of a voice ends the whole.
+            Some(leader) if reason == EndReason::Inaudible => {
+                return self.end(leader, reason, frame, tick);
+            }
+            Some(leader) => self.note_part_end(leader, index, frame),
+            None => {
+                let (tag, time) = (source.tag, tick.format.time_at(frame.min(tick.now)));
+                self.events.push(AudioEvent::Ended { source: source.id, tag, reason, time });
+                if source.leads() {
+                    self.disband(index, reason);
+                }
+            }
+        }
+        self.remove(index, reason);
+    }
+
+    fn remove(&mut self, index: usize, reason: EndReason) {
         let source = &mut self.scene.sources[index];
         self.group_shrank |= source.group.is_some();
         let slot = source.voice.take();
@@ -168,8 +207,6 @@ impl Sources {
             true => self.voices.leave(slot),
             false => self.voices.release(slot),
         }
-        let time = tick.format.time_at(frame.min(tick.now));
-        self.events.push(AudioEvent::Ended { source: source.id, tag: source.tag, reason, time });
         if source.has_sends {
             self.sends.remove(index);
         }
@@ -201,6 +238,10 @@ impl Sources {
 
     pub fn emitter(&self, index: usize) -> &Emitter {
         &self.scene.emitters[index]
+    }
+
+    pub fn bus_clock(&self, bus: usize) -> &BusClock {
+        &self.scene.buses[bus].clock
     }
 
     pub fn listeners(&self) -> &Listeners {
@@ -238,10 +279,16 @@ impl Sources {
     }
 
     /// Changes what only the cull reads of a source.
-    pub fn change_emitter(&mut self, index: usize, change: impl FnOnce(&mut Emitter)) {
-        change(&mut self.scene.emitters[index]);
-        if self.scene.emitters[index].place != Place::NOWHERE {
-            self.culler.index.put(&mut self.scene.emitters, index);
+    pub fn change_emitter(&mut self, index: usize, change: impl Fn(&mut Emitter)) {
+        let change = |it: &mut Self, index: usize| {
+            change(&mut it.scene.emitters[index]);
+            if it.scene.emitters[index].place != Place::NOWHERE {
+                it.culler.index.put(&mut it.scene.emitters, index);
+            }
+        };
+        change(self, index);
+        if self.scene.emitters[index].role == Role::Leader {
+            self.each_part(index, change);
         }
     }
 
@@ -250,12 +297,17 @@ impl Sources {
         let old = std::mem::replace(&mut self.scene.sources[index].shaping, shaping);
         if (shaping.occlusion, shaping.cone) != (old.occlusion, old.cone) {
             self.refile(index, tick);
+        } else if self.scene.sources[index].leads() && shaping != old {
+            self.lead_parts(index, tick);
         }
     }
 
     /// Returns false if the source has as many other sends as it can.
     pub fn set_send(&mut self, index: usize, bus: BusId, gain: f32) -> bool {
         self.scene.sources[index].has_sends = true;
+        if self.scene.sources[index].leads() {
+            self.each_part(index, |it, part| _ = it.set_send(part, bus, gain));
+        }
         self.sends.set(&self.scene, index, bus, gain)
     }
 
@@ -268,16 +320,24 @@ impl Sources {
     pub fn move_to(&mut self, index: usize, position: Vec3) {
         let emitter = &mut self.scene.emitters[index];
         let moved = std::mem::replace(&mut emitter.position, position) != position;
+        let moves_parts = emitter.role == Role::Leader && (moved || !emitter.placed);
         if emitter.placed && moved {
             self.culler.index.follow(&mut self.scene.emitters, index);
         } else if !emitter.placed {
             self.change_emitter(index, |emitter| emitter.placed = true);
+        }
+        if moves_parts {
+            self.move_parts(index, position);
         }
     }
 
     /// Keeps a jump in a source's position from being taken for motion.
     pub fn teleport(&mut self, index: usize) {
         self.voices.forget_position(self.scene.sources[index].voice);
+        if self.scene.sources[index].leads() {
+            self.bands.band(index).tracker.last_position = None;
+            self.each_part(index, Self::teleport);
+        }
     }
 
     /// Takes `offset`, in metres, from every position.
@@ -289,7 +349,7 @@ impl Sources {
             listener.position -= offset;
             &mut listener.tracker
         });
-        for tracker in trackers.chain(self.voices.trackers()) {
+        for tracker in trackers.chain(self.voices.trackers()).chain(self.bands.trackers()) {
             tracker.last_position = tracker.last_position.map(|position| position - offset);
         }
     }

@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::cue::{Cue, When};
-use super::emitter::{Emitter, Place};
-use super::source::{Moment, Source, Untold};
+use super::emitter::{Emitter, Place, Role};
+use super::limit::named_identity;
+use super::source::{GroupKey, Moment, Source, Untold};
 use super::timeline::Timeline;
 use super::{SourceId, Sources};
 use crate::Seconds;
@@ -13,33 +14,25 @@ use crate::audio::cadence::Tick;
 use crate::audio::mixer::playhead::FRACTION_BITS;
 
 impl Sources {
-    /// Plays a valid cue on a bus, under a reserved id if one is given.
+    /// Plays a valid cue on a bus: under a reserved id, and as a script's leader, if those are given.
     pub fn play(
         &mut self,
         cue: &Cue,
         bus: usize,
-        reserved: Option<SourceId>,
+        (reserved, script): (Option<SourceId>, Option<u32>),
         tick: Tick,
     ) -> SourceId {
-        self.plays = self.plays.wrapping_add(1);
-        let emitter = Emitter {
-            falloff: cue.falloff.clone(),
-            position: cue.position.unwrap_or_default() * self.metres_per_unit,
-            loudness: 0.0,
-            place: Place::NOWHERE,
-            ranked_in: 0,
-            order: self.plays,
-            bus: bus as u16,
-            priority: cue.priority,
-            moves: 0,
-            placed: cue.position.is_some(),
-            intricate: false,
-            one_shot: false,
-            tied: cue.group.is_some() || cue.limits.counted().next().is_some(),
-        };
-        let source = self.make(cue, reserved.unwrap_or_default(), bus, tick);
-        let index = self.scene.insert(emitter, source);
-        self.scheduler.insert(index);
+        let index = self.insert(cue, bus, tick, |source, emitter| {
+            source.id = reserved.unwrap_or_default();
+            if script.is_some() {
+                (source.span, source.group, source.loops_told) = (Some(NEVER), None, None);
+                (source.rate_hz, emitter.role) = (tick.format.rate_hz(), Role::Leader);
+            }
+        });
+        if let Some(script) = script {
+            self.bands.add_leader(index, script);
+            self.touch_leader(index);
+        }
         for &(bus, gain) in cue.sends() {
             self.set_send(index, bus, gain);
         }
@@ -54,12 +47,51 @@ impl Sources {
         })
     }
 
-    fn make(&mut self, cue: &Cue, id: SourceId, bus: usize, tick: Tick) -> Source {
+    /// Puts a source in the table. It must then be changed, to be filed everywhere else.
+    pub(super) fn insert(
+        &mut self,
+        cue: &Cue,
+        bus: usize,
+        tick: Tick,
+        adjust: impl FnOnce(&mut Source, &mut Emitter),
+    ) -> usize {
+        self.plays = self.plays.wrapping_add(1);
+        let mut emitter = Emitter {
+            falloff: cue.falloff.clone(),
+            position: cue.position.unwrap_or_default() * self.metres_per_unit,
+            loudness: 0.0,
+            place: Place::NOWHERE,
+            ranked_in: 0,
+            order: self.plays,
+            bus: bus as u16,
+            priority: cue.priority,
+            moves: 0,
+            placed: cue.position.is_some(),
+            intricate: false,
+            one_shot: false,
+            role: Role::Lone,
+        };
+        let mut source = self.make(cue, bus, tick);
+        adjust(&mut source, &mut emitter);
+        if !source.leads() && (source.group.is_some() || cue.limits.counted().next().is_some()) {
+            emitter.role = Role::Tied;
+        }
+        let index = self.scene.insert(emitter, source);
+        self.scheduler.insert(index);
+        index
+    }
+
+    fn make(&mut self, cue: &Cue, bus: usize, tick: Tick) -> Source {
         let records = &mut self.scene.records;
         let mut limits = cue.limits.clone();
         if limits.has_own() {
-            let first = records.number_of(&cue.sounds()[0]);
-            limits.own.identity = records.all[first as usize].identity;
+            limits.own.identity = cue.event_key().map_or_else(
+                || {
+                    let first = records.number_of(&cue.sounds()[0]);
+                    records.all[first as usize].identity
+                },
+                |key| named_identity(!key),
+            );
         }
         let (sound, record) = records.pick(cue.sounds(), &mut self.random);
         if self.voices.offline {
@@ -80,10 +112,11 @@ impl Sources {
         let rise = if cue.fade_in.duration > Seconds::ZERO { at.length_of(cue.fade_in) } else { 0 };
         let lead = Seconds::from(cue.lead.as_f64() / f64::from(pitch));
         Source {
-            id,
+            id: SourceId::default(),
             tag: cue.tag,
             record,
-            group: cue.group,
+            group: cue.group.map(GroupKey::Named),
+            span: None,
             limits,
             voice: None,
             untold: Untold::default(),
@@ -105,6 +138,7 @@ impl Sources {
             cut: None,
             admitted_at: None,
             ranked_volume: 0.0,
+            sound_gain: 1.0,
             pitch,
             doppler_ratio: 1.0,
             shaping: cue.shaping,

@@ -31,6 +31,7 @@ impl Sources {
                     self.change(index, tick, |source, at| {
                         source.timeline.adopt(&timing.playhead, at.clock);
                     });
+                    self.wait_for_part(index, tick);
                 }
             }
             Report::Spent(_) => {}

@@ -166,7 +166,7 @@ impl Queues {
         let before = &scene.sources[before as usize];
         (wanted != begin).then(|| Join::At {
             begin: wanted,
-            overshoot: match before.natural_end() == Some(wanted) {
+            overshoot: match !before.leads() && before.natural_end() == Some(wanted) {
                 true => before.timeline.overshoot(before.route.len(), wanted),
                 false => 0,
             },

@@ -12,6 +12,7 @@ use super::emitter::Emitter;
 use super::id::SourceId;
 use super::listeners::{Listener, Listeners};
 use super::records::Records;
+pub(super) use super::source::GroupKey;
 use super::source::{Moment, Source};
 use crate::audio::buses::BusState;
 use crate::audio::buses::clock::BusClock;
@@ -43,6 +44,8 @@ pub(super) struct Scene {
     rosters: Vec<Chain>,
     on_bus: Links,
     groups: HashMap<u32, Group>,
+    /// Each leader's parts.
+    led: Vec<Group>,
     in_group: Links,
 }
 
@@ -100,8 +103,14 @@ impl Scene {
             false => source.id = SourceId(raw),
         }
         self.on_bus.push(&mut self.rosters[usize::from(emitter.bus)], index);
-        if let Some(number) = source.group {
-            let group = self.groups.entry(number).or_default();
+        if let Some(key) = source.group {
+            let group = match key {
+                GroupKey::Named(number) => self.groups.entry(number).or_default(),
+                GroupKey::Led(leader) => {
+                    self.led.resize(self.led.len().max(leader as usize + 1), Group::default());
+                    &mut self.led[leader as usize]
+                }
+            };
             self.in_group.push(&mut group.members, index);
             group.loading += u32::from(source.loading);
         }
@@ -117,12 +126,10 @@ impl Scene {
     pub fn remove(&mut self, index: usize) {
         let source = &self.sources[index];
         self.on_bus.remove(&mut self.rosters[usize::from(self.emitters[index].bus)], index);
-        if let Some(number) = source.group
-            && let Some(group) = self.groups.get_mut(&number)
-        {
+        if let Some(group) = group_mut(&mut self.groups, &mut self.led, source.group) {
             group.loading -= u32::from(source.loading);
             self.in_group.remove(&mut group.members, index);
-            if group.members.first().is_none() {
+            if let (None, Some(GroupKey::Named(number))) = (group.members.first(), source.group) {
                 self.groups.remove(&number);
             }
         }
@@ -135,12 +142,29 @@ impl Scene {
 
     /// Tells a source's group that it has stopped loading.
     pub fn note_loaded(&mut self, index: usize) {
-        let group = self.sources[index].group.and_then(|number| self.groups.get_mut(&number));
+        let group = group_mut(&mut self.groups, &mut self.led, self.sources[index].group);
         group.into_iter().for_each(|group| group.loading -= 1);
     }
 
     pub fn group_of(&self, index: usize) -> Option<Group> {
-        self.groups.get(&self.sources[index].group?).copied()
+        match self.sources[index].group? {
+            GroupKey::Named(number) => self.groups.get(&number).copied(),
+            GroupKey::Led(leader) => Some(self.parts_of(leader as usize)),
+        }
+    }
+
+    pub fn parts_of(&self, leader: usize) -> Group {
+        self.led.get(leader).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn leader_of(&self, index: usize) -> Option<usize> {
+        let Some(GroupKey::Led(leader)) = self.sources[index].group else { return None };
+        Some(leader as usize)
+    }
+
+    pub fn next_member(&self, group: Group, index: usize) -> Option<usize> {
+        self.in_group.next(group.members, index)
     }
 
     pub fn members(&self, group: Group) -> impl Iterator<Item = usize> + Clone {
@@ -237,5 +261,16 @@ impl Scene {
         let (source, time) = (&self.sources[index], self.clock(index).at(now));
         let volume = source.timeline.volume.peak_from(source.timeline.own(time));
         (volume / source.ranked_volume.max(f32::MIN_POSITIVE)).min(1.0) * source.stop.at(time)
+    }
+}
+
+fn group_mut<'a>(
+    named: &'a mut HashMap<u32, Group>,
+    led: &'a mut [Group],
+    key: Option<GroupKey>,
+) -> Option<&'a mut Group> {
+    match key? {
+        GroupKey::Named(number) => named.get_mut(&number),
+        GroupKey::Led(leader) => led.get_mut(leader as usize),
     }
 }

@@ -30,6 +30,15 @@ impl Sends {
         sends.find(|send| send.0 == bus).map_or(0.0, |send| send.1)
     }
 
+    pub fn has(&self, index: usize, bus: BusId) -> bool {
+        self.0.get(&(index as u32)).is_some_and(|sends| sends.iter().any(|send| send.0 == bus))
+    }
+
+    pub fn copy(&mut self, from: usize, to: usize) {
+        let sends = self.0.get(&(from as u32)).copied();
+        self.0.insert(to as u32, sends.unwrap_or_default());
+    }
+
     pub fn remove(&mut self, index: usize) {
         self.0.remove(&(index as u32));
     }

@@ -13,6 +13,8 @@ pub(crate) const OPEN_HZ: f32 = 20_000.0;
 /// What colours a source besides volume and distance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Shaping {
+    /// A part's own gain.
+    pub trim: f32,
     pub pan: f32,
     pub spread: f32,
     pub occlusion: f32,
@@ -29,6 +31,7 @@ pub(crate) struct Shaping {
 impl Default for Shaping {
     fn default() -> Self {
         Self {
+            trim: 1.0,
             pan: 0.0,
             spread: 0.0,
             occlusion: 0.0,
@@ -67,7 +70,7 @@ impl Shaping {
 
     #[inline]
     pub fn gain(&self) -> f32 {
-        1.0 - 0.75 * self.occlusion
+        self.trim * (1.0 - 0.75 * self.occlusion)
     }
 }
 

@@ -6,7 +6,7 @@ use super::limit::Limits;
 use super::shaping::{Looping, Shaping};
 use super::timeline::Timeline;
 use crate::audio::EndReason;
-use crate::audio::buses::clock::{BusClock, BusTime, Envelope, NEVER, bus_frames};
+use crate::audio::buses::clock::{BusClock, BusTime, Envelope, NEVER, TIME_BITS, bus_frames};
 use crate::audio::cadence::Tick;
 use crate::audio::mixer::orders::Slot;
 use crate::audio::mixer::playhead::{FRACTION_BITS, MAX_STEP, STEPS, UNIT_STEP};
@@ -54,13 +54,24 @@ pub(super) struct Untold {
     pub restart: bool,
 }
 
+/// Names sources that are real together or not at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum GroupKey {
+    /// By a number of the game's.
+    Named(u32),
+    /// They are the parts of the leader at this index.
+    Led(u32),
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     /// The id that the game knows it by.
     pub id: SourceId,
     pub tag: u64,
     pub(super) record: u32,
-    pub(super) group: Option<u32>,
+    pub(super) group: Option<GroupKey>,
+    /// For a leader, how long it plays: [`NEVER`] while that is not known.
+    pub(super) span: Option<BusTime>,
     pub(super) limits: Limits,
     pub(super) voice: Option<Slot>,
     pub(super) untold: Untold,
@@ -87,6 +98,8 @@ pub(crate) struct Source {
 
     /// The volume that the emitter's loudness stands for.
     pub(super) ranked_volume: f32,
+    /// What brings its sound to its target loudness.
+    pub(super) sound_gain: f32,
     pub(super) pitch: f32,
     pub(super) doppler_ratio: f32,
     pub(super) shaping: Shaping,
@@ -143,6 +156,10 @@ impl Source {
     pub fn fade_volume(&mut self, gain: f32, fade: Fade, at: &Moment) {
         let own = self.timeline.own(at.time);
         self.timeline.volume.retarget(own, gain, at.length_of(fade), fade.easing);
+        self.note_fade();
+    }
+
+    pub(super) fn note_fade(&mut self) {
         // One ramp cannot both jump to a level and fade on from it, but a new voice can.
         self.untold.restart |= std::mem::take(&mut self.untold.level) && self.voice.is_some();
         self.untold.volume = true;
@@ -227,12 +244,24 @@ impl Source {
         self.shaping
     }
 
+    pub fn leads(&self) -> bool {
+        self.span.is_some()
+    }
+
+    pub(super) fn set_endless(&mut self, is_endless: bool) {
+        self.looping.passes = if is_endless { ENDLESS } else { 1 };
+    }
+
     pub fn is_looping(&self) -> bool {
         self.looping.passes == ENDLESS
     }
 
     /// How far into its sound it is at a time on its bus's clock.
     pub fn playhead(&self, time: BusTime) -> Seconds {
+        if self.leads() {
+            let frames = self.elapsed(time).unwrap_or(0).max(0) >> TIME_BITS;
+            return Seconds::from_frames(frames, self.rate_hz);
+        }
         let unrolled = self.timeline.frame_at(self.timeline.own(time));
         let frame = self.route.run(unrolled.min(self.route.len() - 1).max(0)).frame;
         Seconds::from_frames(frame.unwrap_or_default(), self.rate_hz)
@@ -244,7 +273,11 @@ impl Source {
         let frame = self.route.run(self.timeline.frame_at(at.time)).frame.filter(|_| runs);
         let level =
             at.content.zip(frame).map_or(0.0, |(content, frame)| content.loudness_at(frame));
-        level * self.timeline.volume.at(at.time) * self.timeline.rise().at(at.time)
+        level
+            * self.sound_gain
+            * self.shaping.trim
+            * self.timeline.volume.at(at.time)
+            * self.timeline.rise().at(at.time)
     }
 }
 
@@ -303,7 +336,7 @@ impl Source {
 
     /// Gives it its sound's new content, at the same time into it.
     pub(super) fn rebind(&mut self, at: &Moment) {
-        let Some(content) = at.content else { return };
+        let Some(content) = at.content.filter(|_| !self.leads()) else { return };
         let old_rate = std::mem::replace(&mut self.rate_hz, content.rate_hz);
         (self.route, self.loading) = (self.looping.route(Some(content)), false);
         self.jump(at, |position| position * i128::from(content.rate_hz) / i128::from(old_rate));
@@ -373,13 +406,21 @@ impl Source {
     /// Whether it would be heard if it had a voice. A muted stem stays with its group.
     #[inline]
     pub(super) fn can_sound(&self) -> bool {
-        !self.paused && !self.loading && (!self.muted || self.group.is_some())
+        let is_stem = matches!(self.group, Some(GroupKey::Named(_)));
+        !self.paused && !self.loading && (!self.muted || is_stem) && self.shaping.trim > 0.0
     }
 
     /// When it runs out by itself, if its time runs and it has an end.
     pub(super) fn natural_end(&self) -> Option<BusTime> {
-        let length = self.route.len();
-        (self.is_running() && length < ENDLESS).then(|| self.timeline.runs_out(length))
+        self.is_running().then(|| Some(self.timeline.begin() + self.length()?))?
+    }
+
+    /// How long it plays from its start, if it has an end.
+    pub(super) fn length(&self) -> Option<BusTime> {
+        match (self.span, self.route.len()) {
+            (Some(span), _) => (span != NEVER).then_some(span),
+            (None, length) => (length < ENDLESS).then(|| self.timeline.length(length)),
+        }
     }
 
     pub(super) fn stop_time(&self) -> Option<BusTime> {

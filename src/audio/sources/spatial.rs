@@ -55,7 +55,7 @@ pub(super) fn place(scene: &Scene, index: usize, rate_hz: u32) -> (Placement, To
     let (source, emitter) = (&scene.sources[index], &scene.emitters[index]);
     let shaping = &source.shaping;
     let slider = scene.buses[usize::from(emitter.bus)].slider;
-    let gain = if source.muted { 0.0 } else { shaping.gain() * slider };
+    let gain = if source.muted { 0.0 } else { shaping.gain() * source.sound_gain * slider };
     let mut placement =
         Placement { direction: None, near_m: 1.0, gain, spread: shaping.spread, pan: shaping.pan };
     let (mut direction, mut distance) = (Vec3::ZERO, 0.0);

@@ -53,6 +53,7 @@ impl Sources {
         let (source, emitter) = (&scene.sources[index], &scene.emitters[index]);
         let bus = &scene.buses[usize::from(emitter.bus)];
         let listeners = || scene.listeners.iter().flatten();
+        let of_parts = source.leads().then(|| self.state_of_parts(index, now)).flatten();
         match () {
             () if source.paused => Paused,
             () if bus.clock.is_paused() => BusPaused,
@@ -62,6 +63,7 @@ impl Sources {
             }
             () if scene.is_pending(index, now) => Scheduled,
             () if bus.gain == 0.0 => BusSilent,
+            () if of_parts.is_some() => of_parts.unwrap_or(Real),
             () if self.voices.is_fetching(source.voice) => Buffering,
             () if source.voice.is_some() => Real,
             () if emitter.placed && listeners().next().is_none() => NoListener,
@@ -73,12 +75,30 @@ impl Sources {
             }
             () if scene.audibility(index, now) < FLOOR => TooQuiet,
             () if self.scheduler.is_on(List::Cued, index) => Starting,
+            () if source.leads() => Scheduled,
             () => match self.culler.cap_on(scene, index, now) {
                 Cap::Virtual => OverVirtualCap,
                 Cap::Bus => OverBusLimit,
                 Cap::Limit => OverLimit,
                 Cap::Real => Virtual,
             },
+        }
+    }
+
+    /// The state of whichever of a leader's parts is nearest to being heard, of those that have begun.
+    fn state_of_parts(&self, leader: usize, now: i64) -> Option<SourceState> {
+        let parts = self.scene.members(self.scene.parts_of(leader));
+        let states = parts.map(|part| self.state(part, now));
+        states.filter(|&state| state != SourceState::Scheduled).min_by_key(|&state| state as u8)
+    }
+
+    /// A source's RMS level at a frame, times its volume. A leader's is that of all its parts.
+    pub fn loudness(&self, index: usize, frame: i64, tick: Tick) -> f32 {
+        let own =
+            |index: usize| self.scene.sources[index].loudness(&self.moment(index, frame, tick));
+        match self.scene.sources[index].leads() {
+            true => self.scene.members(self.scene.parts_of(index)).map(own).fold(0.0, f32::hypot),
+            false => own(index),
         }
     }
 
@@ -99,6 +119,7 @@ impl Sources {
     /// The frame at which a source will end. One that is about to start is timed from now.
     pub fn end_frame(&self, index: usize, now: i64) -> Option<i64> {
         let (mut source, clock) = (self.scene.sources[index].clone(), self.scene.clock(index));
+        source.span = source.span.map(|_| self.span_of(index));
         if source.waiting && !source.paused && !source.loading {
             source.timeline.resume(clock.at(now));
         }

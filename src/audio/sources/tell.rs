@@ -3,7 +3,7 @@
 use super::cue::Late;
 use super::emitter::Emitter;
 use super::placement::Placement;
-use super::source::{Moment, Source, Untold};
+use super::source::{GroupKey, Moment, Source, Untold};
 use super::voices::RealVoices;
 use crate::audio::mixer::kernels::Resampler;
 use crate::audio::mixer::orders::{Fader, Slot, Start, Timing, Tone, VoiceEdit};
@@ -156,7 +156,8 @@ impl RealVoices {
 
 fn timing_of(source: &Source, at: &Moment) -> Timing {
     let mut timing = source.timeline.timing(at.clock, at.tick.now);
-    if source.queued && source.timeline.unrolled(at.time) == 0 {
+    let may_join = source.queued || matches!(source.group, Some(GroupKey::Led(_)));
+    if may_join && source.timeline.unrolled(at.time) == 0 {
         // The two resamplers ring across the join, and sum to what one would have made.
         let step = timing.playhead.target();
         let ringing = ((Resampler::reach(step) << FRACTION_BITS) / step).min(4_096);

@@ -20,8 +20,8 @@ pub(super) struct Timeline {
     pub volume: Envelope,
     /// In octaves, for as long as the pitch glides.
     pub pitch: Envelope,
-    /// The fade in, which runs from `begin`.
-    rise: (BusTime, Easing),
+    /// The fade in: how long after `begin` it starts, its length and its shape.
+    rise: (BusTime, BusTime, Easing),
 }
 
 impl Timeline {
@@ -33,7 +33,7 @@ impl Timeline {
             held_at: None,
             volume: Envelope::steady(volume),
             pitch: Envelope::steady(0.0),
-            rise,
+            rise: (0, rise.0, rise.1),
         }
     }
 
@@ -65,9 +65,19 @@ impl Timeline {
 
     pub fn rise(&self) -> Envelope {
         match self.rise {
-            (0, _) => Envelope::steady(1.0),
-            (length, easing) => Envelope { from: 0.0, to: 1.0, start: self.begin, length, easing },
+            (_, 0, _) => Envelope::steady(1.0),
+            (after, length, easing) => {
+                Envelope { from: 0.0, to: 1.0, start: self.begin + after, length, easing }
+            }
         }
+    }
+
+    pub fn rise_shape(&self) -> (BusTime, BusTime, Easing) {
+        self.rise
+    }
+
+    pub fn set_rise(&mut self, rise: (BusTime, BusTime, Easing)) {
+        self.rise = rise;
     }
 
     pub fn hold(&mut self, time: BusTime) {
@@ -110,16 +120,20 @@ impl Timeline {
 
     /// When it reaches an unrolled frame, if it is not held before.
     pub fn reaches(&self, unrolled: i64) -> BusTime {
+        self.origin + self.after_origin(unrolled)
+    }
+
+    fn after_origin(&self, unrolled: i64) -> BusTime {
         let before = self.playhead.reaches(unrolled) - 1;
         let Motion { position, step, .. } = self.playhead.motion(before);
         let left = ((i128::from(unrolled) << FRACTION_BITS) - position).clamp(0, step.into());
         let fraction = ((left << TIME_BITS) + i128::from(step - 1)) / i128::from(step);
-        bounded(i128::from(self.origin) + (i128::from(before) << TIME_BITS) + fraction)
+        bounded((i128::from(before) << TIME_BITS) + fraction)
     }
 
-    /// When it comes to the end of so many unrolled frames, or was put past it.
-    pub fn runs_out(&self, length: i64) -> BusTime {
-        self.reaches(length).max(self.origin)
+    /// How long after its start it comes to the end of so many unrolled frames, or was put past it.
+    pub fn length(&self, frames: i64) -> BusTime {
+        self.origin - self.begin + self.after_origin(frames).max(0)
     }
 
     /// How long before a time it reached an unrolled frame, in the playhead's finer fixed point.

@@ -68,9 +68,14 @@ impl Sources {
 
     /// Raises the ends and loops that the mixer has passed.
     fn fire_timers(&mut self, tick: Tick) {
+        self.measure_leaders(tick);
         let mut woken = std::mem::take(&mut self.buffer);
         self.scheduler.take_timers(&self.scene, tick.now, &mut woken);
         for (.., index) in woken.drain(..) {
+            // A part may have ended with its leader.
+            if !self.scene.is_live(index) {
+                continue;
+            }
             let (source, clock) = (&self.scene.sources[index], *self.scene.clock(index));
             let time = clock.at(tick.now);
             let finished = source.natural_end().filter(|_| !source.scheduled);
@@ -151,7 +156,8 @@ impl Sources {
                 it.change(index, tick, Source::rebind);
             }
             if it.scene.sources[index].needs_admission() {
-                it.late_starts += u64::from(it.change(index, tick, Source::admit));
+                let is_late = it.change(index, tick, Source::admit);
+                it.late_starts += u64::from(is_late && it.scene.leader_of(index).is_none());
             }
         });
         self.each_on(List::Gliding, |it, index| it.change(index, tick, Source::glide));
@@ -162,6 +168,7 @@ impl Sources {
     /// Times each queued source to begin where the one before it ends. Returns whether any moved.
     fn follow_queues(&mut self, tick: Tick) -> bool {
         let mut moved = false;
+        self.measure_leaders(tick);
         while let Some(index) = self.queues.next(&self.scene) {
             if let Some(join) = self.queues.join(&self.scene, index, tick.now) {
                 moved = true;
@@ -301,6 +308,8 @@ impl Sources {
             // Whatever its cue says, a source must get as far as its start.
             match source.inaudible {
                 _ if source.voice.is_some() || source.paused || is_pending => {}
+                // A leader goes by its parts, and a part that is turned right down is not missed.
+                _ if source.leads() || source.shaping.trim == 0.0 => {}
                 Inaudible::KeepTime => {}
                 Inaudible::Stop => it.end(index, EndReason::Inaudible, tick.now, tick),
                 Inaudible::Pause => it.set_parked(index, true, tick),
@@ -313,10 +322,14 @@ impl Sources {
     }
 
     pub(super) fn set_parked(&mut self, index: usize, parked: bool, tick: Tick) {
+        let index = self.scene.leader_of(index).unwrap_or(index);
+        if self.scene.sources[index].leads() && self.scene.sources[index].parked == parked {
+            return;
+        }
         if self.change(index, tick, |source, _| std::mem::replace(&mut source.parked, parked))
             != parked
         {
-            self.scene.sources[index].fresh = !parked;
+            self.scene.sources[index].fresh = !parked && !self.scene.sources[index].leads();
             self.rations.note_change(index);
         }
     }

@@ -11,7 +11,7 @@ use super::rank::{Rank, Ranked};
 use super::room::Room;
 use super::select::Selection;
 use crate::audio::cadence::Tick;
-use crate::audio::sources::scene::Scene;
+use crate::audio::sources::scene::{GroupKey, Scene};
 
 /// Scheduled sources that start within this time compete for a voice by rank, and not by turn.
 const SOON_MILLIS: u32 = 150;
@@ -23,7 +23,7 @@ pub(crate) fn spare_for_scheduled(real_cap: usize) -> usize {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Arrival {
-    group: Option<u32>,
+    group: Option<GroupKey>,
     frame: i64,
     rank: Option<Rank>,
     index: u32,
@@ -125,6 +125,7 @@ impl Ahead {
             let (source, frame) = (&scene.sources[index], scene.first_frame(index)?);
             let rank = Rank::of(scene, index, tick.now, false);
             let may_sound = (rank.is_some() || source.group.is_some())
+                && source.span.is_none()
                 && source.can_sound()
                 && frame > tick.now
                 && scene.end_frame(index) > frame

@@ -17,9 +17,7 @@ pub(super) trait Sought {
     /// Whether to list every one-shot in earshot too, above the bar or not.
     const ONE_SHOTS: bool = false;
 
-    fn class(&self, _: &Scene, _: &ClassKey) -> bool {
-        true
-    }
+    fn class(&self, scene: &Scene, class: &ClassKey) -> bool;
 
     fn source(&mut self, _: &Scene, _: usize) -> bool {
         true

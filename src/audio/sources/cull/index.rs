@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use super::scan::{Block, LANES, Reach};
-use crate::audio::sources::emitter::{Emitter, Place};
+use crate::audio::sources::emitter::{Emitter, Place, Role};
 use crate::audio::sources::falloff::{Bounds, Falloff};
 
 /// A source that has been moved this often is taken to be one that moves.
@@ -47,7 +47,7 @@ pub(super) struct Cell {
 pub(crate) struct ClassKey {
     pub bus: u16,
     pub one_shots: bool,
-    pub tied: bool,
+    pub role: Role,
     /// Cells are two to this power metres wide. `None` for sources with no position.
     pub size: Option<i8>,
 }
@@ -96,7 +96,7 @@ impl Index {
         ClassKey {
             bus: emitter.bus,
             one_shots: emitter.one_shot,
-            tied: emitter.tied,
+            role: emitter.role,
             size: emitter.placed.then_some(size),
         }
     }

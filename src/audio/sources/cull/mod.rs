@@ -10,7 +10,7 @@ mod select;
 
 pub(super) use ahead::spare_for_scheduled;
 
-use super::emitter::Place;
+use super::emitter::{Place, Role};
 use super::scene::{FLOOR, Scene};
 use crate::audio::cadence::Tick;
 use ahead::Ahead;
@@ -24,13 +24,25 @@ struct Everything;
 impl Sought for Everything {
     // Those past the virtual cap must end.
     const ONE_SHOTS: bool = true;
+
+    fn class(&self, _: &Scene, class: &ClassKey) -> bool {
+        class.role != Role::Leader
+    }
+}
+
+struct Leaders;
+
+impl Sought for Leaders {
+    fn class(&self, _: &Scene, class: &ClassKey) -> bool {
+        class.role == Role::Leader
+    }
 }
 
 struct Limited;
 
 impl Sought for Limited {
     fn class(&self, _: &Scene, class: &ClassKey) -> bool {
-        class.tied
+        class.role != Role::Lone
     }
 
     fn source(&mut self, scene: &Scene, index: usize) -> bool {
@@ -92,9 +104,27 @@ impl Culler {
         scene: &mut Scene,
         now: i64,
     ) -> impl Iterator<Item = usize> + use<'_> {
+        self.all(scene, now, &mut Limited)
+    }
+
+    /// Every leader that can be heard.
+    pub fn leaders(
+        &mut self,
+        scene: &mut Scene,
+        now: i64,
+    ) -> impl Iterator<Item = usize> + use<'_> {
+        self.all(scene, now, &mut Leaders)
+    }
+
+    fn all<S: Sought>(
+        &mut self,
+        scene: &mut Scene,
+        now: i64,
+        sought: &mut S,
+    ) -> impl Iterator<Item = usize> + use<'_, S> {
         let search =
             Search { index: &self.index, real: &[], bar: Rank::LOWEST, keep: usize::MAX / 2, now };
-        self.gatherer.gather(scene, search, &mut Limited);
+        self.gatherer.gather(scene, search, sought);
         self.gatherer.gathered.iter().map(|ranked| ranked.index as usize)
     }
 
@@ -186,7 +216,7 @@ impl Culler {
                 Cap::Virtual
             }
             () if room.full_buses(scene, scene.emitters[index].bus).next().is_some() => Cap::Bus,
-            () if room.is_over_limit(scene, index) => Cap::Limit,
+            () if room.is_over_limit(scene, scene.leader_of(index).unwrap_or(index)) => Cap::Limit,
             () => Cap::Real,
         }
     }

@@ -44,7 +44,7 @@ impl Room {
 
     pub fn is_over_limit(&self, scene: &Scene, index: usize) -> bool {
         let count = |tally| self.under_limit.get(&tally).copied().unwrap_or(0);
-        scene.emitters[index].tied
+        scene.emitters[index].is_tied()
             && scene.sources[index].limits.counted().any(|(tally, it)| count(tally) >= it.sources)
     }
 
@@ -67,7 +67,11 @@ impl Room {
     /// Counts a voice against every cap, or with -1 takes that back.
     pub fn count(&mut self, scene: &Scene, index: usize, change: i8) {
         self.count_voice(scene, index, change.into());
-        if scene.emitters[index].tied {
+        self.count_limits(scene, index, change);
+    }
+
+    pub fn count_limits(&mut self, scene: &Scene, index: usize, change: i8) {
+        if scene.emitters[index].is_tied() {
             for (tally, _) in scene.sources[index].limits.counted() {
                 let count = self.under_limit.entry(tally).or_default();
                 *count = count.wrapping_add_signed(change.into());

@@ -6,7 +6,7 @@ use super::gather::Sought;
 use super::index::ClassKey;
 use super::rank::{Ranked, put_best_first};
 use super::room::Room;
-use crate::audio::sources::emitter::Place;
+use crate::audio::sources::emitter::{Place, Role};
 use crate::audio::sources::scene::Scene;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,7 +61,7 @@ impl Selection {
             let (best, rest) = list.split_at_mut(count.min(list.len()));
             let all_fit = self.is_plain
                 && !self.room.has_bus_limits()
-                && best.iter().all(|it| !scene.emitters[it.index as usize].tied);
+                && best.iter().all(|it| !scene.emitters[it.index as usize].is_tied());
             if all_fit {
                 self.room.voices -= best.len() as isize;
                 best.iter().for_each(|&ranked| self.choose(ranked));
@@ -77,6 +77,7 @@ impl Selection {
     fn take(&mut self, scene: &Scene, ranked: Ranked) {
         let index = ranked.index as usize;
         if self.has_room_for(scene, index) {
+            scene.leader_of(index).into_iter().for_each(|it| self.room.count_limits(scene, it, 1));
             for member in unit_of(scene, index) {
                 self.room.count(scene, member, 1);
                 self.choose(Ranked { index: member as u32, ..ranked });
@@ -88,9 +89,12 @@ impl Selection {
         if self.is_chosen(index) || !self.room.fits(scene, index) {
             return false;
         }
-        let group = scene.emitters[index].tied.then(|| scene.group_of(index)).flatten();
+        let group = scene.emitters[index].is_tied().then(|| scene.group_of(index)).flatten();
         let Some(first) = group.and_then(|group| group.members.first()) else { return true };
         if self.marks[first].refused_in == self.number || !wants_voice(scene, index) {
+            return false;
+        }
+        if scene.leader_of(index).is_some_and(|leader| self.room.is_over_limit(scene, leader)) {
             return false;
         }
         let (mut counted, mut fits) = (0, true);
@@ -111,7 +115,7 @@ impl Selection {
 /// A search for those that could still have a voice.
 impl Sought for Selection {
     fn class(&self, scene: &Scene, class: &ClassKey) -> bool {
-        self.room.full_buses(scene, class.bus).next().is_none()
+        class.role != Role::Leader && self.room.full_buses(scene, class.bus).next().is_none()
     }
 
     fn source(&mut self, scene: &Scene, index: usize) -> bool {
@@ -121,7 +125,7 @@ impl Sought for Selection {
 
 /// A source alone, or those of its group that are playing.
 fn unit_of(scene: &Scene, index: usize) -> impl Iterator<Item = usize> {
-    let group = scene.emitters[index].tied.then(|| scene.group_of(index)).flatten();
+    let group = scene.emitters[index].is_tied().then(|| scene.group_of(index)).flatten();
     let members = group.into_iter().flat_map(|group| scene.members(group));
     members.filter(|&member| wants_voice(scene, member)).chain(group.is_none().then_some(index))
 }
