@@ -29,6 +29,7 @@ mod exclusive;
 mod fade;
 mod id;
 mod math;
+mod paths;
 mod rejection;
 mod simd;
 mod stats;
@@ -54,7 +55,7 @@ pub use stats::Trace;
 pub use time::{AudioTime, GameTime, Seconds};
 
 /// Has the tests compile the manual's samples.
-#[cfg(all(doctest, feature = "audio", feature = "animation"))]
+#[cfg(all(doctest, feature = "bank", feature = "animation"))]
 mod manual {
     macro_rules! pages {
         ($($name:ident: $path:literal,)*) => {$(
@@ -67,6 +68,7 @@ mod manual {
         readme: "../README.md",
         animation: "../docs/animation.md",
         audio: "../docs/audio.md",
+        banks: "../docs/banks.md",
         controllers: "../docs/controllers.md",
         formats: "../docs/formats.md",
         frame: "../docs/frame.md",

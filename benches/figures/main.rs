@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "the workloads also serve the charts and the peers")]
 
 mod animation;
+mod banks;
 mod bulk;
 mod culling;
 mod frame;
@@ -20,6 +21,9 @@ fn main() -> foley::Result<()> {
     if wanted("audio") {
         culling::figures();
         voices::figures();
+    }
+    if wanted("audio") || wanted("banks") {
+        banks::figures();
     }
     if wanted("animation") {
         posing::figures()?;

@@ -103,3 +103,17 @@ pub fn chimes() -> Track {
     }
     track
 }
+
+/// Four cylinders, which fire twice a turn. A second holds a whole number of rounds.
+pub fn engine(rpm: f32) -> Track {
+    let (mut track, mut rng) = (Track::new(16_000.0, 1.0), Rng::with_seed(15));
+    let firings = rpm / 30.0;
+    for firing in 0..firings as usize {
+        let gain = [1.0, 0.7, 0.9, 0.6][firing % 4] * between(&mut rng, 0.85, 1.0);
+        track.add(firing as f32 / firings, 0.05, |t| {
+            let body = sine(110.0 * t) + 0.5 * sine(340.0 * t) + 1e-4 * rpm * sine(900.0 * t);
+            gain * body * decay(t, 0.008) * rise(t, 0.0005)
+        });
+    }
+    track
+}

@@ -15,7 +15,6 @@ use synth::Track;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let assets = || Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/sounds");
     let folder = std::env::args_os().nth(1).map_or_else(assets, PathBuf::from);
-    std::fs::create_dir_all(&folder)?;
     // The stems' peaks leave room for all three to play together.
     let sounds = [
         ("step_1", effects::step(1), 0.7),
@@ -27,12 +26,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("whoosh", effects::whoosh(), 0.7),
         ("click", effects::click(), 0.6),
         ("speech", voice::speech(), 0.7),
+        ("en/briefing", voice::line(22), 0.7),
+        ("fr/briefing", voice::line(23), 0.7),
         ("murmur", voice::murmur(), 0.5),
         ("fountain", loops::fountain(), 0.5),
         ("birds", loops::birds(), 0.45),
         ("crickets", loops::crickets(), 0.25),
         ("wind", loops::wind(), 0.5),
         ("chimes", loops::chimes(), 0.5),
+        ("engine_low", loops::engine(1_200.0), 0.6),
+        ("engine_high", loops::engine(3_600.0), 0.6),
         ("music_intro", music::intro(), 0.45),
         ("music_drums", music::drums(), 0.4),
         ("music_bass", music::bass(), 0.25),
@@ -40,6 +43,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ];
     for (name, track, peak) in sounds {
         let path = folder.join(name).with_extension("wav");
+        std::fs::create_dir_all(path.parent().unwrap_or(&folder))?;
         write(&path, &track, peak)?;
         println!("{}", path.display());
     }

@@ -15,7 +15,11 @@ const VOWELS: [[f32; 3]; 5] = [
 
 /// Two phrases, with a dip between syllables that is deep enough to close a jaw.
 pub fn speech() -> Track {
-    let (mut track, mut rng) = (Track::new(16_000.0, 2.6), Rng::with_seed(20));
+    line(20)
+}
+
+pub fn line(seed: u64) -> Track {
+    let (mut track, mut rng) = (Track::new(16_000.0, 2.6), Rng::with_seed(seed));
     phrase(&mut track, &mut rng, 0.0..1.25, 150.0);
     phrase(&mut track, &mut rng, 1.45..2.6, 140.0);
     track

@@ -4,6 +4,8 @@
 //! million of those. Each frame [`Audio`] ranks the ones in earshot as *virtual voices*, and has
 //! the [`Mixer`] play the most important of them as *real voices*.
 
+#[cfg(feature = "bank")]
+pub mod bank;
 mod buses;
 mod cadence;
 mod clock;

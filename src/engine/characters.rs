@@ -76,7 +76,8 @@ impl Engine {
     /// Plays a cue each time a character crosses a marker, on the exact sample and at the marker's
     /// joint, in place of any that it had there. [`MarkerSounds`](super::MarkerSounds) says how.
     pub fn on_marker(&mut self, character: CharacterId, marker: MarkerId, cue: impl Into<Cue>) {
-        self.set_cue("on_marker", character, marker, Some(cue.into()));
+        let node = self.node_of(character).unwrap_or_default();
+        self.set_cue("on_marker", character, marker, Some(cue.into().or_emitter(node.to_bits())));
     }
 
     /// Takes away the cue that a character plays on a marker.

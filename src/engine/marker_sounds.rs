@@ -58,6 +58,8 @@ struct Performer {
     has_outdated: bool,
     /// If all of `sounded` has happened and ended: when the oldest was.
     idle_since: Option<AudioTime>,
+    /// The state of the banks that its earshot was worked out in.
+    revision: Option<u64>,
 }
 
 /// Plays cues on characters' markers, each on its exact sample and at its joint.
@@ -114,10 +116,11 @@ impl MarkerSounds {
             .iter_mut()
             .for_each(|it| it.outdated |= it.event.occurrence.marker == marker);
         performer.has_outdated = true;
-        let cues = || performer.cues.iter().map(|(_, cue)| cue);
-        performer.earshot_metres =
-            cues().map(Cue::earshot_metres).fold(0.0, f32::max) + EARSHOT_MARGIN_M;
-        performer.lead = cues()
+        performer.revision = None;
+        performer.lead = performer
+            .cues
+            .iter()
+            .map(|(_, cue)| cue)
             .map(Cue::longest_lead)
             .max()
             .unwrap_or_default()
@@ -167,6 +170,7 @@ impl MarkerSounds {
         let (shown, heard) = (animation.time() + ahead, audio.audio_time(audio.game_time()));
         let when = |event: &MarkerEvent| heard + (event.time - shown);
         let (horizon, forgotten) = (audio.horizon(), heard - MEMORY);
+        let revision = audio.dress_revision();
         self.orphans.drain(..).for_each(|source| abandon(audio, source));
 
         for event in self.crossed.drain(..) {
@@ -188,6 +192,9 @@ impl MarkerSounds {
                 return false;
             };
             performer.withdraw_outdated(audio, animator.pose());
+            if performer.revision.replace(revision) != Some(revision) {
+                performer.earshot_metres = performer.earshot(audio);
+            }
             let horizon = horizon + performer.lead;
             if animator.unknown_until(ahead + horizon).is_some()
                 && performer.is_in_earshot(audio, animator.pose())
@@ -229,9 +236,15 @@ impl Sounded {
 impl Performer {
     #[inline]
     fn is_in_earshot(&self, audio: &Audio, pose: &Pose) -> bool {
-        audio
-            .metres_to_listener(pose.origin_in_world())
-            .is_some_and(|metres| metres < self.earshot_metres)
+        let is_known = self.revision == Some(audio.dress_revision());
+        let earshot = if is_known { self.earshot_metres } else { self.earshot(audio) };
+        audio.metres_to_listener(pose.origin_in_world()).is_some_and(|metres| metres < earshot)
+    }
+
+    /// An event's reach is its bank's to say.
+    fn earshot(&self, audio: &Audio) -> f32 {
+        let reaches = self.cues.iter().map(|(_, cue)| audio.dress(cue).earshot_metres());
+        reaches.fold(0.0, f32::max) + EARSHOT_MARGIN_M
     }
 
     /// Takes back the sounds of cues that have been replaced, unless they have begun.
@@ -277,14 +290,14 @@ impl Performer {
             .iter()
             .find(|(marker, _)| *marker == event.occurrence.marker)
             .filter(|_| may_play)?;
-        let bus = cue.bus.unwrap_or_else(|| audio.master());
+        let bus = audio.dress(cue).bus.unwrap_or_else(|| audio.master());
         let rate = audio.bus_rate(bus).unwrap_or(1.0);
         if rate == 0.0 {
             return None;
         }
-        let source = audio.play(
-            cue.clone().scale_volume(event.weight).at(position(pose, event.joint)).start_at(time),
-        );
+        let mut cue = cue.clone().scale_volume(event.weight);
+        cue.weight = event.weight;
+        let source = audio.play(cue.at(position(pose, event.joint)).start_at(time));
         self.sounded.push(Sounded {
             event,
             source,

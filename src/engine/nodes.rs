@@ -45,6 +45,20 @@ impl Engine {
         source
     }
 
+    /// Sets a bank's parameter for the events that are played on a node, and on the markers of the
+    /// character that stands on it. It is forgotten with the node.
+    #[cfg(feature = "bank")]
+    pub fn set_node_parameter<'a>(
+        &mut self,
+        node: NodeId,
+        name: &str,
+        value: impl Into<crate::audio::bank::ParameterValue<'a>>,
+    ) {
+        if self.attachments_of("set_node_parameter", node).is_some() {
+            self.audio.set_emitter_parameter(node.to_bits(), name, value);
+        }
+    }
+
     /// Makes a source follow a node, with its cone along the node's -Z. `None` lets it go.
     pub fn attach_source(&mut self, source: SourceId, node: impl Into<Option<NodeId>>) {
         let node = node.into();
@@ -188,6 +202,8 @@ impl Engine {
     fn detach_all(&mut self, node: NodeId) {
         let Some(attachments) = self.attachments.remove(node.0) else { return };
         self.regroup(node, attachments.timed_by, None);
+        #[cfg(feature = "bank")]
+        self.audio.forget_emitter(node.to_bits());
         for source in attachments.sources {
             self.source_nodes.remove(&source);
             abandon(&mut self.audio, source);

@@ -33,9 +33,10 @@ fn filters_come_and_go_with_no_click_and_leave_nothing_behind() {
         rig.set_high_pass(source, high_pass);
         heard.extend(rig.run(4_000));
     }
-    let plain = plain.run(13_000);
+    heard.extend(rig.run(2_000));
+    let plain = plain.run(15_000);
     assert!(largest_step(&heard) < 3.0 * largest_step(&plain));
-    assert_eq!(heard[11_000..], plain[11_000..]);
+    assert_eq!(heard[13_000..], plain[13_000..]);
 }
 
 #[test]

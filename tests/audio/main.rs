@@ -2,6 +2,7 @@
 #![cfg(feature = "audio")]
 
 mod bad_calls;
+mod banks;
 mod binaural;
 mod buses;
 mod clicks;

@@ -3,6 +3,7 @@
 
 mod animator;
 mod avatar;
+mod bank;
 mod chunks;
 mod controller;
 mod model;

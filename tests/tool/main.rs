@@ -1,6 +1,7 @@
 //! The `foley` command, run as a script would run it.
 #![cfg(feature = "cli")]
 
+mod banks;
 #[path = "../common/mod.rs"]
 mod common;
 mod ffmpeg;

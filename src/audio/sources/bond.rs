@@ -150,7 +150,7 @@ impl Source {
     }
 
     /// Puts a part's start where its bond says, whether or not either of them is held.
-    pub(super) fn retime(&mut self, lead: &Lead, bond: &Bond, at: &Moment) {
+    fn retime(&mut self, lead: &Lead, bond: &Bond, at: &Moment) {
         let own = self.timeline.own(at.time);
         self.move_begin(lead.elapsed.map_or(NEVER, |elapsed| own + bond.offset - elapsed));
     }

@@ -366,7 +366,7 @@ impl Cue {
 
     /// Says who makes the sound, by any number the game likes, for limits that hold
     /// [for each emitter](Limit::per_emitter). Cues that name none count as one emitter. A cue
-    /// that is played on a node or a marker has that node or character, unless it names another.
+    /// that is played on a node or a marker has that node or the character's, unless it names another.
     pub fn emitter(mut self, emitter: u64) -> Self {
         self.limits.emitter = Some(emitter);
         self

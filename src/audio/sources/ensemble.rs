@@ -9,7 +9,7 @@ use super::scene::GroupKey;
 use super::{EndReason, SourceId, Sources};
 use crate::audio::buses::clock::{BusTime, Envelope, NEVER};
 use crate::audio::cadence::Tick;
-use crate::audio::{AudioEvent, BusId, Sound};
+use crate::audio::{BusId, Sound};
 use crate::{AudioTime, Easing, Seconds};
 
 /// A part to add.
@@ -34,7 +34,6 @@ pub(crate) struct Bearing {
     /// Between the way that it faces and the way to the listener.
     pub degrees: f32,
     pub metres_a_second: f32,
-    pub is_in_earshot: bool,
 }
 
 pub(crate) struct Ensemble<'a> {
@@ -96,9 +95,10 @@ impl Ensemble<'_> {
         self.sources.scene.clock(self.leader).length_of(frames)
     }
 
-    /// Whether its time is running.
-    pub fn is_running(&self) -> bool {
-        self.source().is_running() && !self.sources.scene.clock(self.leader).is_paused()
+    /// How fast its bus's clock runs.
+    pub fn pace(&self) -> f64 {
+        let clock = self.sources.scene.clock(self.leader);
+        if clock.is_paused() { 0.0 } else { clock.speed() }
     }
 
     /// When one of its times was mixed, or will be if nothing changes.
@@ -171,13 +171,10 @@ impl Ensemble<'_> {
         let before = *bond;
         change(bond);
         let bond = *bond;
-        if (bond.offset, bond.stop, bond.voicing) != (before.offset, before.stop, before.voicing) {
+        if (bond.stop, bond.voicing) != (before.stop, before.voicing) {
             let (source, _, at) = self.sources.scene.at(self.leader, self.tick);
             let lead = source.lead(at.time);
             self.sources.change(index, self.tick, |source, at| {
-                if bond.offset != before.offset {
-                    source.retime(&lead, &bond, at);
-                }
                 source.follow(&lead, &bond, at);
             });
         }
@@ -185,11 +182,6 @@ impl Ensemble<'_> {
 
     pub fn revoice(&mut self, part: SourceId, voicing: Voicing) {
         self.change_bond(part, |bond| bond.voicing = voicing);
-    }
-
-    /// Moves a part that has not begun.
-    pub fn move_part(&mut self, part: SourceId, start: BusTime) {
-        self.change_bond(part, |bond| bond.offset = start);
     }
 
     /// Fades a part out from a time and for a length, unless it is to be over sooner.
@@ -230,12 +222,20 @@ impl Ensemble<'_> {
         }
     }
 
+    /// Leaves a part with only the sends that the game has given the leader.
+    pub fn silence_sends(&mut self, part: SourceId) {
+        let Sources { scene, sends, .. } = &mut *self.sources;
+        if let Some(index) = scene.live(part.0).filter(|&it| scene.sources[it].has_sends) {
+            sends.silence_all_but_those_of(self.leader, index);
+        }
+    }
+
     pub fn bearing(&mut self) -> Bearing {
         let Sources { scene, bands, metres_per_unit, .. } = &mut *self.sources;
         let (emitter, shaping) =
             (&scene.emitters[self.leader], &scene.sources[self.leader].shaping);
         if !emitter.placed {
-            return Bearing { is_in_earshot: true, ..Bearing::default() };
+            return Bearing::default();
         }
         let band = bands.band(self.leader);
         match self.tick.number - std::mem::replace(&mut band.tracked_in, self.tick.number) {
@@ -255,7 +255,6 @@ impl Ensemble<'_> {
             metres,
             degrees: cosine.clamp(-1.0, 1.0).acos().to_degrees(),
             metres_a_second: velocity.map_or(0.0, Vec3::length),
-            is_in_earshot: metres < emitter.falloff.far,
         }
     }
 
@@ -270,9 +269,5 @@ impl Ensemble<'_> {
         let Sources { queues, scene, .. } = &mut *self.sources;
         queues.remove(scene, self.leader);
         queues.add(scene, self.leader, before);
-    }
-
-    pub fn raise(&mut self, event: AudioEvent) {
-        self.sources.events.push(event);
     }
 }

@@ -39,6 +39,12 @@ impl Sends {
         self.0.insert(to as u32, sends.unwrap_or_default());
     }
 
+    pub fn silence_all_but_those_of(&mut self, leader: usize, index: usize) {
+        let given = self.0.get(&(leader as u32)).copied().unwrap_or_default();
+        let sends = self.0.get_mut(&(index as u32)).into_iter().flatten();
+        sends.filter(|send| !given.contains(send)).for_each(|send| send.1 = 0.0);
+    }
+
     pub fn remove(&mut self, index: usize) {
         self.0.remove(&(index as u32));
     }

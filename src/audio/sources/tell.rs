@@ -5,7 +5,7 @@ use super::emitter::Emitter;
 use super::placement::Placement;
 use super::source::{GroupKey, Moment, Source, Untold};
 use super::voices::RealVoices;
-use crate::audio::mixer::kernels::Resampler;
+use crate::audio::mixer::kernels::{LEAST_HIGH_PASS, Resampler};
 use crate::audio::mixer::orders::{Fader, Slot, Start, Timing, Tone, VoiceEdit};
 use crate::audio::mixer::playhead::FRACTION_BITS;
 use crate::audio::mixer::protocol::Command;
@@ -87,7 +87,12 @@ impl RealVoices {
         }
         // A filter that is thrown open lets go of its delay all at once, which is heard as a chirp.
         let most = if frames > 0 { 4.0 * voice.tone.low_pass } else { 1.0 };
-        let tone = Tone { low_pass: tone.low_pass.min(most), ..tone };
+        let least = if frames > 0 && voice.tone.high_pass > LEAST_HIGH_PASS {
+            voice.tone.high_pass / 4.0
+        } else {
+            0.0
+        };
+        let tone = Tone { low_pass: tone.low_pass.min(most), high_pass: tone.high_pass.max(least) };
         if std::mem::replace(&mut voice.tone, tone) != tone {
             self.outbox.push(Command::Voice(slot, VoiceEdit::Tone { tone, frames }));
         }

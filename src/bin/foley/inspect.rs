@@ -4,13 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use foley::animation::{Bone, JointId, Model, Side};
-use foley::audio::{LoadMode, Sound};
+use foley::audio::{LoadMode, Loudness, Sound};
 use foley::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
 
 use crate::terminal::{self, bytes, table};
 
-/// Says what is in a sound, a model, a baked file or a controller, and what it will cost.
+/// Says what is in a sound, a model, a baked file, a bank or a controller, and what it will cost.
 #[derive(clap::Args)]
 pub struct Inspect {
     /// The file. Its kind is told by its content.
@@ -62,7 +62,11 @@ fn any(path: &Path) -> Result<Report> {
         return model(Model::load(path)?);
     }
     if start.lines().any(|line| line.trim_start().starts_with("version") && line.contains('=')) {
-        crate::bad_usage("that looks like a controller: name its model with --model");
+        if crate::bank::is_controller(path) {
+            crate::bad_usage("that looks like a controller: name its model with --model");
+        }
+        let (json, text, warnings) = crate::bank::describe(path)?;
+        return Ok(Report { json, text, warnings });
     }
     sound(path).or_else(|error| match Model::load(path) {
         Ok(found) => model(found),
@@ -90,9 +94,11 @@ fn sound(path: &Path) -> Result<Report> {
     let (rate, channels, frames, peak) =
         (sound.rate_hz(), sound.channels(), sound.frames(), sound.peak());
     let (seconds, region) = (sound.duration().as_f64(), sound.loop_region());
+    let Loudness { integrated_lufs: lufs, true_peak_db, .. } = sound.loudness()?;
+    let level = |it: Option<f32>, unit| it.map_or("none".into(), |it| format!("{it:.1} {unit}"));
     let json = json!({
         "kind": "sound", "rate": rate, "channels": channels, "frames": frames, "seconds": seconds, "peak": peak,
-        "speaker_mask": sound.speaker_mask(),
+        "speaker_mask": sound.speaker_mask(), "lufs": lufs, "true_peak_db": true_peak_db,
         "loop": region.as_ref().map(|region| [region.start, region.end]),
         "bytes": Value::from_iter(memory),
     });
@@ -111,6 +117,8 @@ fn sound(path: &Path) -> Result<Report> {
                 sound.loudest_time().as_f64()
             ),
         ),
+        ("true peak", level(true_peak_db, "dB")),
+        ("loudness", level(lufs, "LUFS")),
         (
             "loop",
             region.map_or("none".into(), |region| {

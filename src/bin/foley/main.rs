@@ -1,6 +1,8 @@
 //! The `foley` command: checks and bakes assets with the same code that a game runs.
 
+mod audition;
 mod bake;
+mod bank;
 mod inspect;
 mod obj;
 mod output;

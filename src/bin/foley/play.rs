@@ -8,12 +8,13 @@ use foley::audio::{
 };
 use foley::{Result, Seconds};
 
+use crate::audition::Audition;
 use crate::{number_in, output, terminal};
 
-/// Plays a sound on the default device, or renders it to a WAV.
+/// Plays a sound or a bank's event on the default device, or renders it to a WAV.
 #[derive(clap::Args)]
 pub struct Play {
-    /// A WAV, AIFF, CAF, FLAC, Ogg Vorbis, Opus, MP3 or MP4 file.
+    /// A WAV, AIFF, CAF, FLAC, Ogg Vorbis, Opus, MP3 or MP4 file, or a bank.
     file: PathBuf,
     /// Render to this 32-bit float WAV: at unity gain, with no limiter and no added delay.
     #[arg(long, value_name = "WAV")]
@@ -42,6 +43,8 @@ pub struct Play {
     /// Frames asked of the mixer in each call.
     #[arg(long, value_name = "FRAMES", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
     block: u32,
+    #[command(flatten)]
+    audition: Audition,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -74,6 +77,15 @@ impl Play {
             Resampler::Sinc => Quality::Sinc,
             Resampler::Best => Quality::Best,
         };
+        if self.audition.event.is_some() {
+            let mut config = AudioConfig::default().quality(quality);
+            if self.rate.is_some() || self.channels.is_some() {
+                let channels = self.channels.map_or(2, usize::from);
+                config = config.format(Format::new(self.rate.unwrap_or(48_000), channels)?);
+            }
+            self.audition.run(&self.file, self.out.as_deref(), config, self.pitch as f32)?;
+            return Ok(String::new());
+        }
         if let Some(out) = &self.out {
             output::refuse_to_replace(out, [self.file.clone()]);
         }

@@ -101,7 +101,8 @@ impl Game {
         cue = limits.fold(cue, |cue, (limit, _)| cue.limited_by(limit));
         cue = play.fade_in.into_iter().fold(cue, |cue, curve| cue.fade_in(fade(curve)));
         cue = play.group.into_iter().fold(cue, Cue::group);
-        let switches: [(_, fn(Cue) -> Cue); 3] =
+        type Switch = fn(Cue) -> Cue;
+        let switches: [(_, Switch); 3] =
             [(play.looping, Cue::looping), (play.muted, Cue::muted), (play.paused, Cue::paused)];
         switches.into_iter().fold(cue, |cue, (is_on, switch)| if is_on { switch(cue) } else { cue })
     }

@@ -2,6 +2,7 @@
 //!
 //! `FOLEY_PROGRAMS` sets how many there are, and `FOLEY_FIRST_PROGRAM` the first seed.
 
+mod events;
 mod game;
 mod program;
 mod rules;
@@ -81,13 +82,16 @@ fn compare(program: &Program) -> Result<Outcome, String> {
     Ok(outcome)
 }
 
-/// Checks something of each seeded program, and shrinks the first few for which it fails.
-fn for_programs(check: impl Fn(&Program) -> Result<(), String>) {
+fn seeds() -> std::ops::Range<u64> {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let first: u64 = number("FOLEY_FIRST_PROGRAM", 0);
-    let seeds = first..first + number("FOLEY_PROGRAMS", 200);
+    first..first + number("FOLEY_PROGRAMS", 200)
+}
+
+/// Checks something of each seeded program, and shrinks the first few for which it fails.
+fn for_programs(check: impl Fn(&Program) -> Result<(), String>) {
     let failed: Vec<u64> =
-        seeds.filter(|&seed| check(&Program::new(seed)).is_err()).take(20).collect();
+        seeds().filter(|&seed| check(&Program::new(seed)).is_err()).take(20).collect();
     let report = |&seed: &u64| {
         let small = Program::new(seed).shrink(|program| check(program).is_err());
         format!("seed {seed}: {}\n{small}", check(&small).unwrap_err())

@@ -10,7 +10,7 @@ type Lanes = [f32; LANES];
 
 /// Below this coefficient, 8 Hz at 48 kHz, a high-pass filter fades out of the way. Otherwise it
 /// would keep what was in it when it stopped.
-const LEAST_HIGH_PASS: f32 = 1.0 / 1_024.0;
+pub(crate) const LEAST_HIGH_PASS: f32 = 1.0 / 1_024.0;
 
 /// Two one-pole low-pass filters in a row, then two high-pass.
 ///

@@ -12,7 +12,7 @@ mod sinc;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use filter::{FilterLanes, filter_across};
+pub(crate) use filter::{FilterLanes, LEAST_HIGH_PASS, filter_across};
 pub(crate) use fir::{FIR_STRIDE, Fir, add_filtered};
 pub(crate) use mix::{Gain, add_panned, add_scaled, apply_ramp, measure, sum_pair, widen};
 pub use resample::Quality;
