@@ -109,7 +109,7 @@ impl Game {
         let model = Model::load(format!("{ASSETS}/humanoid.glb"))?;
         let controller = Controller::load(format!("{ASSETS}/humanoid.toml"), &model)?;
         let hero = engine.spawn(&controller, Transform::at([0.0, 0.0, -1.0]));
-        engine.animation_mut().set_float(hero, controller.param("speed")?, 1.2);
+        engine.animation_mut().set_param(hero, controller.param("speed")?, 1.2_f32);
         engine.on_marker(hero, MarkerId::named("step"), Cue::event("footstep"));
         engine.audio_mut().set_listener(0, Transform::at([0.0, 1.6, 0.0]));
         let feet = engine.node_of(hero).unwrap_or_default();

@@ -93,7 +93,9 @@ fn a_switch_between_loops_cross_fades_as_it_plays() {
     rig.run(4_000);
     rig.set_parameter("s", "b");
     let heard = rig.run(8_000);
-    [(0, 1.0), (2_400, 2.0), (7_999, 3.0)].map(|(at, level)| assert_near(heard[at], level, 0.01));
+    for (at, level) in [(0, 1.0), (2_400, 2.0), (7_999, 3.0)] {
+        assert_near(heard[at], level, 0.01);
+    }
 }
 
 #[test]
@@ -140,8 +142,9 @@ fn an_envelope_and_an_lfo_shape_a_loop() {
     assert_eq!(rig.ends(), [(source, EndReason::Finished)]);
     rig.play(Cue::event("wave"));
     let heard = rig.run(48_000);
-    [(12_000, 3.0), (24_000, 2.0), (36_000, 1.0)]
-        .map(|(at, level)| assert_near(heard[at], level, 0.01));
+    for (at, level) in [(12_000, 3.0), (24_000, 2.0), (36_000, 1.0)] {
+        assert_near(heard[at], level, 0.01);
+    }
 }
 
 #[test]
@@ -176,7 +179,9 @@ fn a_plain_loop_runs_from_its_start_into_its_tail() {
     assert_eq!(steps(&rig.run(48_000)), [(0, 1.0), (1_000, 2.0)]);
     rig.release(source);
     let heard = rig.run(4_000);
-    [(0, 5.0), (1_500, 3.0), (2_000, 0.0)].map(|(at, level)| assert_near(heard[at], level, 0.01));
+    for (at, level) in [(0, 5.0), (1_500, 3.0), (2_000, 0.0)] {
+        assert_near(heard[at], level, 0.01);
+    }
     assert_eq!(rig.ends(), [(source, EndReason::Finished)]);
 }
 
@@ -219,7 +224,7 @@ fn dialogue_waits_by_priority_gives_up_and_interrupts() {
         c = { defaults = "line", sound = "3x10000", priority = 200 }
         brief = { defaults = "line", sound = "4x10000", max_wait = 0.1 }
         urgent = { defaults = "line", sound = "5x10000", priority = 200, interrupt = true }"#);
-    ["a", "b", "brief", "c"].map(|name| rig.play(Cue::event(name)));
+    _ = ["a", "b", "brief", "c"].map(|name| rig.play(Cue::event(name)));
     assert_eq!(steps(&rig.run(32_000)), [(0, 1.0), (10_000, 3.0), (20_000, 2.0), (30_000, 0.0)]);
     let caption = |event| match event {
         AudioEvent::Caption { text, speaker, time, duration, .. } => {
@@ -233,7 +238,7 @@ fn dialogue_waits_by_priority_gives_up_and_interrupts() {
         [("A: one".into(), at_frame(0), 4_800), ("A: two".into(), at_frame(4_800), 5_200)]
     );
 
-    ["a", "b"].map(|name| rig.play(Cue::event(name)));
+    _ = ["a", "b"].map(|name| rig.play(Cue::event(name)));
     rig.run(1_600);
     rig.play(Cue::event("urgent"));
     assert_eq!(steps(&rig.run(24_000)[2_400..]), [(0, 5.0), (10_000, 2.0), (20_000, 0.0)]);

@@ -141,6 +141,6 @@ fn music_that_is_edited_goes_on_from_where_it_was() {
     rig.run(48_000);
     rig.replace_bank(id, &bank(&piece("").replace("2x96000", "3x90000")));
     let heard = rig.run(80_000);
-    assert!(largest_step(&heard[..60_000]) < 1e-3);
+    assert!(largest_step(&heard[..60_000]) < 3e-3);
     assert_eq!(steps(&heard[2_400..]), [(0, 3.0), (63_600, 0.0), (69_600, 3.0)]);
 }

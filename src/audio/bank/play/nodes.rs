@@ -89,8 +89,8 @@ impl Player<'_> {
     ) {
         let Entrance { mut rise, displacement, seeds, owner, .. } = entrance;
         let (voicing, sends) = self.voicing(node, &seeds);
-        // Only a sound that ends between two samples is followed from there.
-        let mut start = entrance.start;
+        let planned = if entrance.is_join { entrance.start } else { on_sample(entrance.start) };
+        let mut start = planned;
         if let Some((from, fade)) = self.run.from.filter(|from| start < from.0) {
             let (pitch, length) = (f64::from(voicing.pitch), sound.duration().as_f64() - skip);
             skip += self.seconds(from - start) * pitch;
@@ -120,7 +120,7 @@ impl Player<'_> {
         self.run.parts.push(Part {
             id,
             node,
-            start: entrance.start,
+            start: planned,
             seeds,
             owner,
             loops,

@@ -38,6 +38,9 @@ pub(super) const CONDUCTOR: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entrance {
     pub start: BusTime,
+    /// It follows a sound, which may end between two samples. Any other start is rounded to one as
+    /// late as it can be, so that a grid does not drift.
+    pub is_join: bool,
     /// When a fade in begins, and how long it takes.
     pub rise: Option<(BusTime, BusTime)>,
     pub displacement: Option<Vec3>,

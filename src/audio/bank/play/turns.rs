@@ -40,8 +40,9 @@ impl Player<'_> {
 
     /// Says that it was not looked at in the last update.
     pub fn wake(&mut self) {
-        if self.now > 0 {
-            self.run.from = Some((on_sample(self.soonest), self.time(JOIN)));
+        let from = on_sample(self.soonest);
+        if self.now > 0 && self.run.from.is_none_or(|old| old.0 < from) {
+            self.run.from = Some((from, self.time(JOIN)));
         }
     }
 
@@ -106,7 +107,7 @@ impl Player<'_> {
                     // So that the containers around it are looked at again.
                     self.starts_left -= 1;
                 }
-                task.next = Some(next);
+                task.next = Some(task.next.map_or(next, on_sample));
                 return;
             }
             if next >= self.horizon && (task.turns > 0 || next > 0) {
@@ -146,15 +147,14 @@ impl Player<'_> {
             start + if matches!(node.kind, Kind::Chain) { 0 } else { self.time(SHORTEST_TURN) };
         let task = &mut self.run.tasks[place];
         (task.turns, task.reached) = (turn + 1, shortest);
-        if start >= self.now {
+        if on_sample(start) >= self.now {
             self.run.coming.push((owner, start));
         }
-        // A grid keeps its fractions so as not to drift, and each sound on it starts on a sample.
-        let is_on_grid = self.run.tasks[place].next.is_some();
-        let placed = if is_on_grid { on_sample(start) } else { start };
+        let task = self.run.tasks[place];
+        let is_join = if turn == 0 { entrance.is_join } else { task.next.is_none() };
         self.starts_left -= 1;
-        let next = self.start(child, Entrance { start: placed, owner, ..entrance });
-        self.run.tasks[place].next = next.map(|next| next + start - placed);
+        self.run.tasks[place].next =
+            self.start(child, Entrance { start, owner, is_join, ..entrance });
     }
 
     /// Follows its parameter until it begins, and for as long as it goes on if it has no end.
@@ -183,7 +183,7 @@ impl Player<'_> {
     /// Forgets what is over.
     fn tidy(&mut self) {
         let (run, now) = (&mut *self.run, self.now);
-        run.coming.retain(|turn| turn.1 >= now);
+        run.coming.retain(|turn| on_sample(turn.1) >= now);
         for place in (0..run.parts.len()).rev() {
             if !self.ensemble.has(run.parts[place].id) {
                 let part = run.parts.remove(place);
@@ -221,7 +221,7 @@ impl Player<'_> {
                 matches!(self.event.nodes[node].kind, Kind::Repeat { times: None, .. });
             // A trigger that is let go at once still fires once.
             let is_coming =
-                |it: &&(Owner, BusTime)| it.0.task == serial && it.1 >= time && it.1 > 0;
+                |it: &&(Owner, BusTime)| it.0.task == serial && on_sample(it.1) >= time && it.1 > 0;
             let first = self.run.coming.iter().find(is_coming).copied();
             if let Some((Owner { turn, .. }, start)) = first.filter(|_| is_endless && !is_over) {
                 self.withdraw(serial, &(turn..u32::MAX - 1));
