@@ -14,6 +14,7 @@ use super::schema::{Document, Whole};
 use crate::Result;
 use crate::animation::limits::{Allowance, read_limited};
 use crate::error::error;
+use crate::paths;
 
 type Fetch = dyn Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync;
 
@@ -33,19 +34,7 @@ impl fmt::Debug for Outside {
 impl Outside {
     /// A path that a file gives, with forward slashes, if it is one that may be followed.
     pub fn relative(&self, path: &str) -> Result<String> {
-        let path = path.replace('\\', "/");
-        // A colon makes a scheme, a drive or a stream of a Windows file.
-        if path.starts_with('/') || path.contains(':') {
-            return Err(error!(Unsupported, "only relative paths and embedded data are read"));
-        }
-        let mut depth = 0;
-        for part in path.split('/').filter(|part| !["", "."].contains(part)) {
-            depth += if part == ".." { -1 } else { 1 };
-            if self.confined && depth < 0 {
-                return Err(escapes());
-            }
-        }
-        Ok(path)
+        paths::relative(path, self.confined, "model")
     }
 
     fn read(&self, uri: &str, folder: Option<&Path>, limit: usize) -> Result<Vec<u8>> {
@@ -53,23 +42,11 @@ impl Outside {
         if let Some(fetch) = &self.fetch {
             return Ok(fetch(&path)?);
         }
-        let folder = folder.map(|folder| Path::new(".").join(folder)).ok_or_else(|| {
+        let folder = folder.ok_or_else(|| {
             error!(NotFound, "it is a separate file; load by path, or set `ModelOptions::buffers`")
         })?;
-        let path = folder.join(path);
-        if self.confined && !path.canonicalize()?.starts_with(folder.canonicalize()?) {
-            return Err(escapes());
-        }
-        // Opening a pipe or a device could block for ever.
-        match std::fs::metadata(&path)?.is_file() {
-            true => read_file(&path, limit),
-            false => Err(error!(Unsupported, "it is not a regular file")),
-        }
+        read_file(&paths::on_disk(folder, &path, self.confined, "model")?, limit)
     }
-}
-
-fn escapes() -> crate::Error {
-    error!(Unsupported, "it is outside the model's folder")
 }
 
 pub(super) fn unescaped(uri: &str) -> Cow<'_, str> {
