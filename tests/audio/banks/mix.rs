@@ -31,7 +31,7 @@ fn an_edit_reaches_what_is_playing_with_no_click() {
         ("volume = 1,", "volume = 0.5,", 0.75),
         (", sends.hall = 1", "", 0.5),
         ("1x900", "2x700", 3.0),
-        ("volume = 2 }", "volume = 4, parent = 'effects' }", 1.5 + 1.0 - 1.0),
+        ("volume = 2 }", "volume = 4, parent = 'effects' }", 0.5 + 4.0 * 0.5),
         ("volume = 2 }", "volume = 2, effects = [{ type = 'high_pass', frequency = 50 }] }", 0.5),
         ("events.e", "events.other", 0.0),
     ];
