@@ -136,7 +136,9 @@ fn compile(tables: &[Table], mut check: Checker, files: Files) -> Reading {
     let Scope { check: Checker { mistakes, warnings, .. }, files, declared, sounds, .. } = scope;
     let mut sounds: Vec<_> = sounds.into_values().flatten().collect();
     sounds.extend(files.access.given.values().cloned());
-    sounds.sort_by(|a, b| (a.name(), a.key()).cmp(&(b.name(), b.key())));
+    sounds.sort_by(|a, b| {
+        (a.name(), a.memory_bytes(), a.key()).cmp(&(b.name(), b.memory_bytes(), b.key()))
+    });
     sounds.dedup_by_key(|sound| sound.key());
     plan.parameters = declared;
     Reading { plan, sounds, mistakes, warnings, stamps: files.stamps }
