@@ -45,7 +45,7 @@ pub mod transform;
 #[cfg(all(feature = "audio", feature = "animation"))]
 pub use engine::{
     Commands, Engine, EngineConfig, EngineEvent, EngineSnapshot, EngineStats, MarkerSounds, Parts,
-    TimeGroupId,
+    Speech, TimeGroupId,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use fade::{Easing, Fade};
@@ -66,9 +66,11 @@ mod manual {
 
     pages! {
         readme: "../README.md",
+        action: "../docs/action.md",
         animation: "../docs/animation.md",
         audio: "../docs/audio.md",
         banks: "../docs/banks.md",
+        body: "../docs/body.md",
         controllers: "../docs/controllers.md",
         formats: "../docs/formats.md",
         frame: "../docs/frame.md",

@@ -23,7 +23,7 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    fn new(controller: Controller, plays: &[Play], count: usize, threads: usize) -> Self {
+    pub fn new(controller: Controller, plays: &[Play], count: usize, threads: usize) -> Self {
         let mut animation = Animation::with_workers(Workers::new(threads));
         let characters: Vec<_> = (0..count).map(|_| animation.spawn(&controller)).collect();
         let mut random = fastrand::Rng::with_seed(1);

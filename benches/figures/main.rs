@@ -1,4 +1,6 @@
-//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame|sync|bulk]...`
+//! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame|bulk]...`
+//!
+//! `motion` and `sync` print those of `animation` and of `frame` that are no timings.
 #![allow(dead_code, reason = "the workloads also serve the charts and the peers")]
 
 mod animation;
@@ -10,6 +12,7 @@ mod harness;
 mod hierarchy;
 mod live;
 mod mixing;
+mod motion;
 mod posing;
 mod skinning;
 mod sync;
@@ -28,6 +31,10 @@ fn main() -> foley::Result<()> {
     if wanted("animation") {
         posing::figures()?;
         skinning::figures()?;
+        motion::cost()?;
+    }
+    if wanted("animation") || wanted("motion") {
+        motion::accuracy();
     }
     if wanted("frame") || wanted("sync") {
         sync::figures()?;

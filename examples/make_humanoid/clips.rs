@@ -25,6 +25,10 @@ pub const ALL: [Clip; 8] = [
     ("roll", 36, roll),
 ];
 
+/// What a hero has besides.
+pub const FIGHTING: [Clip; 4] =
+    [("aim", 1, aim), ("swing", 21, swing), ("kick", 27, kick), ("fall", 45, fall)];
+
 /// Rises smoothly from 0 at `from` to 1 at `to`.
 fn ramp(t: f32, from: f32, to: f32) -> f32 {
     let t = ((t - from) / (to - from)).clamp(0.0, 1.0);
@@ -142,4 +146,55 @@ fn roll(pose: &mut Pose, t: f32) {
                 pose.turns[joint].slerp(glam::Quat::from_rotation_x(angle), tuck.sqrt());
         }
     }
+}
+
+/// Both hands hold a pistol out in front.
+fn aim(pose: &mut Pose, _: f32) {
+    idle(pose, 0.0);
+    for (arm, out) in ARMS.into_iter().zip(OUT) {
+        pose.turn(arm, -1.2, -0.47 * out, 0.0);
+        pose.turn(arm + 1, -0.45, 0.0, 0.0);
+    }
+}
+
+/// A hook with the right arm, which is fastest from 0.35 to 0.6.
+fn swing(pose: &mut Pose, t: f32) {
+    idle(pose, 0.0);
+    let (held, back, blow) =
+        (ramp(t, 0.0, 0.25) - ramp(t, 0.7, 1.0), bump(t, 0.0, 0.3, 0.55), bump(t, 0.32, 0.58, 1.0));
+    let twist = 0.5 * blow - 0.45 * back;
+    pose.offsets[HIPS] += vec3(0.0, -0.09 * held, 0.1 * blow - 0.04 * back);
+    [HIPS, SPINE, CHEST]
+        .into_iter()
+        .for_each(|joint| pose.turn(joint, 0.08 * blow, 0.6 * twist, 0.0));
+    pose.turn(HEAD, 0.0, -1.3 * twist, 0.0);
+    pose.turn(ARMS[1], -1.45 * held, -0.5 * held - 0.7 * back + 0.2 * blow, -0.07);
+    pose.turn(ARMS[1] + 1, -0.18 - 1.1 * back - 0.2 * blow, 0.0, 0.0);
+    pose.arm(0, 0.4 * held, 0.07 + 0.2 * held, 0.18 + 1.7 * held);
+    pose.stand();
+}
+
+/// A front kick with the right leg, which lands half way through.
+fn kick(pose: &mut Pose, t: f32) {
+    idle(pose, 0.0);
+    let (raised, out) = (ramp(t, 0.05, 0.35) - ramp(t, 0.62, 0.92), bump(t, 0.3, 0.5, 0.75));
+    pose.offsets[HIPS] += vec3(0.05, -0.03, 0.0) * raised;
+    pose.turn(HIPS, -0.3 * raised, 0.0, 0.0);
+    pose.turn(HEAD, 0.25 * raised, 0.0, 0.0);
+    (0..2).for_each(|side| {
+        pose.arm(side, 0.5 * raised * OUT[side], 0.07 + 0.4 * raised, 0.18 + 1.3 * raised)
+    });
+    pose.stand();
+    pose.foot(1, 0.3 * raised + 0.45 * out - 0.03, 0.5 * raised + 0.35 * out, -0.8 * out);
+}
+
+/// Sits down and lies back. Played backwards, it gets up.
+fn fall(pose: &mut Pose, t: f32) {
+    idle(pose, 0.0);
+    let (sat, lain, curled) = (ramp(t, 0.0, 0.6), ramp(t, 0.5, 1.0), bump(t, 0.0, 0.45, 0.95));
+    pose.offsets[HIPS] += vec3(0.0, -0.82 * sat, -0.45 * ramp(t, 0.15, 0.65) - 0.33 * lain);
+    pose.turn(HIPS, 0.5 * bump(t, 0.0, 0.3, 0.65) - 0.5 * PI * lain, 0.0, 0.0);
+    [SPINE, CHEST].into_iter().for_each(|joint| pose.turn(joint, 0.35 * curled, 0.0, 0.0));
+    (0..2).for_each(|side| pose.arm(side, 1.1 * curled, 0.07 + 0.25 * lain, 0.18 + 0.3 * curled));
+    (0..2).for_each(|side| pose.foot(side, 0.03 * OUT[side], 0.1 * lain, -lain));
 }

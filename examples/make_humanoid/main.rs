@@ -1,4 +1,5 @@
 //! Writes `assets/humanoid.glb`: a low-poly person, 1.75 m tall and facing +Z, with eight clips.
+//! `assets/fighting.glb` has four more for the same person.
 //!
 //! `cargo run --example make_humanoid`
 
@@ -8,8 +9,15 @@ mod mesh;
 mod rig;
 
 fn main() -> std::io::Result<()> {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb");
-    let bytes = glb::write(&mesh::build(), &clips::ALL);
-    println!("{path}: {} bytes", bytes.len());
-    std::fs::write(path, bytes)
+    let mesh = mesh::build();
+    // A skin needs a mesh, and one triangle will do.
+    for (name, mesh, clips) in
+        [("humanoid", &mesh[..], &clips::ALL[..]), ("fighting", &mesh[..3], &clips::FIGHTING)]
+    {
+        let (path, bytes) =
+            (format!("{}/assets/{name}.glb", env!("CARGO_MANIFEST_DIR")), glb::write(mesh, clips));
+        println!("{path}: {} bytes", bytes.len());
+        std::fs::write(path, bytes)?;
+    }
+    Ok(())
 }

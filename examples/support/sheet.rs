@@ -54,7 +54,8 @@ impl Sheet {
         }
     }
 
-    fn line(&mut self, from: Vec3, to: Vec3, [red, green, blue]: [u8; 3]) {
+    /// Draws a line of the world in the present cell.
+    pub fn line(&mut self, from: Vec3, to: Vec3, [red, green, blue]: [u8; 3]) {
         let columns = self.pixels.width() / CELL;
         let corner = [self.cell % columns, self.cell / columns].map(|index| (index * CELL) as f32);
         let [from, to] = [from, to].map(|point| (point - self.centre) * self.zoom).map(|point| {

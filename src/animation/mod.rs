@@ -24,6 +24,7 @@
 //! ```
 
 mod animator;
+mod body;
 mod controller;
 mod cpu;
 mod crowd;
@@ -38,15 +39,16 @@ pub(crate) mod steps;
 mod stored;
 
 pub use animator::{
-    AnimationEvent, Animator, Cause, CharacterId, CharacterSnapshot, Detail, MarkerEvent,
-    Occurrence, Play, Playing, Scratch, StateEvent,
+    AnimationEvent, Animator, Cause, CharacterId, CharacterSnapshot, Detail, MarkerEvent, Montage,
+    MontageEvent, Occurrence, Play, Playing, Scratch, StateEvent,
 };
+pub use body::{GroundQuery, JointMotion, RagdollJoint};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use controller::Outline;
 pub use controller::{
-    Blend, Controller, ControllerBuilder, Layer, LayerId, Motion, ParamId, ParamValue, State,
-    StateId, Transition, TriggerId,
+    Blend, Controller, ControllerBuilder, GoalId, Layer, LayerId, MontageId, Motion, ParamId,
+    ParamValue, SectionId, SetId, State, StateId, Transition, TriggerId,
 };
 pub use crowd::{Animation, AnimationSnapshot, AnimationStats};
 pub use curve::{Curve, CurveAnimator, CurveClip, CurveEvent, Interpolation, Marker, Target, Wrap};

@@ -92,7 +92,7 @@ impl JointId {
 
 /// A marker's name, resolved. It is the same in every clip and model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MarkerId(u64);
+pub struct MarkerId(pub(crate) u64);
 
 impl MarkerId {
     /// The id of a name, unchecked. [`Model::marker`](super::Model::marker) also catches a typo.

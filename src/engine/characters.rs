@@ -2,7 +2,7 @@
 
 use super::Engine;
 use crate::Transform;
-use crate::animation::{CharacterId, Controller, Detail, JointId, MarkerId};
+use crate::animation::{CharacterId, Controller, Detail, GroundQuery, JointId, MarkerId};
 use crate::audio::{Cue, SourceState};
 use crate::transform::NodeId;
 
@@ -99,6 +99,14 @@ impl Engine {
         self.choose_emitters(character);
     }
 
+    /// Has the game cast the rays that every character's feet want, from where their nodes are now.
+    /// Call it after each step, once the characters have been moved. See
+    /// [`Animation::find_ground`](crate::animation::Animation::find_ground).
+    pub fn find_ground(&mut self, cast: impl FnOnce(&mut [GroundQuery])) {
+        self.follow_nodes();
+        self.animation.find_ground(cast);
+    }
+
     /// Says at what detail a character is seen, or with `None` that it is not.
     ///
     /// The engine then chooses for it each frame. If it can be heard, only its sockets and the
@@ -146,15 +154,16 @@ impl Engine {
         }
     }
 
-    fn choose_emitters(&mut self, character: CharacterId) {
+    pub(super) fn choose_emitters(&mut self, character: CharacterId) {
         let Some((member, animator)) =
             self.cast.get(character.0).zip(self.animation.animator(character))
         else {
             return;
         };
-        let markers = animator.model().clips().iter().flat_map(|clip| clip.markers());
+        let markers = animator.model().clips().iter().flat_map(|clip| clip.markers_and_ranges());
+        let has_range_cue = |marker| self.range_sounds.contains_key(&(character, marker));
         let cued = markers
-            .filter(|marker| member.markers.contains(&marker.id()))
+            .filter(|marker| member.markers.contains(&marker.id()) || has_range_cue(marker.id()))
             .filter_map(|marker| marker.joint());
         let joints: Vec<JointId> =
             cued.chain(member.sockets.iter().map(|socket| socket.0)).collect();

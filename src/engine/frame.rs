@@ -90,8 +90,9 @@ impl Engine {
                 engine.coroutines.step(new_time);
             });
         }
-        if self.time_groups.len() > 0 {
-            // What has been put under a paused node does not take one more step.
+        if self.time_groups.len() > 0 || self.animation.feels_the_world {
+            // What has been put under a paused node does not take one more step, and feet, springs
+            // and warps go by where the game has put their character.
             self.follow_nodes();
         }
         let room = self.buffers.animation.capacity();
@@ -141,6 +142,7 @@ impl Engine {
             },
         );
         self.choose_details();
+        self.move_mouths();
         self.animation.present(ahead);
         let before_adjusting = started.elapsed();
         adjust(self.parts_mut());
@@ -160,6 +162,7 @@ impl Engine {
             |stats| &mut stats.marker_time,
             |engine| {
                 engine.marker_sounds.schedule(&mut engine.audio, &mut engine.animation, ahead);
+                engine.follow_ranges();
             },
         );
         self.audio.present();

@@ -356,7 +356,7 @@ impl Performer {
     }
 }
 
-fn position(pose: &Pose, joint: Option<JointId>) -> [f32; 3] {
+pub(super) fn position(pose: &Pose, joint: Option<JointId>) -> [f32; 3] {
     joint.and_then(|joint| pose.world_position(joint)).unwrap_or(pose.origin_in_world())
 }
 

@@ -7,17 +7,21 @@ mod config;
 mod frame;
 mod marker_sounds;
 mod nodes;
+mod range_sounds;
 mod rollback;
+mod speakers;
+mod speech;
 mod time_groups;
 mod waits;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use commands::Commands;
 pub use config::EngineConfig;
 pub use frame::{EngineEvent, EngineStats};
 pub use marker_sounds::MarkerSounds;
 pub use rollback::EngineSnapshot;
+pub use speech::Speech;
 pub use time_groups::TimeGroupId;
 
 use crate::animation::{self, Animation, CurveEvent};
@@ -69,6 +73,8 @@ pub struct Engine {
     props: ById<Option<nodes::Prop>>,
     cast: ById<characters::Member>,
     marker_sounds: MarkerSounds,
+    range_sounds: BTreeMap<(animation::CharacterId, animation::MarkerId), range_sounds::RangeSound>,
+    speakers: Vec<speakers::Speaker>,
     time_groups: Arena<time_groups::TimeGroup>,
     /// The nodes whose characters and curves go by each group.
     timed_nodes: HashMap<TimeGroupId, HashSet<NodeId>>,
@@ -161,6 +167,8 @@ impl Engine {
             props: ById::default(),
             cast: ById::default(),
             marker_sounds: MarkerSounds::new(),
+            range_sounds: BTreeMap::new(),
+            speakers: Vec::new(),
             time_groups: Arena::default(),
             timed_nodes: HashMap::new(),
             waits: waits::Waits::default(),

@@ -1,8 +1,8 @@
 //! Seeded random rigs, controller files and inputs.
 
 use fastrand::Rng;
-use foley::Seconds;
 use foley::animation::*;
+use foley::{Seconds, Transform};
 
 use crate::reference::{clip, local};
 use crate::support::*;
@@ -17,6 +17,8 @@ pub struct Case {
     pub controller: Controller,
     layers: Vec<LayerId>,
     states: Vec<StateId>,
+    /// Whether it has every feature of an action game too.
+    pub is_hero: bool,
 }
 
 /// One call that the game makes.
@@ -30,6 +32,15 @@ pub enum Input {
     Speed(LayerId, f32),
     Seek(LayerId, f32),
     Scale(f32),
+    Montage(Montage),
+    Stop(LayerId),
+    /// If a section is playing on the slot: queues one, or else jumps to it.
+    Section(LayerId, SectionId, bool),
+    UseSet(Option<SetId>, f32),
+    Goal(GoalId, Option<Transform>),
+    /// Hands two joints to physics, and perhaps gets up at once.
+    Fall([RagdollJoint; 2], bool),
+    Carry(Transform),
 }
 
 impl Input {
@@ -43,6 +54,19 @@ impl Input {
             Self::Speed(layer, speed) => animator.set_speed(layer, speed),
             Self::Seek(layer, time) => animator.seek(layer, time),
             Self::Scale(scale) => animator.set_time_scale(scale),
+            Self::Montage(montage) => animator.play_montage(montage),
+            Self::Stop(slot) => animator.stop_montage(slot),
+            Self::Section(slot, ..) if animator.section(slot).is_none() => {}
+            Self::Section(_, section, true) => animator.queue_section(section),
+            Self::Section(_, section, false) => animator.jump_to_section(section),
+            Self::UseSet(set, inertial) => animator.use_set(set, inertial),
+            Self::Goal(goal, Some(place)) => animator.set_goal(goal, place),
+            Self::Goal(goal, None) => animator.clear_goal(goal),
+            Self::Fall(joints, gets_up) => {
+                animator.set_ragdoll(&joints);
+                gets_up.then(|| animator.get_up());
+            }
+            Self::Carry(by) => animator.carry(by),
         }
     }
 
@@ -56,6 +80,19 @@ impl Input {
             Self::Speed(layer, speed) => crowd.set_speed(id, layer, speed),
             Self::Seek(layer, time) => crowd.seek(id, layer, time),
             Self::Scale(scale) => crowd.set_time_scale(id, scale),
+            Self::Montage(montage) => crowd.play_montage(id, montage),
+            Self::Stop(slot) => crowd.stop_montage(id, slot),
+            Self::Section(slot, ..) if crowd.animator(id).unwrap().section(slot).is_none() => {}
+            Self::Section(_, section, true) => crowd.queue_section(id, section),
+            Self::Section(_, section, false) => crowd.jump_to_section(id, section),
+            Self::UseSet(set, inertial) => crowd.use_set(id, set, inertial),
+            Self::Goal(goal, Some(place)) => crowd.set_goal(id, goal, place),
+            Self::Goal(goal, None) => crowd.clear_goal(id, goal),
+            Self::Fall(joints, gets_up) => {
+                crowd.set_ragdoll(id, &joints);
+                gets_up.then(|| crowd.get_up(id));
+            }
+            Self::Carry(by) => crowd.carry(id, by),
         }
     }
 }
@@ -149,6 +186,93 @@ fn clip_settings(name: &str, joints: usize, random: &mut Rng) -> String {
     format!("{name}.markers = {markers}\n{}\n", sometimes(2, root, random))
 }
 
+/// A hero's joints besides the random ones, each with its parent among them.
+const LIMBS: [(&str, Option<usize>, [f32; 3]); 8] = [
+    ("hip.L", None, [0.1, 0.0, 0.0]),
+    ("knee.L", Some(0), [0.0, -0.4, 0.05]),
+    ("foot.L", Some(1), [0.0, -0.4, -0.05]),
+    ("hip.R", None, [-0.1, 0.0, 0.0]),
+    ("knee.R", Some(3), [0.0, -0.4, 0.05]),
+    ("foot.R", Some(4), [0.0, -0.4, -0.05]),
+    ("tail", None, [0.0, 0.0, -0.2]),
+    ("tip", Some(6), [0.0, 0.0, -0.2]),
+];
+
+/// Rewrites a file to use every feature of an action game, somewhere.
+fn make_heroic(file: &str, random: &mut Rng) -> String {
+    let mut out = String::new();
+    for line in file.lines() {
+        let mut line = line.to_string();
+        if let Some(start) = line.find(".markers = [") {
+            let ranges = ["hit", "lunge"].map(|name| {
+                let from = any(&[0.0, 0.3, random.f32()], random);
+                let until = any(&[1.25, from + 0.01 + 0.2 * random.f32()], random);
+                let joint = sometimes(2, "joint = 'tip',".into(), random);
+                format!(
+                    "{{ name = '{name}', time = {from}, until = {until}, {joint} payload = {} }},",
+                    random.u8(..2)
+                )
+            });
+            let count = if line.starts_with("a.") { 2 } else { random.usize(..2) };
+            line.insert_str(start + 12, &ranges[..count].concat());
+        } else if line.starts_with("a.root_motion") {
+            continue;
+        } else if line == "[clips]" {
+            line += "\na.root_motion = { joint = '0', yaw = true }\nflipped.mirror_of = 'a'\n\
+                     bb.curves = { grip = [[0, 0], [1, 1]] }";
+        } else if line.starts_with("states =") {
+            let gait = any(
+                &["match_speed = 'q'", "match_speed = 'r', stride = 0.5", "turn_by = 'p'"],
+                random,
+            );
+            let walk = format!(
+                "{{ name = 'walk', {gait}, offset_by = 'p', blend = {{ x = 'p', children = [{{ clip = 'a', x = 0 }}, {{ clip = 'bb', x = 1 }}] }} }},"
+            );
+            line.insert_str(10, &walk);
+            if !out.rsplit("[[layers]]").next().unwrap().contains("first_frame") {
+                line += &sometimes(2, "\nspace = 'model'".into(), random);
+            }
+        } else if line.starts_with("transitions =") {
+            let when = any(
+                &["in hit and (go or p > 0.7)", "not (in lunge or 0.2 < q < 0.8) and hit"],
+                random,
+            );
+            let to = any(&["walk", "u"], random);
+            line.insert_str(
+                15,
+                &format!(
+                    "{{ to = '{to}', when = '{when}', fade = 0.1, offset = {} }},",
+                    random.f32()
+                ),
+            );
+        }
+        out += &(line + "\n");
+    }
+    let mut weight = || {
+        any(
+            &["", "weight = 0.5", "weight_by = 'p'", "weight_by = 'q'", "weight_by = 'grip'"],
+            random,
+        )
+    };
+    let [feet, look, reach, springs, face] = [(); 5].map(|()| weight());
+    out + &format!(
+        "[[layers]]\nname = 'slot'\n{}\n[sets.other]\nbb = 'dddd'\na = 'flipped'\n\
+         [goals]\ng = {{ damping = 0.1 }}\nh = {{ fade = 0 }}\n[warps]\nlunge = {{ goal = 'g', turn = {}, height = {} }}\n\
+         [montages.m]\nsections = [{{ name = 's', clip = 'a', to = 0.5, next = 't' }}, \
+         {{ name = 't', clip = 'a', from = 0.5, to = 0.9 }}, {{ name = 'r', clip = 'bb', from = 1.2, next = 'r' }}]\n\
+         [feet]\nhips = '0'\nspine = ['tail']\nlegs = [['hip.L', 'knee.L', 'foot.L'], ['hip.R', 'knee.R', 'foot.R']]\n{feet}\n\
+         [[looks]]\ngoal = 'g'\njoints = [{{ joint = '0' }}, {{ joint = '1' }}]\neyes = ['tip']\n{look}\n\
+         [[reaches]]\ngoal = 'h'\njoints = ['0', 'hip.L', 'knee.L', 'foot.L']\n\
+         [[reaches]]\ngrip = {{ joint = 'tip' }}\njoints = ['hip.R', 'knee.R', 'foot.R']\n{reach}\n\
+         [ragdoll]\nget_up = ['l0/u', 'l0/v']\n\
+         [springs]\nchains = [{{ joint = 'tail', gravity = 5, drag = 1 }}]\ncolliders = [{{ joint = '0', to = '1', radius = 0.2 }}]\n{springs}\n\
+         [face]\nblink = {{ every = 0.5 }}\nexpressions = {{ blink = [{{ node = 'tip', index = 0 }}], r = [{{ node = 'tip', index = 1 }}] }}\n{face}\n",
+        sometimes(3, "mask = { 'hip.L' = 1 }".into(), random),
+        random.bool(),
+        random.bool(),
+    )
+}
+
 impl Case {
     pub fn new(random: &mut Rng) -> Self {
         let joints = random.usize(2..20);
@@ -156,6 +280,11 @@ impl Case {
             let node = Joint::new(&index.to_string(), local(random));
             if index == 0 { node } else { node.with_parent(joint(random.usize(..index))) }
         });
+        let (mut nodes, is_hero) = (Vec::from_iter(nodes), random.bool());
+        for (name, parent, place) in LIMBS.into_iter().filter(|_| is_hero) {
+            let node = Joint::new(name, Transform::at(place)).with_weights([0.0; 2]);
+            nodes.push(node.with_parent(joint(parent.map_or(0, |parent| joints + parent))));
+        }
         let mut model = Model::new(&Skeleton::new(nodes, []).unwrap());
         let mut file = format!(
             "version = 1\n[parameters]\np = {{ type = 'float', damping = {} }}\n\
@@ -165,19 +294,22 @@ impl Case {
             any(&[0.0, 0.05], random),
         );
         for name in &CLIPS[..4] {
-            model.add_clip(&clip(name, joints, random)).unwrap();
+            model.add_clip(&clip(name, model.skeleton().joints().len(), random)).unwrap();
             file += &clip_settings(name, joints, random);
         }
         let still = linear(Target::Rotation(joint(1)), &[0.0], &local(random).rotation);
         model.add_clip(&CurveClip::new("still", [still])).unwrap();
         let count = random.usize(1..=3);
         file.extend((0..count).map(|index| layer(index, joints, random)));
+        if is_hero {
+            file = make_heroic(&file, random);
+        }
 
         let controller = Controller::from_bytes(&file, &model).unwrap();
         let layers = (0..count).map(|at| controller.layer(&format!("l{at}")).unwrap()).collect();
         let paths = (0..count).flat_map(|at| ["u", "v", "group"].map(|it| format!("l{at}/{it}")));
         let states = paths.map(|path| controller.state(&path).unwrap()).collect();
-        Self { model, file, controller, layers, states }
+        Self { model, file, controller, layers, states, is_hero }
     }
 
     fn play(&self, random: &mut Rng) -> Play {
@@ -195,7 +327,36 @@ impl Case {
         )
     }
 
+    fn action(&self, random: &mut Rng) -> Input {
+        let (rules, place) = (&self.controller, local(random).with_scale([1.0; 3]));
+        let (slot, goal) =
+            (rules.layer("slot").unwrap(), rules.goal(any(&["g", "h"], random)).unwrap());
+        let section = rules.section(any(&["m/s", "m/t", "m/r"], random)).unwrap();
+        let clip =
+            Montage::new(self.model.clip(any(&CLIPS, random)).unwrap()).fade_out(random.f32());
+        let limp =
+            [0, 1].map(|at| RagdollJoint::new(joint(at), local(random)).weight(random.f32()));
+        match random.u8(..16) {
+            0..4 => {
+                Input::Montage(any(&[clip, section.into()], random).speed(0.5 + 2.0 * random.f32()))
+            }
+            4 => Input::Stop(slot),
+            5..7 => Input::Section(slot, section, random.bool()),
+            7 => Input::UseSet(
+                rules.set("other").ok().filter(|_| random.bool()),
+                any(&[0.0, 0.2], random),
+            ),
+            8..12 => Input::Goal(goal, Some(place).filter(|_| random.u8(..5) > 0)),
+            12 => Input::Fall(limp, random.bool()),
+            13 => Input::Carry(place),
+            _ => Input::Play(Play::new(rules.state("l0/walk").unwrap()).fade(random.f32())),
+        }
+    }
+
     fn input(&self, random: &mut Rng) -> Input {
+        if self.is_hero && random.bool() {
+            return self.action(random);
+        }
         let float = self.controller.param(any(&FLOATS, random)).unwrap();
         let (layer, value) = (any(&self.layers, random), random.f32());
         match random.u8(..20) {

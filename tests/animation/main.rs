@@ -4,14 +4,18 @@
 mod agreement;
 mod avatars;
 mod blending;
+mod body;
 #[path = "../common/mod.rs"]
 mod common;
 mod cost;
+mod course;
 mod crowd;
 mod disguise;
 mod files;
 mod formats;
+mod gameplay;
 mod generated;
+mod hero;
 mod ik;
 mod import;
 mod inertia;
@@ -24,5 +28,6 @@ mod reference;
 mod reload;
 mod retarget;
 mod rigs;
+mod schema;
 mod support;
 mod together;

@@ -1,13 +1,14 @@
 //! Whatever a game does around a run of random inputs, the pose, events and root motion stay.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use fastrand::Rng;
-use foley::Seconds;
 use foley::animation::*;
+use foley::{Seconds, Transform};
 use glam::Mat4;
 
-use crate::generated::{Case, Tick};
+use crate::generated::{Case, Input, Tick};
 use crate::support::*;
 
 const TICKS: usize = 80;
@@ -25,8 +26,8 @@ enum Habit {
 
 /// A character at the end of a tick.
 struct Seen {
-    /// The matrices and the custom float.
-    pose: (Vec<Mat4>, Option<f32>),
+    /// The matrices, the custom float and the last node's morph weights.
+    pose: (Vec<Mat4>, Option<f32>, Vec<f32>),
     playing: Vec<Playing>,
     /// All so far.
     events: usize,
@@ -47,13 +48,25 @@ impl Game<'_> {
         self.animator.advance(dt);
         self.animator.drain_events(&mut self.events);
         self.place *= travel(&mut self.animator);
+        self.stand();
+        self.animator.find_ground(|rays| {
+            rays.iter_mut().for_each(|ray| {
+                ray.hit(0.2 * (5.0 * ray.origin()[0]).sin().round(), [0.1, 1.0, 0.0])
+            });
+        });
+    }
+
+    fn stand(&mut self) {
+        let (_, turn, place) = self.place.to_scale_rotation_translation();
+        self.animator.pose_mut().set_placement(Transform::at(place).with_rotation(turn));
     }
 
     fn look(&mut self) -> Seen {
         self.animator.evaluate(&mut self.scratch);
         let (pose, mut playing) = (self.animator.pose(), Vec::new());
         self.animator.playing(&mut playing);
-        let pose = (matrices(pose), pose.float(pose.skeleton().float("glow").unwrap()));
+        let weights = pose.weights(joint(pose.skeleton().joints().len() - 1)).to_vec();
+        let pose = (matrices(pose), pose.float(pose.skeleton().float("glow").unwrap()), weights);
         Seen { pose, playing, events: self.events.len(), place: self.place }
     }
 
@@ -84,6 +97,7 @@ impl Game<'_> {
                     (Animator::new(&self.case.controller), Scratch::new());
                 self.animator.drain_events(&mut Vec::new());
                 self.animator.restore(&CharacterSnapshot::from_bytes(&bytes).unwrap());
+                self.stand();
                 assert!(self.save().to_bytes() == bytes);
             }
             Habit::Reloads if self.random.u8(..4) == 0 => {
@@ -100,7 +114,10 @@ impl Game<'_> {
         self.animator.set_emitters(&[joint(emitter)]);
         for (detail, true_joint) in [(Detail::HEARD, emitter), (Detail::FULL.joints(8), 0)] {
             self.animator.set_detail(detail);
-            assert_eq!(self.look().pose.0[true_joint], truth.pose.0[true_joint]);
+            // A hero's feet, looks and springs move joints only while it is seen in full.
+            assert!(
+                self.look().pose.0[true_joint] == truth.pose.0[true_joint] || self.case.is_hero
+            );
         }
         self.animator.set_detail(Detail::FULL);
     }
@@ -164,6 +181,7 @@ impl Game<'_> {
             all.push(seen);
         }
         assert_eq!(self.animator.rejections().last(), None);
+        assert_eq!(self.animator.pose().rejections().last(), None);
         (all, self.events)
     }
 }
@@ -175,30 +193,89 @@ fn assert_close(got: Mat4, truth: Mat4, tick: usize) {
     assert!(got.abs_diff_eq(truth, 1e-4 * size), "tick {tick}: {got} is not {truth}");
 }
 
+/// Checks that each range that begins and each montage ends exactly once, through reloads that take
+/// them away and a despawn. Gives how many did.
+fn count_ends(case: &Case, ticks: &[Tick], random: &mut Rng, seed: u64) -> usize {
+    let edits = [
+        ("until = 1.25", "until = 1.01"),
+        ("name = 'walk',", "name = 'walk', wrap = 'once',"),
+        ("'slot'", "'other'"),
+        ("payload = 1", "payload = 2"),
+    ];
+    let (mut crowd, mut events, mut montages) = (Animation::new(), Vec::new(), 0);
+    let id = crowd.spawn(&case.controller);
+    for tick in ticks {
+        for input in &tick.inputs {
+            input.apply_in(&mut crowd, id);
+            montages += usize::from(matches!(input, Input::Montage(_)));
+        }
+        if random.u8(..24) == 0 {
+            let (old, new) = any(&edits, random);
+            let edited = Controller::from_bytes(case.file.replace(old, new), &case.model).unwrap();
+            crowd.set_controller(id, any(&[&edited, &edited, &(&case.model).into()], random));
+            crowd.step(tick.dt);
+            crowd.set_controller(id, &case.controller);
+        }
+        crowd.step(tick.dt);
+    }
+    crowd.despawn(id);
+    crowd.drain_events(&mut events);
+    let (mut open, mut ranges, mut ends) = (HashSet::new(), 0, 0);
+    for event in events {
+        match event {
+            AnimationEvent::RangeBegan(it) => assert!(open.insert(it.occurrence), "seed {seed}"),
+            AnimationEvent::RangeEnded(it) => assert!(open.remove(&it.occurrence), "seed {seed}"),
+            AnimationEvent::MontageEnded(_) => ends += 1,
+            _ => {}
+        }
+        ranges += usize::from(matches!(event, AnimationEvent::RangeEnded(_)));
+    }
+    assert!(open.is_empty() && ends == montages, "seed {seed}: {ends} of {montages}, {open:?}");
+    ranges + ends
+}
+
 fn check(seeds: Range<u64>) {
     use Habit::*;
     let (count, mut markers, mut travellers, mut inertial) = (seeds.clone().count(), 0, 0, 0);
+    let mut ended = 0;
     for seed in seeds {
         let random = &mut Rng::with_seed(seed);
         let case = Case::new(random);
         let ticks = case.ticks(TICKS, random);
-        let mut run = |habit, truth: &[Seen]| {
-            let (animator, scratch) = (Animator::new(&case.controller), Scratch::new());
+        let mut run = |habit, detail, truth: &[Seen]| {
+            let (mut animator, scratch) = (Animator::new(&case.controller), Scratch::new());
+            animator.set_detail(detail);
+            // A restore takes the detail up with no fade.
+            let mut start = CharacterSnapshot::default();
+            animator.save(&mut start);
+            animator.restore(&start);
             let (random, events, place) = (random.fork(), Vec::new(), Mat4::IDENTITY);
             let game = Game { case: &case, animator, scratch, random, events, place };
             let run = std::panic::AssertUnwindSafe(|| game.run(&ticks, habit, truth));
             std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("seed {seed}, {habit:?}"))
         };
-        let (truth, events) = run(Plain, &[]);
-        for habit in
-            [RollsBack, SavesAndRestores, PosesSeldom, CutsOtherSteps, PresentsAhead, Reloads]
-        {
-            assert_eq!(run(habit, &truth).1, events, "seed {seed}, {habit:?}");
+        let (truth, events) = run(Plain, Detail::FULL, &[]);
+        for habit in [RollsBack, SavesAndRestores, PosesSeldom, Reloads] {
+            assert_eq!(run(habit, Detail::FULL, &truth).1, events, "seed {seed}, {habit:?}");
+        }
+        // Feet and springs go by the steps taken, so with other steps they are faded out.
+        let bare = Detail::FULL.lod(4);
+        let other = case.is_hero.then(|| run(Plain, bare, &[]).0);
+        for habit in [CutsOtherSteps, PresentsAhead] {
+            assert_eq!(
+                run(habit, bare, other.as_ref().unwrap_or(&truth)).1,
+                events,
+                "seed {seed}, {habit:?}"
+            );
+        }
+        if case.is_hero {
+            ended += count_ends(&case, &ticks, random, seed);
         }
         markers += events.iter().filter(|it| matches!(it, AnimationEvent::Marker(_))).count();
         travellers += usize::from(truth[TICKS - 1].place.w_axis.truncate().length() > 0.1);
         inertial += usize::from(case.file.contains("inertial = 0.2"));
     }
+    assert!(ended > 4 * count, "{ended}");
     assert!(
         markers > 5 * count && travellers > count / 3 && inertial > count / 3,
         "{markers} {travellers} {inertial}"

@@ -5,6 +5,7 @@
 mod common;
 mod crowds;
 mod footsteps;
+mod hero;
 mod model;
 mod nodes;
 mod plaza;

@@ -6,6 +6,7 @@ mod avatar;
 mod bank;
 mod chunks;
 mod controller;
+mod hero;
 mod model;
 
 use foley::animation::{Animator, CharacterSnapshot, Controller, Model, Playing, Scratch};

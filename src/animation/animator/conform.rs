@@ -1,5 +1,6 @@
 //! Fitting a state to a controller that may have changed.
 
+use super::acts::GoalState;
 use super::event::Cause;
 use super::state::{Entry, LayerState, NO_CLIP, Paces, ParamState, State};
 use super::step::Stepper;
@@ -60,8 +61,18 @@ impl Stepper<'_> {
             }
         }
 
-        let weights = state.layers.iter().map(|layer| layer.weight);
-        state.awake = weights.rev().fold(0, |bits, weight| bits << 1 | u64::from(weight > 0.0));
+        if !graph.goals.is_empty() || state.acts.is_some() {
+            let goal =
+                |index: usize| GoalState { key: graph.goals[index].key, ..GoalState::default() };
+            line_up(
+                &mut state.acts_mut().goals,
+                graph.goals.iter().map(|it| it.key),
+                |it| it.key,
+                goal,
+            );
+        }
+
+        state.awake = 0;
         for (index, layer) in state.layers.iter_mut().enumerate() {
             layer.key = graph.layers[index].key;
             let fits = layer.entries_mut().iter_mut().all(|entry| {
@@ -81,11 +92,15 @@ impl Stepper<'_> {
                 {
                     entry.playhead.wrap = graph.states[state].wrap;
                 }
+                if entry.state().is_none_or(|state| graph.states[state].match_speed.is_none()) {
+                    entry.stride = 1.0;
+                }
                 true
             });
             if !fits {
                 (layer.count, changed) = (0, true);
             }
+            state.awake |= u64::from(layer.weight > 0.0 && layer.count > 0) << index;
             for entry in layer.entries_mut().iter_mut().filter(|_| state.awake >> index & 1 == 0) {
                 entry.playhead.hold();
             }
@@ -100,9 +115,20 @@ impl Stepper<'_> {
         let dues =
             state.layers.iter().flat_map(LayerState::entries).map(|entry| entry.playhead.due);
         state.due = if changed { clock } else { dues.fold(state.due, i64::min) };
+        if self.state.acts.is_some() {
+            self.end_montages(|state, montage| {
+                let entry =
+                    graph.layer(montage.layer).and_then(|at| state.layers[at].entries().first());
+                entry.is_none_or(|entry| (entry.cause, entry.key) != (Cause::Montage, montage.clip))
+            });
+        }
         for (index, plan) in graph.layers.iter().enumerate() {
+            if let Some(&entry) = self.state.layers[index].entries().first() {
+                self.state.expect(&entry, self.controller);
+            }
             if let (0, Some(first)) = (self.state.layers[index].count, plan.first_state) {
-                let entry = self.entry_for_state(first, Cause::Start);
+                let mut entry = self.entry_for_state(first, Cause::Start);
+                self.offset(&mut entry, None);
                 self.start(index, entry, Handover::default(), &Paces::default());
             }
         }

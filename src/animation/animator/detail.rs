@@ -8,6 +8,7 @@ pub struct Detail {
     pub(crate) reach: Reach,
     pub(crate) every: u8,
     pub(super) joints: u16,
+    pub(super) level: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +20,7 @@ pub(crate) enum Reach {
 
 impl Detail {
     /// Every joint, every frame.
-    pub const FULL: Self = Self { reach: Reach::Seen, every: 1, joints: u16::MAX };
+    pub const FULL: Self = Self { reach: Reach::Seen, every: 1, joints: u16::MAX, level: 0 };
 
     /// Heard but not seen: only the [emitter joints](super::Animator::set_emitters) and the coarser part
     /// of the skeleton that carries them. The other joints keep their last matrices.
@@ -39,6 +40,13 @@ impl Detail {
     #[must_use]
     pub const fn joints(self, joints: u16) -> Self {
         Self { joints, ..self }
+    }
+
+    /// Fades out the controller's feet, looks, reaches, springs and face whose `lod` is below this.
+    /// At 0, the default, it has them all, and from 4 on it has none.
+    #[must_use]
+    pub const fn lod(self, level: u8) -> Self {
+        Self { level, ..self }
     }
 }
 

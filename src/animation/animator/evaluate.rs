@@ -11,7 +11,7 @@ use crate::Seconds;
 use crate::animation::controller::{Additive, Controller};
 use crate::animation::cpu::warm;
 use crate::animation::model::Travel;
-use crate::animation::pose::{Blender, Inertia, Layering, Mode, Sample, Upcoming};
+use crate::animation::pose::{Blender, Inertia, Layering, Mode, ModelSpace, Sample, Upcoming};
 use crate::animation::steps::is_ordinary;
 use crate::simd::Level;
 
@@ -27,6 +27,7 @@ pub struct Scratch {
     /// A copy of a state, to run into the future.
     pub(super) future: State,
     inertia: Inertia,
+    model_space: ModelSpace,
 }
 
 impl Scratch {
@@ -35,13 +36,24 @@ impl Scratch {
         Self::default()
     }
 
+    /// One for a single character, which sets nothing aside.
+    pub(super) fn brief() -> Self {
+        Self { blender: Blender::brief(), ..Self::default() }
+    }
+
     pub(crate) fn level(&self) -> Level {
         self.blender.level
     }
 
     /// Blends the first `groups` groups of a state's pose, at a tick before its next stop.
     #[inline(always)]
-    fn blend(&mut self, state: &State, controller: &Controller, groups: usize, clock: i64) {
+    pub(super) fn blend(
+        &mut self,
+        state: &State,
+        controller: &Controller,
+        groups: usize,
+        clock: i64,
+    ) {
         let Some((part, playhead)) = state.only_clip(controller, clock) else {
             return self.blend_layers(state, controller, groups, clock);
         };
@@ -73,6 +85,10 @@ impl Scratch {
             };
             let how =
                 Layering { mask: plan.mask.as_ref(), mode, unit: need_unit >> layer & 1 == 1 };
+            if plan.model_space {
+                self.run_in_model_space(state, controller, layer, clock, how);
+                continue;
+            }
             match state.settled_clips(controller, layer, clock, &params) {
                 Some((only, None)) => self.blender.one(skeleton, only, &how),
                 Some((a, Some(b))) if plan.additive.is_none() => {
@@ -82,6 +98,24 @@ impl Scratch {
             }
         }
         self.blender.finish(skeleton);
+    }
+
+    #[inline(never)]
+    fn run_in_model_space(
+        &mut self,
+        state: &State,
+        controller: &Controller,
+        layer: usize,
+        clock: i64,
+        how: Layering<'_>,
+    ) {
+        let skeleton = controller.model.skeleton();
+        let from = if let Mode::Additive(from) = how.mode { from } else { None };
+        self.model_space.begin(&mut self.blender, skeleton, from);
+        self.run_layer(state, controller, layer, clock, Layering { mask: None, ..how });
+        self.model_space.keep_whole(&mut self.blender);
+        self.run_layer(state, controller, layer, clock, how);
+        self.model_space.finish(&mut self.blender, skeleton, how.mask, from);
     }
 
     /// Carries out one layer's operations.
@@ -132,13 +166,24 @@ impl Scratch {
         );
     }
 
-    /// Like [`Self::blend`], as the state will be after `ticks` of game time.
+    /// Like [`Self::blend`], as the state will be after `ticks` of game time. Gives the clock
+    /// then, unless that is past a stop and the state has been run on as [`Self::future`].
     #[inline(never)]
-    fn blend_ahead(&mut self, state: &State, controller: &Controller, groups: usize, ticks: i64) {
+    fn blend_ahead(
+        &mut self,
+        state: &State,
+        controller: &Controller,
+        groups: usize,
+        ticks: i64,
+    ) -> Option<i64> {
         let clock = state.clock_at(state.now.saturating_add(ticks));
-        let mut travel = Travel::default();
+        // Goals are measured from where the travel that has not been taken starts.
+        let start =
+            if controller.graph.warps.is_empty() { Travel::default() } else { state.travel };
+        let mut travel = start;
         // The long way is also taken once, so that the first stop does not allocate.
-        if is_ordinary(ticks) && clock < state.due && self.future.layers.capacity() > 0 {
+        let is_near = is_ordinary(ticks) && clock < state.due && self.future.layers.capacity() > 0;
+        if is_near {
             self.blend(state, controller, groups, clock);
             if state.driven && state.travels {
                 travel = state.travelled(controller, travel, clock, true);
@@ -152,9 +197,11 @@ impl Scratch {
             self.blend(&future, controller, groups, future.clock);
             (travel, self.future) = (future.travel, future);
         }
-        if travel != Travel::default() {
-            self.blender.carry(controller.model.skeleton(), travel.to_transform());
+        if travel != start {
+            self.blender
+                .carry(controller.model.skeleton(), start.inverse().then(travel).to_transform());
         }
+        is_near.then_some(clock)
     }
 }
 
@@ -221,10 +268,19 @@ impl Animator {
             (Reach::Seen, joints) => (usize::from(joints.div_ceil(8)), usize::MAX),
         };
         if ticks > 0 {
-            scratch.blend_ahead(&self.state, &self.controller, groups, ticks);
+            self.state.place_goals(&self.controller, &self.pose);
+            let clock = scratch.blend_ahead(&self.state, &self.controller, groups, ticks);
+            self.pose.fill(&mut scratch.blender, matrices, next);
+            let future = clock.is_none().then_some(&scratch.future);
+            if future.unwrap_or(&self.state).stirred {
+                self.move_body(future, clock.unwrap_or(scratch.future.clock));
+            }
         } else {
             scratch.blend(&self.state, &self.controller, groups, self.state.clock);
+            self.pose.fill(&mut scratch.blender, matrices, next);
+            if self.state.stirred {
+                self.move_body(None, self.state.clock);
+            }
         }
-        self.pose.fill(&mut scratch.blender, matrices, next);
     }
 }

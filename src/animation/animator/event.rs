@@ -1,6 +1,6 @@
 //! What characters tell the game.
 
-use crate::animation::controller::{LayerId, StateId};
+use crate::animation::controller::{LayerId, MontageId, StateId};
 use crate::animation::model::ClipId;
 use crate::animation::{JointId, MarkerId};
 use crate::id::define_id;
@@ -23,6 +23,32 @@ pub enum AnimationEvent {
     Exited(StateEvent),
     /// One that plays once reached its end.
     Finished(StateEvent),
+    /// Playback came into a [range](crate::animation::Marker::until).
+    RangeBegan(MarkerEvent),
+    /// A range ran out or was cut short. It has the same occurrence as when it began.
+    RangeEnded(MarkerEvent),
+    /// A montage finished or was interrupted. It may still be fading out.
+    MontageEnded(MontageEvent),
+}
+
+/// The end of a montage. Each has exactly one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MontageEvent {
+    /// The character. For an [`Animator`](super::Animator) of your own, the default id.
+    pub character: CharacterId,
+    /// The character's tag.
+    pub tag: u64,
+    /// Exactly when.
+    pub time: GameTime,
+    /// Its slot.
+    pub layer: LayerId,
+    /// The montage, unless it was a bare clip.
+    pub montage: Option<MontageId>,
+    /// The clip that it was playing.
+    pub clip: ClipId,
+    /// Whether it was cut short.
+    pub interrupted: bool,
 }
 
 /// A marker crossed, or predicted to be.
@@ -45,6 +71,8 @@ pub struct MarkerEvent {
     pub layer: LayerId,
     /// The heaviest of the clips with this marker.
     pub clip: ClipId,
+    /// The game's [number](crate::animation::Marker::with_payload) on it.
+    pub payload: f64,
     /// Which crossing this is.
     pub occurrence: Occurrence,
 }
@@ -98,6 +126,8 @@ pub enum Cause {
     /// it in words. In [`Playing`] the number follows the transition through a reload, and is
     /// `usize::MAX` if that removed it.
     Transition(usize),
+    /// A montage plays it.
+    Montage,
 }
 
 /// One clip that is part of a character's pose now.

@@ -21,7 +21,7 @@ impl Animator {
     /// # Errors
     /// As [`ControllerBuilder::build`](crate::animation::ControllerBuilder::build).
     pub fn add_layer(&mut self, layer: Layer) -> Result<LayerId> {
-        let controller = self.controller.with_layer(layer)?;
+        let controller = self.controller().with_layer(layer)?;
         let id = LayerId(controller.graph.layers[controller.graph.layers.len() - 1].key);
         self.adopt(controller, true);
         Ok(id)
@@ -57,6 +57,15 @@ impl Animator {
         if let Some(layer) =
             self.layer_to_set("set_layer_weight", layer, (0.0..=1.0).contains(&weight))
         {
+            // Which ranges are open goes by the weights.
+            let has_ranges =
+                |at: usize| self.state.layers[at].slots[0].source(&self.controller).has_ranges();
+            if self.state.acts.is_some()
+                && weight != self.state.layers[layer].weight
+                && self.state.awake_layers().any(has_ranges)
+            {
+                self.state.due = self.state.clock;
+            }
             self.state.set_layer_weight(layer, weight);
             self.state.layers[layer].chosen = true;
         }

@@ -9,10 +9,11 @@ use super::state::{Bits, MAX_ENTRIES, State};
 use super::step::Stepper;
 use crate::animation::controller::{Controller, LayerId, Part};
 use crate::animation::curve::Marker;
+use crate::animation::pose::Skeleton;
 use crate::{GameTime, Seconds};
 
 /// Markers of clips that make up less of the pose than this are not raised.
-const LEAST_WEIGHT: f32 = 0.05;
+pub(super) const LEAST_WEIGHT: f32 = 0.05;
 
 impl Stepper<'_> {
     /// Raises the markers that one entry's playhead stands on.
@@ -42,6 +43,7 @@ impl Stepper<'_> {
                     marker: marker.id,
                     joint: marker.joint,
                     weight,
+                    payload: marker.payload,
                     layer: LayerId(state.layers[layer].key),
                     clip: part.clip.id,
                     occurrence: Occurrence {
@@ -82,15 +84,6 @@ fn weigh(
         let mask = graph.layers[layer].mask.as_ref();
         mask.map_or(1.0, |mask| slot.map_or(with_no_joint, |slot| mask.at(slot)))
     };
-    // A joint that the clip has no track for is moved by the nearest above it that has one.
-    let hides = |above: Part<'_>| {
-        let (own, above) = (&crosser.clip.packed, &above.clip.packed);
-        let chain = std::iter::successors(marker.joint, |joint| skeleton.parent(*joint));
-        match chain.filter_map(|joint| skeleton.slot(joint)).find(|slot| own.sets_joint(*slot)) {
-            Some(mover) => above.sets_joint(mover),
-            None => above.sets_most_of(own),
-        }
-    };
 
     let mut claims = [Claim::default(); MAX_ENTRIES];
     let (mut seen, mut hidden) = (state.layers[layer].weight * masked(layer, 1.0), 0.0_f32);
@@ -99,7 +92,7 @@ fn weigh(
     let above = Bits(state.awake >> layer >> 1).map(|offset| layer + 1 + offset).filter(may_hide);
     let layers = Bits(above.fold(1 << layer, |bits, above| bits | 1 << above));
     state.emit_at(controller, layers, state.clock, &state.params(graph).reader(), |op| match op {
-        Op::Clip(clip) if clip.layer > layer && hides(clip.part) => {
+        Op::Clip(clip) if clip.layer > layer && hides(skeleton, clip.part, crosser, marker) => {
             hidden += clip.weight * masked(clip.layer, 0.0);
         }
         Op::Clip(clip) if clip.layer == layer && clip.part.clip.has_marker(marker.id) => {
@@ -121,4 +114,15 @@ fn weigh(
     let is_owner = (owner, claims[owner].heaviest.0) == (age, crosser.leaf);
     (is_owner && strength(owner).max(pooled) * seen >= LEAST_WEIGHT)
         .then_some((pooled * seen).min(1.0))
+}
+
+/// Whether a clip of a layer above moves what a clip's marker is about.
+pub(super) fn hides(skeleton: &Skeleton, above: Part<'_>, own: Part<'_>, marker: &Marker) -> bool {
+    let (own, above) = (&own.clip.packed, &above.clip.packed);
+    // A joint that the clip has no track for is moved by the nearest above it that has one.
+    let chain = std::iter::successors(marker.joint, |joint| skeleton.parent(*joint));
+    match chain.filter_map(|joint| skeleton.slot(joint)).find(|slot| own.sets_joint(*slot)) {
+        Some(mover) => above.sets_joint(mover),
+        None => above.sets_most_of(own),
+    }
 }

@@ -1,30 +1,43 @@
 //! One character: its state, how time moves it, and how it becomes a pose.
 
+mod acts;
+mod body;
 mod conform;
 mod detail;
 mod evaluate;
 mod event;
 mod foresee;
+mod gait;
+mod goals;
 mod layers;
 mod markers;
+mod memory;
+mod montage;
 mod params;
 mod play;
 mod playing;
 mod program;
 mod quiet;
+mod ragdoll;
+mod ranges;
 mod saved;
+mod sets;
 mod state;
 mod step;
 mod switch;
 mod transition;
 mod travel;
+mod warp;
 
 use std::sync::LazyLock;
 
 pub use detail::Detail;
 pub(crate) use detail::Reach;
 pub use evaluate::Scratch;
-pub use event::{AnimationEvent, Cause, CharacterId, MarkerEvent, Occurrence, Playing, StateEvent};
+pub use event::{
+    AnimationEvent, Cause, CharacterId, MarkerEvent, MontageEvent, Occurrence, Playing, StateEvent,
+};
+pub use montage::Montage;
 pub use play::Play;
 pub use saved::CharacterSnapshot;
 use state::{MAX_SPEED, State};
@@ -70,6 +83,11 @@ pub struct Animator {
     tag: u64,
     /// Boxed, so that a crowd can lend its own without touching either.
     pub(crate) rejections: Box<Rejections>,
+    /// Made when it first follows a controller that needs one, and then kept.
+    body: Option<Box<body::Body>>,
+    /// The controller that the game gave it, while it follows one of that one's sets.
+    home: Option<Controller>,
+    misses: u64,
 }
 
 impl Animator {
@@ -97,6 +115,9 @@ impl Animator {
             character: CharacterId::default(),
             tag: 0,
             rejections: Box::default(),
+            body: None,
+            home: None,
+            misses: 0,
         }
     }
 
@@ -108,28 +129,53 @@ impl Animator {
         self.pose.reset(controller.model.skeleton());
         (self.character, self.tag, self.detail) = (character, 0, Detail::FULL);
         *self.rejections = Rejections::default();
-        (self.emitter_groups, self.group_scale) = (0, 1.0);
+        (self.emitter_groups, self.group_scale, self.misses) = (0, 1.0, 0);
+        if let Some(body) = &mut self.body {
+            body.reset(character.to_bits());
+        }
         self.adopt(controller, true);
     }
 
     /// Lets go of the controller and the model, and keeps the memory for a [`Self::reset`].
-    pub(crate) fn retire(&mut self) {
-        self.controller = NOBODY.clone();
+    /// The ranges and montages that this cuts short are told to `events`.
+    pub(crate) fn retire(&mut self, events: &mut Vec<AnimationEvent>) {
+        if self.state.acts.is_some() {
+            self.with_stepper(|stepper| {
+                stepper.end_ranges(|_| true);
+                stepper.end_montages(|_, _| true);
+            });
+            events.append(&mut self.events);
+        }
+        (self.controller, self.home) = (NOBODY.clone(), None);
         self.pose.rebind(NOBODY.model.skeleton());
+        if let Some(body) = &mut self.body {
+            body.pose.rebind(NOBODY.model.skeleton());
+        }
     }
 
     /// `retime` says that stops may fall elsewhere under the new controller.
     fn adopt(&mut self, controller: Controller, retime: bool) {
         let room = if controller.graph.inertial { ROOM_FOR_STILLS } else { 0 };
         self.state.stills.reserve_exact(room.saturating_sub(self.state.stills.len()));
-        self.controller = controller;
+        (self.controller, self.home) = match controller.in_set(self.state.acts().set) {
+            Some(in_set) => (in_set, Some(controller)),
+            None => (controller, None),
+        };
+        self.conform(retime);
+    }
+
+    fn conform(&mut self, retime: bool) {
         self.with_stepper(|stepper| stepper.conform(retime));
+        self.conform_body();
     }
 
     fn with_stepper<T>(&mut self, work: impl FnOnce(&mut Stepper<'_>) -> T) -> T {
-        let Self { events, state, controller, character, tag, .. } = self;
+        let Self { events, state, controller, character, tag, misses, .. } = self;
         let sink = &mut |event| events.extend((events.len() < MAX_EVENTS).then_some(event));
-        work(&mut Stepper::new(state, controller, (*character, *tag), sink))
+        let mut stepper = Stepper::new(state, controller, (*character, *tag), sink);
+        let result = work(&mut stepper);
+        *misses += stepper.missed;
+        result
     }
 
     /// Moves time on by `dt`, which is not negative: playheads, fades, transitions, events and root
@@ -153,7 +199,7 @@ impl Animator {
             return false;
         };
         let clock = self.state.clock_at(now);
-        let is_free = clock < self.state.due && !self.state.travels;
+        let is_free = clock < self.state.due && !(self.state.travels | self.state.stirred);
         if is_free {
             (self.state.now, self.state.clock) = (now, clock);
         }
@@ -164,6 +210,12 @@ impl Animator {
     fn advance_through_stops(&mut self, dt: i64) {
         if dt < 0 {
             return self.rejections.record("advance", RejectReason::BadValue);
+        }
+        if self.state.stirred {
+            self.remember();
+        }
+        if self.state.acts.is_some() {
+            self.state.place_goals(&self.controller, &self.pose);
         }
         self.with_stepper(|stepper| stepper.run_for(dt, true));
         self.swollen |= !is_ordinary(dt);
@@ -194,7 +246,7 @@ impl Animator {
 
     /// The controller that it follows.
     pub fn controller(&self) -> &Controller {
-        &self.controller
+        self.home.as_ref().unwrap_or(&self.controller)
     }
 
     /// The model that it plays.
@@ -216,6 +268,12 @@ impl Animator {
         &self.rejections
     }
 
+    /// How often a goal was missed: once for each look or reach of a pose that fell short at full
+    /// weight, and once for each warp that began with no goal.
+    pub fn misses(&self) -> u64 {
+        self.misses
+    }
+
     /// The game's own number, which events carry.
     pub fn tag(&self) -> u64 {
         self.tag
@@ -226,7 +284,10 @@ impl Animator {
         self.tag = tag;
         for event in &mut self.events {
             match event {
-                AnimationEvent::Marker(event) => event.tag = tag,
+                AnimationEvent::Marker(event)
+                | AnimationEvent::RangeBegan(event)
+                | AnimationEvent::RangeEnded(event) => event.tag = tag,
+                AnimationEvent::MontageEnded(event) => event.tag = tag,
                 AnimationEvent::Entered(event)
                 | AnimationEvent::Exited(event)
                 | AnimationEvent::Finished(event) => event.tag = tag,
@@ -241,7 +302,11 @@ impl Animator {
 
     /// Sets how much of the pose is worked out.
     pub fn set_detail(&mut self, detail: Detail) {
-        self.detail = detail;
+        let old = std::mem::replace(&mut self.detail, detail);
+        if let Some(body) = self.body.as_mut().filter(|_| old != detail) {
+            body.fade_levels(detail, (old.reach == Reach::Seen).then_some(self.state.clock));
+            self.state.stirred = self.controller.graph.body.is_some();
+        }
     }
 
     /// Chooses the joints that stay true at [`Detail::HEARD`]. At first there are none.
@@ -286,15 +351,23 @@ impl Animator {
     /// Copies the state into a snapshot.
     pub fn save(&self, snapshot: &mut CharacterSnapshot) {
         snapshot.0.clone_from(&self.state);
+        match &self.body {
+            Some(body) => snapshot.1.get_or_insert_default().copy_from(&body.memory),
+            None => snapshot.1.iter_mut().for_each(|memory| memory.clear()),
+        }
     }
 
     /// Goes back to a snapshot, time included. The same calls then give the same events and poses.
     ///
     /// What the controller no longer has a name for is dropped, and what is new starts afresh.
     pub fn restore(&mut self, snapshot: &CharacterSnapshot) {
+        let same_set = self.state.acts().set == snapshot.0.acts().set;
         self.state.clone_from(&snapshot.0);
         self.state.run_at(self.group_scale);
-        self.with_stepper(|stepper| stepper.conform(false));
+        if let Some(body) = &mut self.body {
+            body.restore(snapshot.1.as_deref(), self.detail);
+        }
+        if same_set { self.conform(false) } else { self.adopt(self.controller().clone(), false) }
     }
 
     /// Changes to another controller or model, keeping every parameter, state and playhead that it
@@ -306,7 +379,7 @@ impl Animator {
         if !controller.model.skeleton().is(self.pose.skeleton()) {
             self.pose.rebind(controller.model.skeleton());
         }
-        let retime = !controller.keeps_time_like(&self.controller);
+        let retime = !controller.keeps_time_like(self.controller());
         self.adopt(controller, retime);
     }
 }

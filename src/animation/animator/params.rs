@@ -83,6 +83,7 @@ impl Animator {
         let glides = kind == ParamKind::Float && lasts > 0;
         self.state.due = if glides { self.state.due.min(next_line(clock)) } else { clock };
         self.state.steady_since = clock;
+        self.state.stirred |= plan.moves_body;
         if plan.sets_time {
             self.state.quiet_until = 0;
         }

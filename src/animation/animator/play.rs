@@ -151,8 +151,9 @@ impl Stepper<'_> {
             ..Entry::default()
         };
         let mut entry = self.at_its_start(entry, play.wrap.unwrap_or(wrap));
+        let anywhere = matches!(play.begin, Begin::Anywhere) && !self.offset(&mut entry, None);
         self.place(&mut entry, play.begin).ok_or(RejectReason::BadValue)?;
-        let joins = matches!(play.begin, Begin::Anywhere) && play.handover.ticks > 0;
+        let joins = anywhere && play.handover.ticks > 0;
         let paces = self.state.layers[layer].paces();
         self.start(layer, entry, Handover { joins, ..play.handover }, &paces);
         Ok(())
@@ -187,7 +188,7 @@ impl Stepper<'_> {
 
 /// Moves an entry to a time of its leading clip, crossing nothing.
 #[inline]
-fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64) {
+pub(super) fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64) {
     if let Some(leader) = entry.source(controller).leader() {
         let length = leader.clip.duration.as_f64();
         let wraps = entry.playhead.looping() && length > 0.0 && !(0.0..=length).contains(&seconds);
@@ -202,7 +203,9 @@ impl State {
         let undisturbed = self.awake == 1 << layer
             && self.due > clock
             && graph.layers[layer].routes.is_empty()
-            && self.stills.is_empty();
+            && self.stills.is_empty()
+            && self.acts().montages.is_empty()
+            && !self.layers[layer].slots[0].source(controller).has_ranges();
         let layer = &mut self.layers[layer];
         let alone = undisturbed && layer.count == 1;
         layer.serial = layer.serial.wrapping_add(1);
@@ -226,7 +229,7 @@ impl State {
         if std::mem::replace(&mut layer.weight, weight) != weight {
             self.steady_since = self.clock;
         }
-        if was_awake != (weight > 0.0) {
+        if was_awake != (weight > 0.0 && layer.count > 0) {
             (self.awake, self.due) = (self.awake ^ 1 << index, self.clock);
             for entry in layer.entries_mut() {
                 entry.playhead.catch_up(self.clock);

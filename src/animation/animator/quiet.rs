@@ -2,8 +2,9 @@
 //!
 //! It only ever errs toward saying that one may be.
 
+use super::gait::MOST_HASTE;
 use super::state::{Entry, Params, State};
-use crate::animation::controller::{Controller, ParamKind};
+use crate::animation::controller::{Condition, Controller, ParamKind};
 use crate::animation::curve::Wrap;
 use crate::time::TICKS_PER_SECOND;
 
@@ -19,12 +20,17 @@ impl State {
     /// A tick up to which no marker is crossed, if the game changes nothing but blends' weights.
     pub fn find_quiet(&self, controller: &Controller) -> i64 {
         let (params, mut seconds) = (self.params(&controller.graph), LONGEST_QUIET_S);
+        if !self.acts().montages.is_empty() {
+            seconds = 0.0;
+        }
+        let may_hold =
+            |it: &Condition| it.param().is_none_or(|at| it.holds_between(ends(params, at)));
         for layer in self.awake_layers() {
             let entries = self.layers[layer].entries();
             let state = entries.first().and_then(Entry::state);
             if params.graph.has_routes(layer, state) {
                 params.graph.each_route(layer, state, |_, route| {
-                    if route.conditions.iter().all(|it| it.holds_between(ends(params, it.param))) {
+                    if route.ways.iter().any(|way| way.iter().all(may_hold)) {
                         seconds = 0.0;
                     }
                 });
@@ -56,7 +62,8 @@ fn quiet_seconds(entry: &Entry, controller: &Controller, params: Params<'_>) -> 
         return 0.0;
     }
     let plan = entry.state().map(|state| &params.graph.states[state]);
-    let speed = entry.speed * plan.map_or(1.0, |plan| plan.speed.into());
+    let haste = plan.and_then(|plan| plan.match_speed).map_or(1.0, |_| MOST_HASTE);
+    let speed = entry.speed * haste * plan.map_or(1.0, |plan| plan.speed.into());
     let [now, later] = plan.and_then(|plan| plan.speed_by).map_or([1.0; 2], |by| ends(params, by));
     let (now, later) = (now * speed, later * speed);
     // It keeps the rate that it has until it is next aimed.

@@ -1,6 +1,7 @@
 //! All that changes as a character plays, apart from its pose. It is plain data, so that a copy
 //! serves for rollback, for save games and for looking ahead.
 
+use super::acts::Acts;
 use super::event::Cause;
 use crate::Easing;
 use crate::animation::controller::{Controller, Graph, ParamKind, Part, Source};
@@ -41,7 +42,7 @@ pub(super) struct State {
     pub rate: f64,
     /// `now` and `clock` when the rate last changed.
     pub anchor: (i64, i64),
-    /// A bit for each layer whose weight is above zero.
+    /// A bit for each layer whose weight is above zero, and that has an entry.
     pub awake: u64,
     /// No marker is crossed up to this tick, however blends are steered. It is only ever a saving:
     /// whatever could bring one sooner sets it to 0.
@@ -50,6 +51,9 @@ pub(super) struct State {
     pub travels: bool,
     /// Whether the game has ever taken the root motion, and so moves the character by it.
     pub driven: bool,
+    /// Whether anything may have to be done to the pose after its layers. Clearing it is only ever a
+    /// saving.
+    pub stirred: bool,
     pub layers: Vec<LayerState>,
     pub params: Vec<ParamState>,
     /// In order of layer, start and moment.
@@ -59,6 +63,8 @@ pub(super) struct State {
     pub steady_since: i64,
     /// Root motion not yet taken.
     pub travel: Travel,
+    /// Made when it is first needed, and then kept. With none, a stop skips all that it holds.
+    pub acts: Option<Box<Acts>>,
 }
 
 impl Clone for State {
@@ -69,7 +75,7 @@ impl Clone for State {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { mut layers, mut params, mut stills, .. } = std::mem::take(self);
+        let Self { mut layers, mut params, mut stills, mut acts, .. } = std::mem::take(self);
         layers.reserve_exact(source.layers.len().saturating_sub(layers.len()));
         layers.resize_with(source.layers.len(), LayerState::default);
         layers.iter_mut().zip(&source.layers).for_each(|(ours, theirs)| ours.copy_from(theirs));
@@ -78,11 +84,33 @@ impl Clone for State {
         // A copy that is used again should not have to grow at the next inertial transition.
         stills.reserve_exact(source.stills.capacity());
         stills.extend_from_slice(&source.stills);
-        *self = Self { layers, params, stills, ..*source };
+        if acts.is_some() || source.acts.is_some() {
+            acts.get_or_insert_default().copy_from(source.acts());
+        }
+        *self = Self { layers, params, stills, acts, ..*source };
     }
 }
 
 impl State {
+    #[inline]
+    pub fn acts(&self) -> &Acts {
+        static NONE: Acts = Acts::NONE;
+        self.acts.as_deref().unwrap_or(&NONE)
+    }
+
+    pub fn acts_mut(&mut self) -> &mut Acts {
+        self.acts.get_or_insert_default()
+    }
+
+    /// Gets ready for what an entry brings with it.
+    #[inline]
+    pub fn expect(&mut self, entry: &Entry, controller: &Controller) {
+        if entry.cause == Cause::Montage || entry.source(controller).has_ranges() {
+            self.acts_mut();
+        }
+        self.stirred |= entry.state().is_some_and(|at| controller.graph.states[at].warps_legs());
+    }
+
     /// The character's clock at a game time.
     #[inline]
     pub fn clock_at(&self, now: i64) -> i64 {
@@ -129,6 +157,7 @@ impl State {
             && layer.weight == 1.0
             && plan.mask.is_none()
             && plan.additive.is_none()
+            && !plan.model_space
             && self.stills.is_empty();
         let entry = &layer.slots[0];
         if !whole || layer.count != 1 || clock < layer.fade_end {
@@ -206,6 +235,8 @@ pub(super) struct ParamState {
     pub key: Key,
     /// Whether the game has set it. Until then it follows the controller's default.
     pub chosen: bool,
+    /// Whether it is a trigger that a transition has used at the stop in hand.
+    pub spent: bool,
 }
 
 /// The parameters at one moment.
@@ -367,6 +398,8 @@ pub(super) struct Entry {
     pub cause: Cause,
     /// The name of the transition that is its cause, or 0 if that is not known.
     pub route: u64,
+    /// How much longer than its clips' its strides are, as of its last stop.
+    pub stride: f32,
 }
 
 impl Default for Entry {
@@ -384,6 +417,7 @@ impl Default for Entry {
             shift,
             cause: Cause::Start,
             route: 0,
+            stride: 1.0,
         }
     }
 }

@@ -5,8 +5,9 @@
 //! once a frame. So a prediction is exactly what later happens, however time is cut.
 
 use super::event::{AnimationEvent, CharacterId};
+use super::gait::match_speed;
 use super::state::{Bits, Entry, GRID, MAX_ENTRIES, Params, State, next_line};
-use crate::animation::controller::{Controller, ParamKind};
+use crate::animation::controller::Controller;
 use crate::animation::cpu::per;
 use crate::animation::steps::{Effort, LONGEST_STEP, is_sleep};
 
@@ -24,6 +25,8 @@ pub(super) struct Stepper<'a> {
     pub raised: usize,
     /// Whether only markers are wanted, so that a run may end once the last has been raised.
     pub foresees: bool,
+    /// How many warps have begun with no goal.
+    pub missed: u64,
 }
 
 impl<'a> Stepper<'a> {
@@ -34,7 +37,7 @@ impl<'a> Stepper<'a> {
         (character, tag): (CharacterId, u64),
         sink: &'a mut dyn FnMut(AnimationEvent),
     ) -> Self {
-        Self { state, controller, character, tag, sink, raised: 0, foresees: false }
+        Self { state, controller, character, tag, sink, raised: 0, foresees: false, missed: 0 }
     }
 
     pub fn raise(&mut self, event: AnimationEvent) {
@@ -97,8 +100,10 @@ impl<'a> Stepper<'a> {
         if disturbed {
             self.state.quiet_until = 0;
         }
-        let mut used_triggers = Bits(0);
-        let mut taken = [0; 64];
+        if self.state.acts.is_some() {
+            self.follow_ranges();
+        }
+        let mut took_route = false;
         let mut again_soon = self.state.params(graph).are_gliding();
         let (mut due, mut travels) = (i64::MAX, false);
         for layer in self.state.awake_layers() {
@@ -135,8 +140,7 @@ impl<'a> Stepper<'a> {
                 }
                 next = self.aim(layer);
                 // The new state's own transitions wait for the grid, so a cycle cannot spin.
-                (taken[layer], again_soon) = (route as u16, true);
-                used_triggers.0 |= 1 << layer;
+                (took_route, again_soon) = (true, true);
             }
             let state = &self.state.layers[layer];
             again_soon |= state.count > 1 && state.entries().iter().any(|e| e.locked);
@@ -154,14 +158,23 @@ impl<'a> Stepper<'a> {
         }
         (self.state.travels, self.state.steady_since) = (travels, clock);
         // Only now, so that one trigger can move several layers.
-        for layer in used_triggers {
-            for condition in &graph.routes[usize::from(taken[layer])].conditions {
-                if graph.params[condition.param].kind == ParamKind::Trigger {
-                    self.state.params[condition.param].target = 0.0;
-                }
+        for param in self.state.params.iter_mut().take_while(|_| took_route) {
+            if std::mem::take(&mut param.spent) {
+                param.target = 0.0;
             }
         }
         self.state.due = if again_soon { due.min(next_line(clock)) } else { due };
+        if self.state.acts.is_some() {
+            self.settle_acts();
+        }
+    }
+
+    #[inline(never)]
+    fn settle_acts(&mut self) {
+        match self.follow_montages() {
+            Some(next) => self.state.due = self.state.due.min(next).min(self.follow_ranges()),
+            None => self.settle(true),
+        }
     }
 
     /// Sets each of a layer's playheads off toward its next stop, and gives the earliest's tick.
@@ -257,5 +270,12 @@ pub(super) fn plot(
         (pace, weights) =
             (leader.timing.pace(playhead.passed, forward, looping) / leader.speed, 1.0);
     }
-    ((if speed == 0.0 { 0.0 } else { speed * weights / pace }, stop), finished)
+    let mut rate = if speed == 0.0 { 0.0 } else { speed * weights / pace };
+    if let Some(plan) = entry.state().map(|state| &params.graph.states[state])
+        && let Some(param) = plan.match_speed
+    {
+        let asked = params.get(param).abs() * speed.abs();
+        rate *= match_speed(entry, source, params, (asked, rate), plan.stride);
+    }
+    ((rate, stop), finished)
 }

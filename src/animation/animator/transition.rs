@@ -1,9 +1,10 @@
 //! Choosing a transition, and starting a state or a clip.
 
 use super::event::{AnimationEvent, Cause, StateEvent};
+use super::play::move_to;
 use super::state::{Entry, MAX_ENTRIES, Paces};
 use super::step::Stepper;
-use crate::animation::controller::{Condition, LayerId, Route, StateId};
+use crate::animation::controller::{Condition, LayerId, ParamKind, Route, StateId, Subject};
 use crate::animation::curve::{Playhead, Wrap, snap};
 use crate::animation::model::ClipId;
 use crate::{Easing, GameTime, Seconds};
@@ -81,7 +82,6 @@ impl Stepper<'_> {
     pub fn choose_route(&self, layer: usize, arrived: bool) -> Option<usize> {
         let (state, params) =
             (&self.state.layers[layer], self.state.params(&self.controller.graph));
-        let holds = |condition: &Condition| condition.holds_at(params.get(condition.param));
         let has_played = |laps: f64| {
             let Some(entry) = state.entries().first() else { return true };
             let playhead = &entry.playhead;
@@ -103,7 +103,7 @@ impl Stepper<'_> {
         if self.state.clock >= state.busy_until {
             self.each_route(layer, |number, route| {
                 if chosen.is_none_or(|other| number < other)
-                    && route.conditions.iter().all(holds)
+                    && self.open_way(route).is_some()
                     && route.exit_time.is_none_or(has_played)
                 {
                     chosen = Some(number);
@@ -113,11 +113,32 @@ impl Stepper<'_> {
         chosen
     }
 
+    /// The first of a transition's lists of conditions that all hold.
+    #[inline(always)]
+    fn open_way<'r>(&self, route: &'r Route) -> Option<&'r Vec<Condition>> {
+        let params = self.state.params(&self.controller.graph);
+        let holds = |condition: &Condition| {
+            condition.holds_at(match condition.subject {
+                Subject::Param(param) => params.get(param),
+                Subject::Range(id) => {
+                    self.state.acts().ranges.iter().any(|it| it.marker == id).into()
+                }
+            })
+        };
+        route.ways.iter().find(|way| way.iter().all(holds))
+    }
+
     pub fn take_route(&mut self, layer: usize, number: usize, paces: &Paces) {
-        let Route { name, to, ticks, easing, inertial, interruptible, synced, .. } =
-            self.controller.graph.routes[number];
-        let entry = Entry { route: name, ..self.entry_for_state(to, Cause::Transition(number)) };
-        self.start(layer, entry, Handover { ticks, easing, inertial, joins: synced }, paces);
+        let route = &self.controller.graph.routes[number];
+        for param in self.open_way(route).into_iter().flatten().filter_map(Condition::param) {
+            self.state.params[param].spent =
+                self.controller.graph.params[param].kind == ParamKind::Trigger;
+        }
+        let Route { name, to, ticks, easing, inertial, interruptible, synced, offset, .. } = *route;
+        let mut entry =
+            Entry { route: name, ..self.entry_for_state(to, Cause::Transition(number)) };
+        let joins = !self.offset(&mut entry, offset) && synced;
+        self.start(layer, entry, Handover { ticks, easing, inertial, joins }, paces);
         if !interruptible {
             self.state.layers[layer].busy_until = self.state.clock.saturating_add(ticks);
         }
@@ -126,6 +147,22 @@ impl Stepper<'_> {
     pub fn entry_for_state(&self, state: usize, cause: Cause) -> Entry {
         let plan = &self.controller.graph.states[state];
         self.at_its_start(Entry { key: plan.key, cause, ..Entry::default() }, plan.wrap)
+    }
+
+    /// Moves a new entry a share of its length in, or else its state's. Gives whether it has one.
+    pub fn offset(&self, entry: &mut Entry, share: Option<f64>) -> bool {
+        let params = self.state.params(&self.controller.graph);
+        let plan = entry.state().map(|state| &params.graph.states[state]);
+        let own = plan.filter(|plan| plan.offset > 0.0 || plan.offset_by.is_some());
+        let own = own.map(|plan| plan.offset + plan.offset_by.map_or(0.0, |by| params.get(by)));
+        let Some((share, leader)) = share.or(own).zip(entry.source(self.controller).leader())
+        else {
+            return false;
+        };
+        let share = if entry.speed(params) < 0.0 { 1.0 - share } else { share };
+        move_to(entry, self.controller, share * leader.clip.duration.as_f64(), params.clock);
+        entry.playhead.fresh = true;
+        true
     }
 
     pub fn at_its_start(&self, mut entry: Entry, wrap: Wrap) -> Entry {
@@ -141,6 +178,12 @@ impl Stepper<'_> {
     pub fn start(&mut self, layer: usize, mut entry: Entry, handover: Handover, paces: &Paces) {
         let clock = self.state.clock;
         let mut state = self.state.layers[layer];
+        if self.state.acts.is_some() {
+            self.end_ranges(|range| range.layer == state.key);
+            self.end_montages(|_, it| it.layer == state.key && entry.cause != Cause::Montage);
+        }
+        self.state.expect(&entry, self.controller);
+        self.state.awake |= u64::from(state.weight > 0.0) << layer;
         let old = state.entries().first().copied();
         self.announce_change(layer, old.as_ref(), &entry);
         state.serial = state.serial.wrapping_add(1);
@@ -255,6 +298,10 @@ impl Stepper<'_> {
         state: Option<usize>,
         cause: Cause,
     ) {
+        // A montage has an event of its own.
+        if entry.cause == Cause::Montage {
+            return;
+        }
         self.raise(kind(StateEvent {
             character: self.character,
             tag: self.tag,

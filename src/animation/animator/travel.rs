@@ -20,6 +20,11 @@ impl State {
         until: i64,
         on_grid: bool,
     ) -> Travel {
+        if !controller.graph.warps.is_empty()
+            && let Some(warped) = self.warped(controller, travel, until)
+        {
+            return warped;
+        }
         let mut clock = self.clock;
         while clock < until {
             let line = clock / GRID * GRID;
@@ -49,7 +54,17 @@ impl State {
                 let Some(slot) = own.or(root_slot) else { return };
                 let weight = playback.weight * mask.as_ref().map_or(1.0, |mask| mask.at(slot));
                 if let Some(root) = clip.root.as_ref().filter(|_| weight > 0.0) {
-                    let travel = root.between(playback.time_at(from), playback.time_at(to));
+                    let mut travel = root.between(playback.time_at(from), playback.time_at(to));
+                    if let Some(plan) = playback.entry.state().map(|state| &graph.states[state])
+                        && plan.warps_legs()
+                    {
+                        let turn = plan.turn_by.map_or(0.0, &params);
+                        let [x, y, z] = travel.offset;
+                        let (stride, (sine, cosine)) =
+                            (f64::from(playback.entry.stride), f64::from(turn).sin_cos());
+                        travel.offset =
+                            [(x * cosine + z * sine) * stride, y, (z * cosine - x * sine) * stride];
+                    }
                     (layer, root_slot) = (layer.plus(travel, [weight; 2]), own);
                 }
                 for (hidden, track) in

@@ -4,7 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use super::define::ControllerBuilder;
 use super::graph::Graph;
-use super::ids::{LayerId, ParamId, ParamKind, ParamValue, StateId, TriggerId};
+use super::ids::{
+    GoalId, LayerId, MontageId, ParamId, ParamKind, ParamValue, SectionId, SetId, StateId,
+    TriggerId,
+};
 use crate::Result;
 use crate::animation::model::Model;
 use crate::animation::names::{Key, MarkerId, find_unique};
@@ -95,6 +98,42 @@ impl Controller {
         Ok(StateId(self.graph.states[self.graph.paths.find(name, 0)?].key))
     }
 
+    /// Finds a montage by name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn montage(&self, name: &str) -> Result<MontageId> {
+        let all = &self.graph.montages;
+        Ok(MontageId(all[find_unique("montage", name, all.iter().map(|it| &*it.name))?].key))
+    }
+
+    /// Finds a section of a montage by its path, such as `"combo/second"`.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn section(&self, path: &str) -> Result<SectionId> {
+        let all = &self.graph.sections;
+        Ok(SectionId(all[find_unique("section", path, all.iter().map(|it| &*it.path))?].key))
+    }
+
+    /// Finds a goal by name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn goal(&self, name: &str) -> Result<GoalId> {
+        let all = &self.graph.goals;
+        Ok(GoalId(all[find_unique("goal", name, all.iter().map(|it| &*it.name))?].key))
+    }
+
+    /// Finds a set of clips by name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn set(&self, name: &str) -> Result<SetId> {
+        let all = &self.graph.sets;
+        Ok(SetId(all[find_unique("set", name, all.iter().map(|it| &*it.1))?].0))
+    }
+
     /// A state's whole path, starting with its layer.
     pub fn state_name(&self, state: StateId) -> Option<&str> {
         Some(self.graph.paths.get(self.graph.state(state.0)?))
@@ -104,6 +143,12 @@ impl Controller {
     /// [`Cause::Transition`](crate::animation::Cause::Transition).
     pub fn describe_transition(&self, number: usize) -> Option<&str> {
         Some(&self.graph.routes.get(number)?.description)
+    }
+
+    /// The same rules with the clips of the set whose name has a hash.
+    pub(crate) fn in_set(&self, hash: u64) -> Option<Self> {
+        let (_, _, graph) = self.graph.sets.iter().find(|(key, ..)| key.hash == hash)?;
+        Some(Self { model: self.model.clone(), graph: graph.clone() })
     }
 
     /// Numbers that no other controller has while this one lives.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::clips::ClipSettings;
 use super::ids::ParamKind;
+use super::tables::{ClipSettings, Tables};
 use super::text::Text;
 use crate::animation::curve::Wrap;
 use crate::{Easing, Fade, Seconds};
@@ -23,6 +23,7 @@ pub struct ControllerBuilder {
     pub(super) params: Vec<ParamDefinition>,
     pub(super) layers: Vec<Layer>,
     pub(super) clips: Vec<(Text, ClipSettings)>,
+    pub(super) tables: Arc<Tables>,
     /// The file's text, to count lines in.
     pub(super) source: Arc<str>,
 }
@@ -31,6 +32,7 @@ impl ControllerBuilder {
     /// Whether the two say the same, in the same words.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         (&self.params, &self.layers, &self.clips) == (&other.params, &other.layers, &other.clips)
+            && self.tables == other.tables
     }
 
     fn param(mut self, name: &str, kind: ParamKind, default: f64, time: Seconds) -> Self {
@@ -97,6 +99,7 @@ pub struct Layer {
     pub(super) weight: f32,
     pub(super) mask: Vec<(Text, f32)>,
     pub(super) additive: Option<Reference>,
+    pub(super) model_space: bool,
     pub(super) states: Vec<State>,
     pub(super) transitions: Vec<Transition>,
 }
@@ -104,8 +107,8 @@ pub struct Layer {
 impl Layer {
     /// A layer that overrides those below it, on every joint, at weight 1.
     pub fn new(name: &str) -> Self {
-        let (mask, states, transitions) = Default::default();
-        Self { name: name.into(), weight: 1.0, mask, additive: None, states, transitions }
+        let (mask, additive, model_space, states, transitions) = Default::default();
+        Self { name: name.into(), weight: 1.0, mask, additive, model_space, states, transitions }
     }
 
     /// Its weight at the start, from 0 to 1. At 0 it costs nothing, and its time stands still.
@@ -145,6 +148,13 @@ impl Layer {
         Self { additive: Some(Reference::Clip(clip.into(), time.into())), ..self }
     }
 
+    /// Makes its rotations blend in model space, so that an aim holds whatever the hips do. If it is
+    /// additive, that must be from the rest pose or from a clip.
+    #[must_use]
+    pub fn model_space(self) -> Self {
+        Self { model_space: true, ..self }
+    }
+
     /// Adds a state. The layer starts in the first.
     #[must_use]
     pub fn state(mut self, state: State) -> Self {
@@ -168,6 +178,11 @@ pub struct State {
     pub(super) wrap: Wrap,
     pub(super) speed: f32,
     pub(super) speed_by: Option<Text>,
+    pub(super) offset: f32,
+    pub(super) offset_by: Option<Text>,
+    pub(super) match_speed: Option<Text>,
+    pub(super) stride: f32,
+    pub(super) turn_by: Option<Text>,
     pub(super) states: Vec<State>,
 }
 
@@ -186,7 +201,22 @@ impl State {
     /// leaves any of them. Groups nest 16 deep.
     pub fn group(name: &str, states: impl IntoIterator<Item = State>) -> Self {
         let (name, states) = (name.into(), states.into_iter().collect());
-        Self { name, motion: None, wrap: Wrap::Loop, speed: 1.0, speed_by: None, states }
+        let (motion, speed_by, offset, offset_by, match_speed, stride, turn_by) =
+            Default::default();
+        let (wrap, speed) = (Wrap::Loop, 1.0);
+        Self {
+            name,
+            motion,
+            wrap,
+            speed,
+            speed_by,
+            offset,
+            offset_by,
+            match_speed,
+            stride,
+            turn_by,
+            states,
+        }
     }
 
     /// What happens at the end of the motion.
@@ -205,6 +235,18 @@ impl State {
     #[must_use]
     pub fn speed_by(self, parameter: &str) -> Self {
         Self { speed_by: Some(parameter.into()), ..self }
+    }
+
+    /// Starts it a share of its length in, from 0 to 1.
+    #[must_use]
+    pub fn offset(self, offset: f32) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Sets its rate so that its root motion covers as many units a second as a parameter says.
+    #[must_use]
+    pub fn match_speed(self, parameter: &str) -> Self {
+        Self { match_speed: Some(parameter.into()), ..self }
     }
 }
 
@@ -303,6 +345,7 @@ pub struct Transition {
     pub(super) to: Text,
     pub(super) when: Vec<Text>,
     pub(super) exit_time: Option<f32>,
+    pub(super) offset: Option<f32>,
     pub(super) fade: Seconds,
     pub(super) easing: Easing,
     pub(super) inertial: bool,
@@ -324,6 +367,7 @@ impl Transition {
             to: to.into(),
             when: Vec::new(),
             exit_time: None,
+            offset: None,
             fade: Seconds::ZERO,
             easing: Easing::Linear,
             inertial: false,
@@ -335,7 +379,9 @@ impl Transition {
 
     /// Adds conditions that must all hold, such as `"jump and speed > 0.5 and not crouched"`.
     ///
-    /// Numbers compare with `<`, `<=`, `>`, `>=`, `==` and `!=`. For "or", add another transition.
+    /// Numbers compare with `<`, `<=`, `>`, `>=`, `==` and `!=`, or lie between two, as in
+    /// `1 < speed <= 3`. There are also `or` and brackets, and `in NAME` holds during a
+    /// [range](crate::animation::Marker::until).
     #[must_use]
     pub fn when(mut self, conditions: &str) -> Self {
         self.when.push(conditions.into());
@@ -347,6 +393,12 @@ impl Transition {
     #[must_use]
     pub fn exit_time(self, laps: f32) -> Self {
         Self { exit_time: Some(laps), ..self }
+    }
+
+    /// Enters the state a share of its length in, from 0 to 1, and not in step with the last.
+    #[must_use]
+    pub fn offset(self, offset: f32) -> Self {
+        Self { offset: Some(offset), ..self }
     }
 
     /// Cross-fades, with both states playing.

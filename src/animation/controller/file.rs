@@ -1,15 +1,14 @@
 //! The controller file: TOML that says what the builders say.
 
-use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer};
-use toml::Spanned;
+use serde::Deserialize;
 
 use super::bound::Controller;
-use super::clips;
 use super::define::{self, ControllerBuilder, MotionKind, ParamDefinition, Reference};
 use super::ids::ParamKind;
+use super::tables::{self, ClipSettings, Moment, Table, tables};
 use super::text::{Text, on_line};
 use crate::animation::curve::Wrap;
 use crate::animation::limits::{Allowance, read_limited};
@@ -48,35 +47,23 @@ impl Controller {
     }
 }
 
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Spanned::<String>::deserialize(deserializer).map(Self::from)
-    }
-}
-
-impl From<Spanned<String>> for Text {
-    fn from(text: Spanned<String>) -> Self {
-        Self { at: Some(text.span().start), text: text.into_inner() }
-    }
-}
-
-type Table<T> = BTreeMap<Spanned<String>, T>;
-
-/// Declares TOML tables in which an unknown key is an error.
-macro_rules! tables {
-    ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
-        #[derive(Clone, Debug, Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct $name { $($(#[$meta])* $field: $type),* }
-    )*};
-}
-
 tables! {
     File {
         version: f64,
         #[serde(default)] parameters: Table<Parameter>,
         #[serde(default)] clips: Table<ClipSettings>,
         #[serde(default)] layers: Vec<Layer>,
+        #[serde(default)] sets: Table<Table<Text>>,
+        #[serde(default)] goals: Table<tables::Goal>,
+        #[serde(default)] montages: Table<tables::Montage>,
+        #[serde(default)] warps: Table<tables::Warp>,
+        feet: Option<tables::Feet>,
+        #[serde(default)] looks: Vec<tables::Look>,
+        #[serde(default)] reaches: Vec<tables::Reach>,
+        ragdoll: Option<tables::Ragdoll>,
+        springs: Option<tables::Springs>,
+        face: Option<tables::Face>,
+        #[serde(default)] avatar: bool,
     }
     Parameter {
         #[serde(rename = "type")] kind: KindName,
@@ -84,24 +71,16 @@ tables! {
         damping: Option<f64>,
         expires: Option<f64>,
     }
-    ClipSettings {
-        #[serde(default)] markers: Vec<Marker>,
-        footfalls: Option<Footfalls>,
-        root_motion: Option<RootMotion>,
-    }
-    Marker { name: Text, time: f64, joint: Option<Text>, #[serde(default)] sync: bool }
-    Footfalls { name: Text, feet: Vec<Text> }
-    RootMotion { joint: Text, axes: Option<Text>, #[serde(default)] yaw: bool }
     Layer {
         name: Text,
         weight: Option<f32>,
         #[serde(default)] mask: Table<f32>,
         additive: Option<Additive>,
-        reference: Option<ReferencePose>,
+        reference: Option<Moment>,
+        space: Option<Space>,
         #[serde(default)] states: Vec<State>,
         #[serde(default)] transitions: Vec<Transition>,
     }
-    ReferencePose { clip: Text, #[serde(default)] time: f64 }
     State {
         name: Text,
         clip: Option<Text>,
@@ -109,6 +88,11 @@ tables! {
         wrap: Option<WrapName>,
         speed: Option<f32>,
         speed_by: Option<Text>,
+        #[serde(default)] offset: f32,
+        offset_by: Option<Text>,
+        match_speed: Option<Text>,
+        #[serde(default)] stride: f32,
+        turn_by: Option<Text>,
         #[serde(default)] states: Vec<State>,
     }
     Blend { x: Option<Text>, y: Option<Text>, sync: Option<bool>, children: Vec<Child> }
@@ -125,6 +109,7 @@ tables! {
         to: Text,
         when: Option<Text>,
         exit_time: Option<f32>,
+        offset: Option<f32>,
         fade: Option<f64>,
         inertial: Option<f64>,
         easing: Option<EasingName>,
@@ -134,9 +119,9 @@ tables! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum KindName {
+pub(super) enum KindName {
     Float,
     Int,
     Bool,
@@ -145,27 +130,34 @@ enum KindName {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Additive {
+pub(super) enum Additive {
     FirstFrame,
     Rest,
     Reference,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum WrapName {
+pub(super) enum WrapName {
     Once,
     Loop,
     PingPong,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum EasingName {
+pub(super) enum EasingName {
     Linear,
     In,
     Out,
     InOut,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Space {
+    Local,
+    Model,
 }
 
 /// Hands a file's bytes to `make`, and names the file in any error.
@@ -201,33 +193,41 @@ pub(super) fn parse(bytes: &[u8]) -> Result<ControllerBuilder> {
     })?;
     other_version(file.version).map_or(Ok(()), Err)?;
 
+    let File {
+        sets,
+        goals,
+        montages,
+        warps,
+        feet,
+        looks,
+        reaches,
+        ragdoll,
+        springs,
+        face,
+        avatar,
+        ..
+    } = file;
     let reader = Reader(bytes);
     let params = file.parameters.into_iter().map(|(name, p)| reader.parameter(name.into(), p));
     Ok(ControllerBuilder {
         params: params.collect::<Result<_>>()?,
         layers: file.layers.into_iter().map(|layer| reader.layer(layer)).collect::<Result<_>>()?,
-        clips: file
-            .clips
-            .into_iter()
-            .map(|(name, settings)| (name.into(), settings.into()))
-            .collect(),
+        clips: file.clips.into_iter().map(|(name, settings)| (name.into(), settings)).collect(),
+        tables: Arc::new(tables::Tables {
+            sets,
+            goals,
+            montages,
+            warps,
+            feet,
+            looks,
+            reaches,
+            ragdoll,
+            springs,
+            face,
+            avatar,
+        }),
         source: source.into(),
     })
-}
-
-impl From<ClipSettings> for clips::ClipSettings {
-    fn from(ClipSettings { markers, footfalls, root_motion }: ClipSettings) -> Self {
-        let marker = |Marker { name, time, joint, sync }| clips::Marker { name, time, joint, sync };
-        Self {
-            markers: markers.into_iter().map(marker).collect(),
-            footfalls: footfalls.map(|Footfalls { name, feet }| clips::Footfalls { name, feet }),
-            root_motion: root_motion.map(|RootMotion { joint, axes, yaw }| clips::RootMotion {
-                joint,
-                axes,
-                yaw,
-            }),
-        }
-    }
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -286,6 +286,7 @@ impl Reader<'_> {
             weight: layer.weight.unwrap_or(1.0),
             mask: layer.mask.into_iter().map(|(joint, weight)| (joint.into(), weight)).collect(),
             additive,
+            model_space: layer.space == Some(Space::Model),
             states: self.states(layer.states)?,
             transitions: transitions.collect::<Result<_>>()?,
         })
@@ -304,6 +305,11 @@ impl Reader<'_> {
                 },
                 speed: state.speed.unwrap_or(1.0),
                 speed_by: state.speed_by,
+                offset: state.offset,
+                offset_by: state.offset_by,
+                match_speed: state.match_speed,
+                stride: state.stride,
+                turn_by: state.turn_by,
                 states: self.states(state.states)?,
             })
         };
@@ -353,6 +359,7 @@ impl Reader<'_> {
             to: transition.to,
             when: transition.when.into_iter().collect(),
             exit_time: transition.exit_time,
+            offset: transition.offset,
             fade: transition.fade.or(transition.inertial).unwrap_or(0.0).into(),
             easing: match transition.easing {
                 Some(EasingName::In) => Easing::In,

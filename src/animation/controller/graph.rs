@@ -2,11 +2,15 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::actions::{GoalPlan, MontagePlan, SectionPlan, WarpPlan};
+use super::condition::{Condition, Ways};
 use super::define::ControllerBuilder;
 use super::ids::ParamKind;
 use super::paths::Paths;
 use super::tree::Tree;
+use crate::animation::body::BodyPlan;
 use crate::animation::curve::Wrap;
 use crate::animation::names::{Key, find_unique};
 use crate::animation::pose::{LocalPose, Mask};
@@ -22,6 +26,13 @@ pub(crate) struct Graph {
     pub inertial: bool,
     /// A bit for each layer that could hide all those below it.
     pub unmasked_overrides: u64,
+    pub montages: Vec<MontagePlan>,
+    pub sections: Vec<SectionPlan>,
+    pub goals: Vec<GoalPlan>,
+    pub warps: Vec<WarpPlan>,
+    pub body: Option<Arc<BodyPlan>>,
+    /// The same rules with each set's clips in place. Those have no sets of their own.
+    pub sets: Vec<(Key, String, Arc<Graph>)>,
     pub(super) param_names: HashMap<String, usize>,
     pub(super) paths: Paths,
     pub(super) definition: ControllerBuilder,
@@ -57,6 +68,19 @@ impl Graph {
 
     pub fn state(&self, key: Key) -> Option<usize> {
         key.find(&self.states, |state| state.key)
+    }
+
+    pub fn section(&self, key: Key) -> Option<usize> {
+        key.find(&self.sections, |section| section.key)
+    }
+
+    pub fn goal(&self, key: Key) -> Option<usize> {
+        key.find(&self.goals, |goal| goal.key)
+    }
+
+    /// The topmost layer that has no states.
+    pub fn top_slot(&self) -> Option<usize> {
+        self.layers.iter().rposition(|layer| layer.first_state.is_none())
     }
 
     pub(super) fn find_param(&self, name: &str) -> Result<usize> {
@@ -112,10 +136,12 @@ impl Graph {
                 || self.ancestry(Some(at)).any(|state| !self.states[state].routes.is_empty());
             let plan = &mut self.states[at];
             plan.can_be_left = left;
-            plan.ignores_params = plan.speed_by.is_none() && plan.tree.is_one_clip();
+            plan.ignores_params =
+                plan.speed_by.is_none() && plan.match_speed.is_none() && plan.tree.is_one_clip();
         }
-        let tested = self.routes.iter().flat_map(|route| &route.conditions).map(|it| it.param);
-        for param in tested.chain(self.states.iter().filter_map(|state| state.speed_by)) {
+        let tested = self.routes.iter().flat_map(|route| &route.ways).flatten();
+        let rates = self.states.iter().flat_map(|state| [state.speed_by, state.match_speed]);
+        for param in tested.map(Condition::param).chain(rates).flatten() {
             self.params[param].sets_time = true;
         }
     }
@@ -136,6 +162,8 @@ pub(crate) struct ParamPlan {
     pub ticks: i64,
     /// Whether a transition or a state's speed reads it, and not blends alone.
     pub sets_time: bool,
+    /// Whether it is the weight of anything that is done to the pose after its layers.
+    pub moves_body: bool,
 }
 
 #[derive(Debug)]
@@ -151,6 +179,7 @@ pub(crate) struct LayerPlan {
     pub weight: f32,
     pub mask: Option<Mask>,
     pub additive: Option<Additive>,
+    pub model_space: bool,
     pub first_state: Option<usize>,
     /// The transitions from any state.
     pub routes: Vec<usize>,
@@ -159,7 +188,8 @@ pub(crate) struct LayerPlan {
 impl LayerPlan {
     pub fn new(name: &str, index: usize) -> Self {
         let (key, name, routes) = (Key::new(name, index), name.into(), Vec::new());
-        Self { key, name, weight: 1.0, mask: None, additive: None, first_state: None, routes }
+        let (mask, additive, model_space, first_state) = Default::default();
+        Self { key, name, weight: 1.0, mask, additive, model_space, first_state, routes }
     }
 }
 
@@ -176,11 +206,26 @@ pub(crate) struct StatePlan {
     pub wrap: Wrap,
     pub speed: f32,
     pub speed_by: Option<usize>,
+    /// The share of its length that it starts at, and a parameter that adds to that.
+    pub offset: f64,
+    pub offset_by: Option<usize>,
+    /// The parameter that its root's speed follows, and how much of that is left to the stride.
+    pub match_speed: Option<usize>,
+    pub stride: f64,
+    /// The parameter that turns its travel and its legs.
+    pub turn_by: Option<usize>,
     /// Whether it plays one clip at one speed, and whether any transition can leave it.
     pub ignores_params: bool,
     pub can_be_left: bool,
     /// The transitions that name it as their source.
     pub routes: Vec<usize>,
+}
+
+impl StatePlan {
+    #[inline]
+    pub fn warps_legs(&self) -> bool {
+        self.stride > 0.0 || self.turn_by.is_some()
+    }
 }
 
 /// A transition.
@@ -191,51 +236,13 @@ pub(crate) struct Route {
     pub to: usize,
     /// The states that it does not leave, since they are where it leads.
     pub spares: Range<usize>,
-    pub conditions: Vec<Condition>,
+    pub ways: Ways,
     pub exit_time: Option<f64>,
+    pub offset: Option<f64>,
     pub ticks: i64,
     pub easing: Easing,
     pub inertial: bool,
     pub interruptible: bool,
     pub synced: bool,
     pub description: String,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Condition {
-    pub param: usize,
-    pub test: Test,
-    pub value: f64,
-}
-
-impl Condition {
-    #[inline]
-    pub fn holds_at(&self, param: f64) -> bool {
-        match self.test {
-            Test::Less => param < self.value,
-            Test::AtMost => param <= self.value,
-            Test::Equal => param == self.value,
-            Test::Unequal => param != self.value,
-            Test::AtLeast => param >= self.value,
-            Test::Greater => param > self.value,
-        }
-    }
-
-    /// Whether it holds anywhere from one value to another.
-    #[inline]
-    pub fn holds_between(&self, [a, b]: [f64; 2]) -> bool {
-        self.holds_at(a)
-            || self.holds_at(b)
-            || self.holds_at(self.value.max(a.min(b)).min(a.max(b)))
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Test {
-    Less,
-    AtMost,
-    Equal,
-    Unequal,
-    AtLeast,
-    Greater,
 }

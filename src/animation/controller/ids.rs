@@ -13,6 +13,22 @@ pub struct LayerId(pub(crate) Key);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StateId(pub(crate) Key);
 
+/// A montage's name, resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MontageId(pub(crate) Key);
+
+/// A section of a montage, resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SectionId(pub(crate) Key);
+
+/// A goal's name, resolved. A goal is a place in the world to warp to, look at or reach for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GoalId(pub(crate) Key);
+
+/// The name of a set of clips, resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SetId(pub(crate) Key);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ParamKind {
     Float,

@@ -1,5 +1,6 @@
 //! What a controller file says, whether or not it suits a model.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::define::{ControllerBuilder, Motion, MotionKind, Reference, State};
@@ -43,7 +44,7 @@ impl Outline {
             .parameters
             .extend(rules.params.iter().map(|p| (p.name.text.clone(), p.kind.name())));
         for (clip, settings) in &rules.clips {
-            clips.push(clip);
+            clips.push(settings.mirror_of.as_ref().unwrap_or(clip));
             joints.extend(settings.footfalls.iter().flat_map(|footfalls| &footfalls.feet));
             joints.extend(settings.markers.iter().filter_map(|marker| marker.joint.as_ref()));
             joints.extend(settings.root_motion.iter().map(|root| &root.joint));
@@ -57,6 +58,9 @@ impl Outline {
                 clips.push(clip);
             }
         }
+        let mirrored = rules.clips.iter().filter(|(_, settings)| settings.mirror_of.is_some());
+        let mirrored = HashSet::<_>::from_iter(mirrored.map(|(name, _)| &name.text));
+        clips.retain(|clip| !mirrored.contains(&clip.text));
         let clips = clips.iter().filter_map(|name| Some((name.at, model.clip(&name.text).err()?)));
         let joints =
             joints.iter().filter_map(|name| Some((name.at, model.joint(&name.text).err()?)));

@@ -60,7 +60,7 @@ impl Controller {
     pub(crate) fn keeps_time_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.model.clips(), other.model.clips());
         let alike = |(a, b): (&Clip, &Clip)| {
-            (a.id, a.duration, &a.markers) == (b.id, b.duration, &b.markers)
+            (a.id, a.duration, &a.markers, &a.ranges) == (b.id, b.duration, &b.markers, &b.ranges)
         };
         (Arc::ptr_eq(&self.graph, &other.graph)
             || self.graph.definition.is_like(&other.graph.definition))

@@ -1,5 +1,8 @@
 //! Words of a controller that remember where they stand, so that an error can give the line.
 
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
 use crate::Error;
 
 /// A name or a condition, with the byte of the file where it stands.
@@ -12,6 +15,18 @@ pub(super) struct Text {
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
         Self { text: text.into(), at: None }
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Spanned::<String>::deserialize(deserializer).map(Self::from)
+    }
+}
+
+impl From<Spanned<String>> for Text {
+    fn from(text: Spanned<String>) -> Self {
+        Self { at: Some(text.span().start), text: text.into_inner() }
     }
 }
 

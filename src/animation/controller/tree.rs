@@ -34,6 +34,7 @@ pub(crate) struct Tree {
     /// Whether it is a line whose points are its leaves, in order.
     pub(super) is_flat: bool,
     pub(super) travels: bool,
+    pub(super) has_ranges: bool,
 }
 
 impl Tree {
@@ -103,6 +104,14 @@ impl<'a> Source<'a> {
         match self {
             Self::Tree(_, tree) => tree.travels,
             Self::Clip(..) => self.part(0).is_some_and(|part| part.clip.root.is_some()),
+        }
+    }
+
+    #[inline]
+    pub fn has_ranges(self) -> bool {
+        match self {
+            Self::Tree(_, tree) => tree.has_ranges,
+            Self::Clip(..) => self.part(0).is_some_and(|part| !part.clip.ranges.is_empty()),
         }
     }
 

@@ -3,8 +3,11 @@
 use super::Animation;
 #[cfg(doc)]
 use crate::animation::Animator;
-use crate::animation::animator::{CharacterId, Detail, MarkerEvent, Play};
-use crate::animation::controller::{Controller, Layer, LayerId, ParamId, ParamValue, TriggerId};
+use crate::animation::animator::{CharacterId, Detail, MarkerEvent, Montage, Play};
+use crate::animation::body::{JointMotion, RagdollJoint};
+use crate::animation::controller::{
+    Controller, GoalId, Layer, LayerId, ParamId, ParamValue, SectionId, SetId, TriggerId,
+};
 use crate::animation::{JointId, MarkerId};
 use crate::error::error;
 use crate::{Result, Seconds, Transform};
@@ -44,8 +47,48 @@ impl Animation {
         set_emitters(joints: &[JointId]);
         /// Sets the game's own number, which events carry.
         set_tag(tag: u64);
-        /// Changes one character's controller or model.
-        set_controller(controller: impl Into<Controller>);
+        /// Plays a montage.
+        play_montage(montage: impl Into<Montage>);
+        /// Interrupts the montage on a slot.
+        stop_montage(slot: LayerId);
+        /// Makes a section follow the one that is playing.
+        queue_section(section: SectionId);
+        /// Fades to a section now.
+        jump_to_section(section: SectionId);
+        /// Plays a set's clips in place of the usual ones.
+        use_set(set: Option<SetId>, inertial: impl Into<Seconds>);
+        /// Puts a goal at a place in the world.
+        set_goal(goal: GoalId, transform: Transform);
+        /// Takes a goal away.
+        clear_goal(goal: GoalId);
+        /// Shows joints where the game's physics has them.
+        set_ragdoll(joints: &[RagdollJoint]);
+        /// Moves planted feet and springs along with a lift or a ship.
+        carry(by: Transform);
+        /// Sets the shapes of the mouth.
+        set_mouth(shapes: [f32; 5]);
+    }
+
+    /// Changes one character's controller or model. See [`Animator::set_controller`].
+    pub fn set_controller(&mut self, character: CharacterId, controller: impl Into<Controller>) {
+        let feels = self.with("set_controller", character, |animator, _| {
+            animator.set_controller(controller);
+            animator.feels_the_world()
+        });
+        self.feels_the_world |= feels == Some(true);
+    }
+
+    /// Writes where each of a character's joints is and how fast it moves. See
+    /// [`Animator::write_motions`].
+    pub fn write_motions(&mut self, character: CharacterId, out: &mut [JointMotion]) {
+        self.with("write_motions", character, |animator, scratch| {
+            animator.write_motions(scratch, out)
+        });
+    }
+
+    /// Ends a character's ragdoll, and gives where to put it. See [`Animator::get_up`].
+    pub fn get_up(&mut self, character: CharacterId) -> Option<Transform> {
+        self.with("get_up", character, |animator, _| animator.get_up())?
     }
 
     /// Sets how much of a character's pose is worked out, and how often. One that comes back into

@@ -136,14 +136,23 @@ impl Animation {
         }
         self.now += dt;
         self.swollen |= dt > HITCH;
-        let in_parallel = self.lanes.len() > 1 && self.slots.len() >= LEAST_TO_STEP_IN_PARALLEL;
+        let least = if self.feels_the_world {
+            LEAST_TO_PRESENT_IN_PARALLEL
+        } else {
+            LEAST_TO_STEP_IN_PARALLEL
+        };
+        let in_parallel = self.lanes.len() > 1 && self.slots.len() >= least;
         if in_parallel {
-            self.workers.for_each(self.slots.chunks_mut(4 * BATCH), &mut self.lanes, |slots, _| {
-                slots
-                    .iter_mut()
-                    .filter(|slot| slot.active)
-                    .for_each(|slot| slot.animator.advance(dt));
-            });
+            self.workers.for_each(
+                self.slots.chunks_mut(BATCH.max(least / 16)),
+                &mut self.lanes,
+                |slots, _| {
+                    slots
+                        .iter_mut()
+                        .filter(|slot| slot.active)
+                        .for_each(|slot| slot.animator.advance(dt));
+                },
+            );
         }
         for at in 0..self.slots.len() {
             let [slot, later @ ..] = &mut self.slots[at..] else { break };

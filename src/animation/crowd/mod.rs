@@ -3,6 +3,7 @@
 mod control;
 mod edit;
 mod frame;
+mod ground;
 mod skins;
 mod snapshot;
 
@@ -13,6 +14,7 @@ pub use frame::AnimationStats;
 pub use snapshot::AnimationSnapshot;
 
 use super::animator::{AnimationEvent, Animator, CharacterId, Reach, Scratch};
+use super::body::GroundQuery;
 use super::controller::Controller;
 use super::model::Model;
 use super::pose::Pose;
@@ -43,6 +45,9 @@ pub struct Animation {
     resume_at: usize,
     stats: AnimationStats,
     rejections: Box<Rejections>,
+    /// Whether any character has had feet, springs or warps, whose steps read its placement.
+    pub(crate) feels_the_world: bool,
+    queries: Vec<GroundQuery>,
 }
 
 #[derive(Debug)]
@@ -96,6 +101,8 @@ impl Animation {
             resume_at: 0,
             stats: AnimationStats::default(),
             rejections: Box::default(),
+            feels_the_world: false,
+            queries: Vec::new(),
         }
     }
 
@@ -114,15 +121,16 @@ impl Animation {
         let slot = &mut self.slots[index];
         (slot.active, slot.stale) = (true, true);
         slot.animator.reset(controller, id, self.now);
+        self.feels_the_world |= slot.animator.feels_the_world();
         id
     }
 
     /// Removes a character, and keeps its memory for the next. Events that it has raised stay.
-    /// It lets go of its controller and its model.
+    /// It ends its ranges and montages, and lets go of its controller and its model.
     pub fn despawn(&mut self, character: CharacterId) {
         if let Some(index) = self.rejections.found("despawn", self.ids.index(character.0)) {
             self.slots[index].active = false;
-            self.slots[index].animator.retire();
+            self.slots[index].animator.retire(&mut self.events);
             self.ids.free(index);
         }
     }
@@ -245,6 +253,7 @@ impl Animation {
             if let Some((_, Some(new))) = changes.get(&slot.animator.controller().address()) {
                 slot.animator.set_controller(new);
                 slot.stale = true;
+                self.feels_the_world |= slot.animator.feels_the_world();
             }
         }
         Ok(())

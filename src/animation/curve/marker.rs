@@ -15,13 +15,39 @@ pub struct Marker {
     pub(crate) time: Seconds,
     pub(crate) joint: Option<JointId>,
     pub(crate) sync: bool,
+    pub(crate) end: Option<Seconds>,
+    pub(crate) payload: f64,
 }
 
 impl Marker {
     /// A marker at a time from 0 to the clip's length, both included.
     pub fn new(name: &str, time: impl Into<Seconds>) -> Self {
         let id = MarkerId::named(name);
-        Self { name: name.into(), id, time: time.into(), joint: None, sync: false }
+        let (name, time) = (name.into(), time.into());
+        Self { name, id, time, joint: None, sync: false, end: None, payload: 0.0 }
+    }
+
+    /// Makes it a *range*, which lasts until a later time of the clip. A character raises one event
+    /// as a range begins and one as it ends, whatever cuts it short. A prop raises only its start.
+    #[must_use]
+    pub fn until(self, end: impl Into<Seconds>) -> Self {
+        Self { end: Some(end.into()), ..self }
+    }
+
+    /// Gives it a number of the game's own, such as a blow's damage. A character's events carry it.
+    #[must_use]
+    pub fn with_payload(self, payload: f64) -> Self {
+        Self { payload, ..self }
+    }
+
+    /// Where it ends, if it is a range.
+    pub fn end(&self) -> Option<Seconds> {
+        self.end
+    }
+
+    /// The game's number, which is 0 unless one was given.
+    pub fn payload(&self) -> f64 {
+        self.payload
     }
 
     /// Says where on the body it happens. Events carry the joint.
@@ -74,6 +100,15 @@ pub(crate) fn insert_marker(
         ));
     }
     marker.time = marker.time.min(duration);
+    let fits = |end| marker.time < duration.min(end) && end <= duration + Seconds::from_millis(1);
+    if !marker.end.is_none_or(fits) || !marker.payload.is_finite() {
+        return Err(error!(
+            InvalidArgument,
+            "marker \"{}\" needs a finite payload, and any end after its start and within a clip of {duration:?}",
+            marker.name
+        ));
+    }
+    marker.end = marker.end.map(|end| end.min(duration));
     let end = markers.partition_point(|other| other.time <= marker.time);
     let mut twins = markers[..end].iter().rev().take_while(|other| other.time == marker.time);
     if twins.any(|other| *other == marker) {

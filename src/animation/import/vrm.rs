@@ -277,6 +277,7 @@ impl VrmReader<'_> {
         colliders: &[u32],
     ) -> Spring {
         Spring {
+            oscillator: None,
             joint,
             tail,
             centre: self.joint(&chain["center"]),

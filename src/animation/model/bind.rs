@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3;
 
 use super::humanoid::without_namespace;
-use super::{Bone, ClipId, Humanoid, Model};
+use super::{Bone, Clip, ClipId, Humanoid, Model};
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Marker, Target};
 use crate::animation::pose::Skeleton;
@@ -135,7 +135,7 @@ impl Model {
         }
         let warnings = misfits(&curves, source.skeleton(), self.skeleton(), &joints);
         let curves = CurveClip::new(name, curves);
-        let binding = self.add_copy(curves, source, clip.markers(), &joints, unbound)?;
+        let binding = self.add_copy(curves, source, clip, &joints, unbound)?;
         Ok(Binding { warnings, ..binding })
     }
 
@@ -153,11 +153,11 @@ impl Model {
         &mut self,
         mut curves: CurveClip,
         source: &Model,
-        markers: &[Marker],
+        clip: &Clip,
         joints: &[Option<JointId>],
         mut unbound: Vec<JointId>,
     ) -> Result<Binding> {
-        for marker in markers {
+        for marker in clip.markers_and_ranges() {
             let joint = marker.joint.and_then(|joint| joints[joint.index()]);
             curves = curves.with_marker(Marker { joint, ..marker.clone() })?;
         }

@@ -21,6 +21,8 @@ pub struct Clip {
     pub(crate) duration: Seconds,
     pub(crate) packed: Arc<Packed>,
     pub(crate) markers: Vec<Marker>,
+    /// The markers that have an end, in order of start.
+    pub(crate) ranges: Vec<Marker>,
     /// How it runs when played alone.
     pub(crate) timing: Timing,
     pub(crate) root: Option<Arc<RootTrack>>,
@@ -31,8 +33,10 @@ pub struct Clip {
 
 impl Clip {
     pub(crate) fn new(name: &str, duration: Seconds, packed: Packed, markers: Vec<Marker>) -> Self {
+        let (ranges, markers): (_, Vec<_>) = markers.into_iter().partition(|it| it.end.is_some());
         Self {
             id: ClipId::default(),
+            ranges,
             name: name.into(),
             duration,
             tracks: packed.keyed().map(u8::count_ones).sum(),
@@ -50,6 +54,9 @@ impl Clip {
 
     /// Adds a marker, unless it is there already.
     pub(super) fn add_marker(&mut self, marker: Marker) -> Result<()> {
+        if marker.end.is_some() {
+            return insert_marker(&mut self.ranges, marker, self.duration).map(drop);
+        }
         let sync = marker.sync;
         match insert_marker(&mut self.markers, marker, self.duration)? {
             Some(_) if sync => self.timing = Timing::alone(self.duration, &self.markers),
@@ -67,6 +74,10 @@ impl Clip {
 
     pub(crate) fn has_marker(&self, id: MarkerId) -> bool {
         self.markers.iter().any(|marker| marker.id == id)
+    }
+
+    pub(crate) fn markers_and_ranges(&self) -> impl Iterator<Item = &Marker> + Clone {
+        self.markers.iter().chain(&self.ranges)
     }
 
     /// The id that plays it.
@@ -89,6 +100,11 @@ impl Clip {
         &self.markers
     }
 
+    /// Its [ranges](Marker::until), in order of their starts.
+    pub fn ranges(&self) -> &[Marker] {
+        &self.ranges
+    }
+
     /// Whether its root's travel has been [taken out](super::Model::extract_root_motion).
     pub fn has_root_motion(&self) -> bool {
         self.root.is_some()
@@ -100,6 +116,7 @@ impl Clip {
             + self.name.len()
             + self.packed.bytes()
             + size_of_val(&*self.markers)
+            + size_of_val(&*self.ranges)
             + self.timing.heap_bytes()
             + self.root.as_ref().map_or(0, |root| root.bytes())
     }

@@ -57,7 +57,29 @@ impl Model {
             let time = (marker.time - Seconds::from(start)).clamp(Seconds::ZERO, part.duration());
             part = part.with_marker(Marker { time, ..marker.clone() })?;
         }
+        for range in &clip.ranges {
+            let within =
+                |time: Seconds| (time - Seconds::from(start)).clamp(Seconds::ZERO, part.duration());
+            let (time, end) = (within(range.time), range.end.map(within));
+            if end > Some(time) {
+                part = part.with_marker(Marker { time, end, ..range.clone() })?;
+            }
+        }
         self.add_clip(&part)
+    }
+
+    /// Gives a clip curves for custom floats. Those that it sets already are left as they are.
+    pub(crate) fn add_floats(&mut self, clip: ClipId, mut floats: Vec<Curve>) -> Result<()> {
+        let index = self.index(clip)?;
+        let clip = self.clips()[index].clone();
+        let curves = clip.packed.unpack(self.skeleton(), clip.duration.as_f32())?;
+        floats.retain(|float| curves.iter().all(|curve| curve.target != float.target));
+        if !floats.is_empty() {
+            let all = CurveClip::new(clip.name(), curves.into_iter().chain(floats));
+            let Clip { packed, tracks, .. } = self.pack(&all, &mut self.allowance())?;
+            self.put(index, Clip { packed, tracks, worst_error: None, ..clip });
+        }
+        Ok(())
     }
 
     /// Makes a clip end in the pose that it starts in, by easing the difference in over its last

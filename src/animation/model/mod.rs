@@ -6,8 +6,10 @@ mod census;
 mod clip;
 mod edit;
 mod footfalls;
-mod geometry;
+mod gait;
+pub(crate) mod geometry;
 mod humanoid;
+mod mirror;
 mod retarget;
 mod root;
 mod timing;
@@ -18,6 +20,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use avatar::{Face, Springs};
 pub use bind::Binding;
 pub use clip::{Clip, ClipId};
+pub(crate) use gait::{Contact, Contacts};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub use retarget::Retarget;
 pub use root::RootMotion;
@@ -164,17 +167,17 @@ impl Model {
         self.skeleton().joint(name)
     }
 
-    /// Finds a marker by name.
+    /// Finds a marker or a range by name.
     ///
     /// # Errors
     /// If no clip has such a marker.
     pub fn marker(&self, name: &str) -> Result<MarkerId> {
         let id = MarkerId::named(name);
-        if self.clips().iter().any(|clip| clip.has_marker(id)) {
+        let all = || self.clips().iter().flat_map(Clip::markers_and_ranges);
+        if all().any(|marker| marker.id == id) {
             return Ok(id);
         }
-        let mut names: Vec<_> =
-            self.clips().iter().flat_map(Clip::markers).map(Marker::name).collect();
+        let mut names: Vec<_> = all().map(Marker::name).collect();
         names.sort_unstable();
         names.dedup();
         find_unique("marker", name, names.into_iter()).map(|_| id)
@@ -206,7 +209,7 @@ impl Model {
         Ok(())
     }
 
-    /// Adds a marker to a clip.
+    /// Adds a marker or a range to a clip.
     ///
     /// # Errors
     /// If the clip or the marker's joint is not of this model, or its time is outside the clip.

@@ -8,6 +8,7 @@ use glam::{Affine3A, DQuat, DVec3, Quat, Vec3};
 use super::{Clip, ClipId, Model};
 use crate::animation::JointId;
 use crate::animation::curve::{Curve, CurveClip, Interpolation, Span, Target};
+use crate::error::error;
 use crate::{Result, Transform};
 
 /// Which of a joint's movement [`Model::extract_root_motion`] hands to the game.
@@ -104,6 +105,13 @@ impl RootTrack {
         travel.then(self.at(to))
     }
 
+    /// The mean travel in a second of the clip.
+    pub fn velocity(&self) -> DVec3 {
+        let seconds = self.times[self.times.len() - 1] - self.times[0];
+        let velocity = DVec3::from(self.at(f64::INFINITY).offset) / f64::from(seconds);
+        if velocity.is_finite() { velocity } else { DVec3::ZERO }
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.times) + size_of_val(&*self.places)
     }
@@ -118,6 +126,25 @@ impl RootTrack {
 }
 
 impl Model {
+    /// Gives a clip that plays on the spot a steady travel. One that has root motion is left alone.
+    pub(crate) fn add_travel(
+        &mut self,
+        clip: ClipId,
+        joint: JointId,
+        velocity: Vec3,
+    ) -> Result<()> {
+        let index = self.index(clip)?;
+        let clip = self.clip_mut(index);
+        let seconds = clip.duration.as_f32();
+        let places = vec![[0.0; 4], (velocity * seconds).extend(0.0).into()];
+        let track = RootTrack { joint: joint.0, times: vec![0.0, seconds], places };
+        if !track.is_sound() {
+            return Err(error!(InvalidArgument, "a clip's velocity must be finite"));
+        }
+        clip.root.get_or_insert_with(|| Arc::new(track));
+        Ok(())
+    }
+
     /// Makes a clip play on the spot, and its travel come out of
     /// [`take_root_motion`](crate::animation::Animator::take_root_motion) instead.
     ///

@@ -4,7 +4,7 @@
 
 use std::slice::from_mut;
 
-use glam::{Affine3A, Mat4, Vec3, Vec3A};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec3A};
 
 use super::bend::{Bend, bend, write_lane};
 use super::carry::{Batch, Posed, carry_subtree, lift};
@@ -239,15 +239,25 @@ impl Pose {
         };
         let matrix = matrix.filter(Affine3A::is_finite);
         if let (true, Some(matrix)) = (self.cold.rejections.valid(call, matrix.is_some()), matrix) {
-            let (change, mut changes) =
-                (matrix * self.matrices.get(slot).inverse(), Changes::default());
-            if change.is_finite() {
-                write_lane(change, 0, &mut changes);
-                dispatch!(Level::best(), simd => carry_subtree(simd, self, joint, &changes));
-            }
+            self.shift(joint, matrix * self.matrices.get(slot).inverse());
             self.matrices.set(slot, matrix);
             self.edited = true;
         }
+    }
+
+    /// Applies a change of model space to a joint and all below it, unless it is not finite.
+    pub(crate) fn shift(&mut self, joint: JointId, change: Affine3A) {
+        if change.is_finite() {
+            let mut changes = Changes::default();
+            write_lane(change, 0, &mut changes);
+            dispatch!(Level::best(), simd => carry_subtree(simd, self, joint, &changes));
+        }
+    }
+
+    /// Turns a joint about its own origin, by a rotation of model space.
+    pub(crate) fn turn(&mut self, joint: JointId, turn: Quat) {
+        let pivot = self.origin(joint);
+        self.shift(joint, Affine3A::from_rotation_translation(turn, pivot - turn * pivot));
     }
 
     fn take(&mut self, steps: &[Step]) {

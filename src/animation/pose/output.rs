@@ -157,6 +157,21 @@ impl Pose {
         Transform::from_affine(&self.cold.placement)
     }
 
+    pub(crate) fn placement_matrix(&self) -> Affine3A {
+        self.cold.placement
+    }
+
+    /// Takes the edits so far for part of the evaluation, which need not be done again each frame.
+    pub(crate) fn accept_edits(&mut self) {
+        if std::mem::take(&mut self.edited) {
+            self.cold.locals.rotations.clear();
+        }
+    }
+
+    pub(crate) fn weights_mut(&mut self, joint: JointId) -> &mut [f32] {
+        &mut self.floats[self.skeleton.weight_range(joint)]
+    }
+
     /// The placement's translation, which is cheaper than all of it.
     #[inline]
     pub(crate) fn origin_in_world(&self) -> [f32; 3] {

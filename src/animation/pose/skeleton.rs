@@ -271,7 +271,7 @@ impl Skeleton {
 
     /// Where [`Self::subtree`] lies in [`Self::parents_first`].
     #[inline(always)]
-    pub(super) fn ranks(&self, joint: JointId) -> Range<u32> {
+    pub(crate) fn ranks(&self, joint: JointId) -> Range<u32> {
         self.0.subtrees.get(joint.index()).cloned().unwrap_or_default()
     }
 

@@ -1,25 +1,28 @@
 //! A character's state as a value, and as bytes. Each version of those has a file of its own.
 
+mod gameplay;
 mod version1;
 mod version2;
 
+use super::memory::Memory;
 use super::state::{LayerState, MAX_SPEED, ParamState, State, Still};
 use crate::Result;
 use crate::animation::stored::Body;
 use crate::error::error;
 
-/// A character's parameters, states, fades, inertia and playheads at one moment. It holds no pose,
-/// and nothing of a time group.
+/// A character's parameters, states, fades, inertia and playheads at one moment, with its montages,
+/// ranges, goals, planted feet, springs and ragdoll. It holds no pose, no placement, and nothing of a
+/// time group.
 ///
 /// It is under a kilobyte a layer and a little for inertia, and saving into one that has been used allocates nothing. It
 /// knows things by name, so it can be restored after the controller has been edited.
 #[derive(Clone, Debug)]
-pub struct CharacterSnapshot(pub(super) State);
+pub struct CharacterSnapshot(pub(super) State, pub(super) Option<Box<Memory>>);
 
 impl Default for CharacterSnapshot {
     /// A character that has not started.
     fn default() -> Self {
-        Self(State { rate: 1.0, scale: 1.0, ..State::default() })
+        Self(State { rate: 1.0, scale: 1.0, ..State::default() }, None)
     }
 }
 
@@ -28,7 +31,10 @@ impl CharacterSnapshot {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut state = self.0.clone();
         state.run_at(1.0);
-        version2::write(&state)
+        let mut file = version2::FORMAT.writer();
+        version2::write(&mut file, &state);
+        gameplay::write(&mut file, state.acts(), self.1.as_deref());
+        file.finish()
     }
 
     /// Reads what [`Self::to_bytes`] wrote.
@@ -37,12 +43,15 @@ impl CharacterSnapshot {
     /// If the bytes are something else, damaged, or of a later version.
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
         let format = &version2::FORMAT;
-        let state = match format.open(bytes.as_ref())? {
-            Body::Version1(body) => version1::read(body).ok_or_else(|| format.damaged())?,
-            Body::Version2(chunks) => version2::read(&chunks)?,
+        let (state, memory) = match format.open(bytes.as_ref())? {
+            Body::Version1(body) => (version1::read(body).ok_or_else(|| format.damaged())?, None),
+            Body::Version2(chunks) => {
+                let (acts, memory) = gameplay::read(&chunks)?;
+                (State { acts, ..version2::read(&chunks)? }, memory)
+            }
         };
-        match is_sound(&state) {
-            true => Ok(Self(State { rate: state.scale, ..state })),
+        match is_sound(&state) && gameplay::is_sound(state.acts(), memory.as_deref()) {
+            true => Ok(Self(State { rate: state.scale, ..state }, memory)),
             false => Err(error!(Malformed, "the saved animator holds impossible values")),
         }
     }
@@ -54,6 +63,7 @@ fn is_sound(state: &State) -> bool {
         is_share(layer.weight)
             && layer.entries().iter().all(|entry| {
                 is_share(entry.share)
+                    && (0.0..=2.0).contains(&entry.stride)
                     && entry.speed.abs() <= MAX_SPEED
                     && entry.playhead.is_sound(state.clock)
             })

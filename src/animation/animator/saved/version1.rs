@@ -100,6 +100,7 @@ pub(super) fn read(body: &[u8]) -> Option<state::State> {
         since,
         key: name(key),
         chosen: true,
+        spent: false,
     };
     Some(state::State {
         now,
@@ -189,5 +190,6 @@ fn entry(stored: &Entry) -> Option<state::Entry> {
         shift,
         cause,
         route: 0,
+        stride: 1.0,
     })
 }

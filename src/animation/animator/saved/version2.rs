@@ -2,6 +2,7 @@
 //!
 //! Each parameter, layer and entry has a chunk of its own, so that any of them can gain fields.
 
+use super::gameplay::{BODY, FEET, GOAL, MONTAGE, RAGDOLL, RANGE, SET, SPRINGS};
 use crate::animation::animator::event::Cause;
 use crate::animation::animator::state::{Entry, LayerState, NO_CLIP, ParamState, State, Still};
 use crate::animation::curve::{Playhead, Wrap};
@@ -16,23 +17,26 @@ const ROOT: Tag = *b"ROOT";
 const PARAM: Tag = *b"PARM";
 const LAYER: Tag = *b"LAYR";
 const ENTRY: Tag = *b"PLAY";
+const STRIDE: Tag = *b"STRD";
 const SWITCH: Tag = *b"INER";
 
 pub(super) static FORMAT: Format = Format {
     magic: b"FOLEYSAV",
     name: "saved animator",
-    tags: &[TIME, ROOT, PARAM, LAYER, ENTRY, SWITCH],
+    tags: &[
+        TIME, ROOT, PARAM, LAYER, ENTRY, SWITCH, STRIDE, SET, RANGE, MONTAGE, GOAL, BODY, FEET,
+        SPRINGS, RAGDOLL,
+    ],
 };
 
 const EASINGS: [Easing; 4] = [Easing::Linear, Easing::In, Easing::Out, Easing::InOut];
 const WRAPS: [Wrap; 3] = [Wrap::Once, Wrap::Loop, Wrap::PingPong];
 const MOMENTS: [Moment; 4] = [Moment::Earlier, Moment::Left, Moment::Entered, Moment::Later];
-const CAUSES: [Cause; 3] = [Cause::Start, Cause::Played, Cause::Transition(0)];
+const CAUSES: [Cause; 4] = [Cause::Start, Cause::Played, Cause::Transition(0), Cause::Montage];
 /// Whether an entry is a clip and whether it is none: a state, a clip, or nothing.
 const KINDS: [(bool, bool); 3] = [(false, false), (true, false), (true, true)];
 
-pub(super) fn write(state: &State) -> Vec<u8> {
-    let mut file = FORMAT.writer();
+pub(super) fn write(file: &mut Writer, state: &State) {
     file.chunk(TIME, |out| {
         out.put([state.now, state.clock, state.anchor.0, state.anchor.1, state.due]);
         out.put(state.scale);
@@ -60,6 +64,11 @@ pub(super) fn write(state: &State) -> Vec<u8> {
         for entry in layer.entries() {
             file.chunk(ENTRY, |out| write_entry(out.put(index), entry));
         }
+        if layer.entries().iter().any(|entry| entry.stride != 1.0) {
+            file.chunk(STRIDE, |out| {
+                out.put(index).list(layer.entries(), |out, entry| out.put(entry.stride));
+            });
+        }
     }
     for switch in state.stills.chunk_by(Still::is_of_same_switch) {
         file.chunk(SWITCH, |out| {
@@ -71,7 +80,6 @@ pub(super) fn write(state: &State) -> Vec<u8> {
             });
         });
     }
-    file.finish()
 }
 
 fn write_entry(out: &mut Writer, entry: &Entry) {
@@ -113,6 +121,13 @@ pub(super) fn read(chunks: &Chunks<'_>) -> Result<State> {
         layer.slots[usize::from(layer.count)] = read_entry(chunk)?;
         layer.count += 1;
     }
+    for mut chunk in chunks.all(STRIDE) {
+        let layer =
+            state.layers.get_mut(chunk.get::<u32>()? as usize).ok_or_else(|| FORMAT.damaged())?;
+        for (entry, stride) in layer.entries_mut().iter_mut().zip(chunk.list(Reader::get)?) {
+            entry.stride = stride;
+        }
+    }
     for mut chunk in chunks.all(SWITCH) {
         let (layer, [start, ticks]) = (chunk.get()?, chunk.get()?);
         state.stills.extend(chunk.list(|item| {
@@ -138,6 +153,7 @@ fn read_param(mut chunk: Reader<'_>) -> Result<ParamState> {
         from: chunk.get()?,
         since: chunk.get()?,
         until: chunk.get()?,
+        spent: false,
     })
 }
 
@@ -166,6 +182,7 @@ fn read_entry(mut chunk: Reader<'_>) -> Result<Entry> {
     Ok(Entry {
         key: if is_nothing { Key { index: NO_CLIP, ..key } } else { key },
         is_clip,
+        stride: 1.0,
         cause,
         route: chunk.get()?,
         share: chunk.get()?,

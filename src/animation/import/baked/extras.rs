@@ -220,6 +220,7 @@ fn read_avatar(chunk: &mut Reader<'_>) -> Result<Avatar> {
     })?;
     let springs = chunk.list(|it| {
         Ok(Spring {
+            oscillator: None,
             joint: joint(it)?,
             tail: vector(it)?,
             centre: optional(it)?,

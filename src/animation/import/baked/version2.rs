@@ -12,14 +12,17 @@ use crate::animation::pose::{
     Channel, Column, Joint, Series, Skeleton, Skin, Timeline, Track, Tracks,
 };
 use crate::animation::stored::{Chunks, Reader, Tag, Writer};
-use crate::{Result, Transform};
+use crate::{Result, Seconds, Transform};
 
 const MODEL: Tag = *b"MODL";
 const SKIN: Tag = *b"SKIN";
 const CLIP: Tag = *b"CLIP";
 const MARKERS: Tag = *b"MARK";
+const PAYLOADS: Tag = *b"LOAD";
+const RANGES: Tag = *b"RNGE";
 const ROOT: Tag = *b"ROOT";
-pub(super) const TAGS: &[Tag] = &[MODEL, SKIN, CLIP, MARKERS, ROOT, BONES, IMAGE, MESH, AVATAR];
+pub(super) const TAGS: &[Tag] =
+    &[MODEL, SKIN, CLIP, MARKERS, PAYLOADS, RANGES, ROOT, BONES, IMAGE, MESH, AVATAR];
 
 const CHANNELS: [Channel; 4] =
     [Channel::Rotation, Channel::Translation, Channel::Scale, Channel::Float];
@@ -52,6 +55,20 @@ pub(super) fn write(model: &Model) -> Vec<u8> {
                 out.put(index).list(&clip.markers, |out, marker| {
                     out.text(marker.name()).put(marker.time.ticks());
                     out.put(marker.joint.map(|joint| joint.0)).put(marker.sync)
+                });
+            });
+        }
+        if clip.markers.iter().any(|marker| marker.payload != 0.0) {
+            file.chunk(PAYLOADS, |out| {
+                out.put(index).list(&clip.markers, |out, marker| out.put(marker.payload));
+            });
+        }
+        if !clip.ranges.is_empty() {
+            file.chunk(RANGES, |out| {
+                out.put(index).list(&clip.ranges, |out, range| {
+                    out.text(range.name()).put(range.time.ticks());
+                    out.put(range.joint.map(|joint| joint.0));
+                    out.put(range.end.unwrap_or_default().ticks()).put(range.payload)
                 });
             });
         }
@@ -126,6 +143,19 @@ pub(super) fn read(chunks: &Chunks<'_>, limits: Limits) -> Result<Model> {
     for mut chunk in chunks.all(MARKERS) {
         let extra = extras.get_mut(chunk.get::<u32>()? as usize).ok_or_else(|| FORMAT.damaged())?;
         extra.0 = chunk.list(|it| Ok(marker(it.text()?, it.get()?, it.get()?, it.get()?)))?;
+    }
+    for mut chunk in chunks.all(PAYLOADS) {
+        let extra = extras.get_mut(chunk.get::<u32>()? as usize).ok_or_else(|| FORMAT.damaged())?;
+        for (marker, payload) in extra.0.iter_mut().zip(chunk.list(Reader::get)?) {
+            marker.payload = payload;
+        }
+    }
+    for mut chunk in chunks.all(RANGES) {
+        let extra = extras.get_mut(chunk.get::<u32>()? as usize).ok_or_else(|| FORMAT.damaged())?;
+        extra.0.extend(chunk.list(|it| {
+            let start = marker(it.text()?, it.get()?, it.get()?, false);
+            Ok(start.until(Seconds::from_ticks(it.get()?)).with_payload(it.get()?))
+        })?);
     }
     for mut chunk in chunks.all(ROOT) {
         let extra = extras.get_mut(chunk.get::<u32>()? as usize).ok_or_else(|| FORMAT.damaged())?;

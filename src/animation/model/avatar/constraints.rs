@@ -2,7 +2,7 @@
 
 use glam::Quat;
 
-use super::data::{Constraint, ConstraintKind};
+use super::data::{Avatar, Constraint, ConstraintKind};
 use crate::animation::model::Model;
 use crate::animation::model::geometry::swing;
 use crate::animation::pose::Pose;
@@ -11,7 +11,13 @@ impl Model {
     /// Turns the joints that a VRM file ties to others, such as twist bones and sleeves. Call it
     /// after IK, and before [`Springs::update`](super::Springs::update).
     pub fn apply_constraints(&self, pose: &mut Pose) {
-        for constraint in &self.extras().avatar.constraints {
+        self.extras().avatar.constrain(pose);
+    }
+}
+
+impl Avatar {
+    pub fn constrain(&self, pose: &mut Pose) {
+        for constraint in &self.constraints {
             if let Some((local, turn)) = pose.local(constraint.joint).zip(solve(constraint, pose)) {
                 pose.set_local(constraint.joint, local.with_rotation(turn));
             }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::oscillator::Oscillator;
 use crate::Result;
 use crate::animation::JointId;
 use crate::animation::limits::Allowance;
@@ -98,6 +99,8 @@ pub(crate) struct Spring {
     pub gravity: Vec3,
     pub drag: f32,
     pub radius: f32,
+    /// If a controller made it: what it follows in place of VRM's rule, `stiffness` and `drag`.
+    pub oscillator: Option<Oscillator>,
     pub colliders: Vec<u32>,
 }
 

@@ -11,15 +11,31 @@ use crate::animation::JointId;
 use crate::animation::model::Model;
 use crate::animation::model::geometry::{rotation, rotation_with_scale};
 use crate::animation::names::find_unique;
-use crate::animation::pose::{FloatId, Pose};
+use crate::animation::pose::{FloatId, Pose, Skeleton};
 use crate::error::error;
 
 /// The expressions that blink, look and speak, which others can override.
 const KINDS: [&[&str]; 3] = [
     &["blink", "blinkLeft", "blinkRight"],
     &["lookRight", "lookLeft", "lookDown", "lookUp"],
-    &["aa", "ih", "ou", "ee", "oh"],
+    &VOWELS,
 ];
+pub(crate) const VOWELS: [&str; 5] = ["aa", "ih", "ou", "ee", "oh"];
+
+/// The custom floats through which clips move each expression, and the gaze.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FaceFloats {
+    expressions: Vec<Option<FloatId>>,
+    gaze: [Option<FloatId>; 2],
+}
+
+impl FaceFloats {
+    pub fn new(avatar: &Avatar, skeleton: &Skeleton) -> Self {
+        let float = |name: &str| skeleton.float(name).ok();
+        let names = avatar.expressions.iter().map(|it| format!("{EXPRESSION_FLOAT}{}", it.name));
+        Self { expressions: names.map(|name| float(&name)).collect(), gaze: GAZE_FLOATS.map(float) }
+    }
+}
 
 /// One character's expressions and gaze, for a model from a VRM file. Any other has none.
 ///
@@ -27,11 +43,10 @@ const KINDS: [&[&str]; 3] = [
 #[derive(Clone, Debug)]
 pub struct Face {
     avatar: Arc<Avatar>,
-    /// For each expression: what the game set, the float that clips set, and the two together.
+    /// For each expression: what the game set, and that with what clips set.
     set: Vec<f32>,
-    floats: Vec<Option<FloatId>>,
     values: Vec<f32>,
-    gaze_floats: [Option<FloatId>; 2],
+    floats: FaceFloats,
     target: Option<Vec3>,
     weights: BTreeMap<JointId, Vec<f32>>,
 }
@@ -40,16 +55,12 @@ impl Face {
     /// A face at rest.
     pub fn new(model: &Model) -> Self {
         let (avatar, skeleton) = (model.extras().avatar.clone(), model.skeleton());
-        let float = |name: &str| skeleton.float(name).ok();
-        let floats =
-            avatar.expressions.iter().map(|it| float(&format!("{EXPRESSION_FLOAT}{}", it.name)));
         let nodes =
             (0..).map(JointId).zip(skeleton.joints()).filter(|(_, node)| !node.weights.is_empty());
         Self {
             set: vec![0.0; avatar.expressions.len()],
-            floats: floats.collect(),
+            floats: FaceFloats::new(&avatar, skeleton),
             values: vec![0.0; avatar.expressions.len()],
-            gaze_floats: GAZE_FLOATS.map(float),
             target: None,
             weights: nodes.map(|(joint, node)| (joint, node.weights.clone())).collect(),
             avatar,
@@ -83,16 +94,53 @@ impl Face {
 
     /// Turns the eyes of a pose, and works out the [weights](Self::weights). It does not allocate.
     pub fn apply(&mut self, pose: &mut Pose) {
-        for ((value, set), float) in self.values.iter_mut().zip(&self.set).zip(&self.floats) {
-            *value = set + float.and_then(|float| pose.float(float)).unwrap_or(0.0);
+        self.values.copy_from_slice(&self.set);
+        for (joint, weights) in &mut self.weights {
+            weights.iter_mut().zip(pose.weights(*joint)).for_each(|(ours, posed)| *ours = *posed);
         }
-        if let Some((gaze, angles)) =
-            self.avatar.gaze.and_then(|gaze| Some((gaze, self.angles(&gaze, pose)?)))
+        let target = self.target.map(|target| (target, 1.0));
+        self.avatar.express(
+            &self.floats,
+            &mut self.values,
+            target,
+            pose,
+            |_, joint, index, more| {
+                if let Some(weight) = self.weights.get_mut(&joint).and_then(|it| it.get_mut(index))
+                {
+                    *weight += more;
+                }
+            },
+        );
+    }
+
+    /// A node's morph weights as last [applied](Self::apply): the pose's, with the expressions added.
+    /// Draw with these.
+    pub fn weights(&self, joint: JointId) -> &[f32] {
+        self.weights.get(&joint).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Avatar {
+    /// Turns the eyes a share of the way to a target, and calls `add` with what each morph weight
+    /// gains from the expressions' `values` and from what clips add to those.
+    pub fn express(
+        &self,
+        floats: &FaceFloats,
+        values: &mut [f32],
+        target: Option<(Vec3, f32)>,
+        pose: &mut Pose,
+        mut add: impl FnMut(&mut Pose, JointId, usize, f32),
+    ) {
+        for (value, float) in values.iter_mut().zip(&floats.expressions) {
+            *value += float.and_then(|float| pose.float(float)).unwrap_or(0.0);
+        }
+        if let Some(gaze) = &self.gaze
+            && let Some(angles) = angles(gaze, floats, target, pose)
         {
-            self.look(&gaze, angles.map(f32::to_degrees), pose);
+            self.look(gaze, angles.map(f32::to_degrees), values, pose);
         }
         let mut left = [1.0_f32; 3];
-        for (expression, value) in self.avatar.expressions.iter().zip(&mut self.values) {
+        for (expression, value) in self.expressions.iter().zip(&mut *values) {
             *value =
                 if expression.binary { f32::from(*value > 0.5) } else { value.clamp(0.0, 1.0) };
             for (left, effect) in left.iter_mut().zip(expression.overrides) {
@@ -103,51 +151,24 @@ impl Face {
                 };
             }
         }
-        for (joint, weights) in &mut self.weights {
-            weights.iter_mut().zip(pose.weights(*joint)).for_each(|(ours, posed)| *ours = *posed);
-        }
-        for (expression, value) in self.avatar.expressions.iter().zip(&self.values) {
+        for (expression, value) in self.expressions.iter().zip(&*values) {
             let kind = KINDS.iter().position(|names| names.contains(&&*expression.name));
             let left = kind.map_or(1.0, |kind| left[kind].max(0.0));
             let value = value * if expression.binary { left.floor() } else { left };
             for (joint, index, share) in &expression.binds {
-                if let Some(weight) =
-                    self.weights.get_mut(joint).and_then(|it| it.get_mut(*index as usize))
-                {
-                    *weight += value * share;
-                }
+                add(pose, *joint, *index as usize, value * share);
             }
         }
     }
 
-    /// A node's morph weights as last [applied](Self::apply): the pose's, with the expressions added.
-    /// Draw with these.
-    pub fn weights(&self, joint: JointId) -> &[f32] {
-        self.weights.get(&joint).map_or(&[], Vec::as_slice)
-    }
-
-    /// How far to the left and up to look, in radians, if anything says.
-    fn angles(&self, gaze: &Gaze, pose: &Pose) -> Option<[f32; 2]> {
-        let head = pose.affine(gaze.head)?;
-        let Some(target) = self.target else {
-            let [yaw, pitch] = self.gaze_floats.map(|float| pose.float(float?));
-            return Some([yaw?, pitch?]);
-        };
-        let target = pose.placement().to_affine().inverse().transform_point3(target);
-        let toward =
-            head_turn(gaze, pose).conjugate() * (target - head.transform_point3(gaze.offset));
-        let (left, ahead) = (toward.x * gaze.front, toward.z * gaze.front);
-        Some([left.atan2(ahead), toward.y.atan2(left.hypot(ahead))]).filter(|_| toward.is_finite())
-    }
-
-    fn look(&mut self, gaze: &Gaze, [yaw, pitch]: [f32; 2], pose: &mut Pose) {
+    fn look(&self, gaze: &Gaze, [yaw, pitch]: [f32; 2], values: &mut [f32], pose: &mut Pose) {
         let [inward, outward, down, up] = gaze.ranges;
         let map = |[most, effect]: [f32; 2], degrees: f32| {
             (degrees / most.max(1e-3)).clamp(0.0, 1.0) * effect
         };
         if gaze.by_expressions {
             let looks = [map(outward, -yaw), map(outward, yaw), map(down, -pitch), map(up, pitch)];
-            for (expression, value) in self.avatar.expressions.iter().zip(&mut self.values) {
+            for (expression, value) in self.expressions.iter().zip(values) {
                 *value += KINDS[1]
                     .iter()
                     .position(|it| *it == expression.name)
@@ -175,4 +196,23 @@ impl Face {
 /// How far the head, which the pose must have, has turned from rest.
 fn head_turn(gaze: &Gaze, pose: &Pose) -> Quat {
     pose.rotation(gaze.head) * rotation(&pose.skeleton().rest_matrix(gaze.head)).conjugate()
+}
+
+/// How far to the left and up to look, in radians, if anything says.
+fn angles(
+    gaze: &Gaze,
+    floats: &FaceFloats,
+    target: Option<(Vec3, f32)>,
+    pose: &Pose,
+) -> Option<[f32; 2]> {
+    let head = pose.affine(gaze.head)?;
+    let Some((target, share)) = target else {
+        let [yaw, pitch] = floats.gaze.map(|float| pose.float(float?));
+        return Some([yaw?, pitch?]);
+    };
+    let target = pose.placement().to_affine().inverse().transform_point3(target);
+    let toward = head_turn(gaze, pose).conjugate() * (target - head.transform_point3(gaze.offset));
+    let (left, ahead) = (toward.x * gaze.front, toward.z * gaze.front);
+    let angles = [left.atan2(ahead), toward.y.atan2(left.hypot(ahead))];
+    toward.is_finite().then(|| angles.map(|angle| angle * share))
 }

@@ -153,7 +153,7 @@ impl<'a> Pairing<'a> {
         }
         let unbound = (0..joints.len()).filter(|at| joints[*at].is_none()).map(JointId::from_index);
         let unbound = varying(clip, source, &times, unbound.collect());
-        let mut binding = model.add_copy(curves, &how.source, clip.markers(), &joints, unbound)?;
+        let mut binding = model.add_copy(curves, &how.source, clip, &joints, unbound)?;
         binding.warnings.clone_from(&self.warnings);
         if missed > MISSED {
             binding.warnings.push(format!(

@@ -1,158 +1,27 @@
-//! Checks a controller's definition against a model, and resolves its names.
-
-use std::collections::HashSet;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+//! Compiles layers, with their states, blends and transitions.
 
 use glam::Vec2;
 
-use super::bound::Controller;
-use super::clips::ClipSettings;
-use super::define::{ControllerBuilder, Layer, Motion, MotionKind, Reference, State, Transition};
-use super::graph::{
-    Additive, Condition, Forebear, Graph, LayerPlan, ParamPlan, Route, StatePlan, Test,
+use super::compiler::{Compiler, MAX_ITEMS, MAX_PARTS};
+use crate::animation::controller::condition::{Names, both};
+use crate::animation::controller::define::{
+    Layer, Motion, MotionKind, Reference, State, Transition,
 };
-use super::ids::ParamKind;
-use super::text::{Text, on_line};
-use super::tree::{Branch, Leaf, MAX_CHILDREN, Tree};
-use crate::animation::JointId;
-use crate::animation::curve::{Marker, Wrap};
-use crate::animation::model::{Model, RootMotion, Together, time_together};
-use crate::animation::names::{Key, hash_name};
+use crate::animation::controller::graph::{Additive, LayerPlan, Route, StatePlan};
+use crate::animation::controller::text::Text;
+use crate::animation::controller::tree::{Branch, Leaf, MAX_CHILDREN, Tree};
+use crate::animation::curve::Wrap;
+use crate::animation::model::{Together, time_together};
+use crate::animation::names::{Key, MarkerId, find_unique, hash_name};
 use crate::animation::pose::Mask;
-use crate::error::error;
 use crate::{Result, Seconds};
 
-const MAX_LAYERS: usize = 64;
 const MAX_DEPTH: usize = 16;
-/// Of each of parameters, states and transitions.
-const MAX_ITEMS: usize = 4096;
-
-impl ControllerBuilder {
-    /// Checks the rules and binds them to a model. With no layers, it gets one called `base`.
-    ///
-    /// # Errors
-    /// If a name is unknown or given twice, or a value is out of range.
-    pub fn build(&self, model: &Model) -> Result<Controller> {
-        compile(self, model, Vec::new())
-    }
-}
-
-pub(super) fn compile(
-    definition: &ControllerBuilder,
-    model: &Model,
-    forebears: Vec<Forebear>,
-) -> Result<Controller> {
-    static SERIALS: AtomicU64 = AtomicU64::new(1);
-    let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-    let graph = Graph { definition: definition.clone(), serial, forebears, ..Graph::default() };
-    let source = definition.source.as_bytes();
-    let mut compiler = Compiler { source, model: model.clone(), graph, taken: HashSet::new() };
-    for (name, settings) in &definition.clips {
-        compiler.prepare_clip(name, settings)?;
-    }
-    for (index, param) in definition.params.iter().enumerate() {
-        let name = &param.name;
-        compiler.claim("parameter", name, &name.text, index, MAX_ITEMS)?;
-        let valid = (param.default as f32).is_finite() && param.time >= Seconds::ZERO;
-        compiler.check(name, valid, "needs a finite default, and a time of 0 or more")?;
-        compiler.graph.param_names.insert(name.text.clone(), index);
-        compiler.graph.params.push(ParamPlan {
-            key: Key::new(&name.text, index),
-            name: name.text.clone(),
-            kind: param.kind,
-            default: param.default,
-            ticks: param.time.ticks(),
-            sets_time: false,
-        });
-    }
-    let base = definition.layers.is_empty().then(|| Layer::new("base"));
-    for layer in definition.layers.iter().chain(&base) {
-        compiler.layer(layer)?;
-    }
-    compiler.graph.survey();
-    Ok(Controller { model: compiler.model, graph: Arc::new(compiler.graph) })
-}
-
-struct Compiler<'a> {
-    source: &'a [u8],
-    model: Model,
-    graph: Graph,
-    taken: HashSet<(&'static str, String)>,
-}
 
 impl Compiler<'_> {
-    fn at<T>(&self, text: &Text, result: Result<T>) -> Result<T> {
-        result.map_err(|cause| on_line(self.source, text.at, cause))
-    }
-
-    fn check(&self, name: &Text, valid: bool, problem: &str) -> Result<()> {
-        let problem = || error!(InvalidArgument, "\"{}\" {problem}", name.text);
-        self.at(name, valid.then_some(()).ok_or_else(problem))
-    }
-
-    /// Takes a name for the `index`th thing of its kind.
-    fn claim(
-        &mut self,
-        what: &'static str,
-        name: &Text,
-        path: &str,
-        index: usize,
-        most: usize,
-    ) -> Result<()> {
-        if index >= most {
-            return self.at(name, Err(error!(TooLarge, "past the limit of {most} {what}s")));
-        }
-        let unique = self.taken.insert((what, path.into()));
-        self.check(name, unique, &format!("is the name of another {what}"))
-    }
-
-    fn joint(&self, name: &Text) -> Result<JointId> {
-        self.at(name, self.model.joint(&name.text))
-    }
-
-    fn clip(&self, name: &Text) -> Result<usize> {
-        Ok(self.at(name, self.model.clip(&name.text))?.0.index as usize)
-    }
-
-    fn param(&self, name: &Text) -> Result<usize> {
-        self.at(name, self.graph.find_param(&name.text))
-    }
-
-    fn prepare_clip(&mut self, name: &Text, settings: &ClipSettings) -> Result<()> {
-        let clip = self.model.clips()[self.clip(name)?].id();
-        if let Some(footfalls) = &settings.footfalls {
-            let feet =
-                footfalls.feet.iter().map(|foot| self.joint(foot)).collect::<Result<Vec<_>>>()?;
-            let found = self.model.find_footfalls(clip, &footfalls.name.text, &feet);
-            self.at(name, found)?;
-        }
-        for marker in &settings.markers {
-            let joint = marker.joint.as_ref().map(|joint| self.joint(joint)).transpose()?;
-            let new =
-                Marker { joint, sync: marker.sync, ..Marker::new(&marker.name.text, marker.time) };
-            let added = self.model.add_marker(clip, new);
-            self.at(&marker.name, added)?;
-        }
-        if let Some(root) = &settings.root_motion {
-            let axes = root.axes.clone().unwrap_or_else(|| "xz".into());
-            let letters = axes.text.to_ascii_lowercase();
-            self.check(
-                &axes,
-                letters.chars().all(|c| "xyz".contains(c)),
-                "is not made of x, y and z",
-            )?;
-            let axes = ['x', 'y', 'z'].map(|axis| letters.contains(axis));
-            let motion = RootMotion::of(self.joint(&root.joint)?).axes(axes).yaw(root.yaw);
-            let extracted = self.model.extract_root_motion(clip, motion);
-            self.at(name, extracted)?;
-        }
-        Ok(())
-    }
-
-    fn layer(&mut self, layer: &Layer) -> Result<()> {
+    pub(super) fn layer(&mut self, layer: &Layer) -> Result<()> {
         let (index, first, name) = (self.graph.layers.len(), self.graph.states.len(), &layer.name);
-        self.claim("layer", name, &name.text, index, MAX_LAYERS)?;
+        self.claim("layer", name, &name.text, index, MAX_PARTS)?;
         self.check(name, (0.0..=1.0).contains(&layer.weight), "needs a weight from 0 to 1")?;
         let skeleton = self.model.skeleton().clone();
         let mut subtrees = Vec::new();
@@ -172,6 +41,8 @@ impl Compiler<'_> {
             }
         };
 
+        let has_a_space = !layer.model_space || !matches!(additive, Some(Additive::FirstFrame));
+        self.check(name, has_a_space, "is in model space, so it must add to rest or a reference")?;
         for state in &layer.states {
             self.state(state, &name.text, None, 0)?;
         }
@@ -187,6 +58,7 @@ impl Compiler<'_> {
             weight: layer.weight,
             mask: (!subtrees.is_empty()).then(|| Mask::new(&skeleton, &subtrees)),
             additive,
+            model_space: layer.model_space,
             first_state: self.graph.states.get(first).map(|state| state.entry),
             ..LayerPlan::new(&name.text, index)
         });
@@ -207,7 +79,20 @@ impl Compiler<'_> {
         self.check(name, !["", "*"].contains(&&*name.text), "cannot be a state's name")?;
         self.check(name, state.speed.is_finite(), "needs a finite speed")?;
         let plays = state.motion.is_some() || state.speed != 1.0 || state.speed_by.is_some();
-        let plays = plays || state.wrap != Wrap::Loop;
+        let follows = [&state.offset_by, &state.match_speed, &state.turn_by];
+        let plays = plays || state.wrap != Wrap::Loop || state.offset != 0.0;
+        let plays = plays || follows.iter().any(|param| param.is_some());
+        let are_shares = [state.offset, state.stride].iter().all(|it| (0.0..=1.0).contains(it));
+        self.check(name, are_shares, "needs an offset and a stride from 0 to 1")?;
+        let has_a_speed = state.stride == 0.0 || state.match_speed.is_some();
+        self.check(name, has_a_speed, "needs `match_speed` for its stride to follow")?;
+        let tree = self.tree(state)?;
+        let can_follow = tree.travels || state.match_speed.is_none() && state.turn_by.is_none();
+        self.check(
+            name,
+            can_follow,
+            "needs clips with `root_motion`, to match a speed or to turn",
+        )?;
         self.check(
             name,
             !plays || state.states.is_empty(),
@@ -220,12 +105,17 @@ impl Compiler<'_> {
             group,
             end: index,
             entry: index,
-            tree: self.tree(state)?,
+            tree,
             wrap: state.wrap,
             speed: state.speed,
             ignores_params: false,
             can_be_left: true,
-            speed_by: state.speed_by.as_ref().map(|name| self.param(name)).transpose()?,
+            speed_by: self.any_param(&state.speed_by)?,
+            offset: state.offset.into(),
+            offset_by: self.any_param(&state.offset_by)?,
+            match_speed: self.any_param(&state.match_speed)?,
+            stride: state.stride.into(),
+            turn_by: self.any_param(&state.turn_by)?,
             routes: Vec::new(),
         });
         for inner in &state.states {
@@ -258,6 +148,7 @@ impl Compiler<'_> {
             is_whole: root.is_whole(),
             is_flat: root.is_flat(),
             travels,
+            has_ranges: clips.iter().any(|(clip, _)| !self.model.clips()[*clip].ranges.is_empty()),
             root,
             leaves: leaves.collect(),
             leader,
@@ -321,12 +212,14 @@ impl Compiler<'_> {
         let waits = !transition.when.is_empty() || exit_time.is_some();
         self.check(name, waits, "would be entered for ever; give a condition or an exit time")?;
 
-        let mut conditions = Vec::new();
+        let offset_is_sound = transition.offset.is_none_or(|share| (0.0..=1.0).contains(&share));
+        self.check(name, offset_is_sound, "needs an offset from 0 to 1")?;
+        let param =
+            |name: &str| self.graph.find_param(name).map(|at| (at, self.graph.params[at].kind));
+        let (names, mut ways) =
+            (Names { param: &param, range: &|name| self.range(name) }, vec![vec![]]);
         for when in &transition.when {
-            let words = when.text.replace("&&", " and ");
-            for words in words.split_whitespace().collect::<Vec<_>>().split(|word| *word == "and") {
-                conditions.push(self.condition(&Text { text: words.join(" "), at: when.at })?);
-            }
+            ways = self.at(when, names.parse(&when.text).and_then(|more| both(&ways, &more)))?;
         }
 
         let layer = self.graph.states[to].layer;
@@ -343,7 +236,8 @@ impl Compiler<'_> {
             name: hash_name(&description) << 32 | ends >> 32,
             to: self.graph.states[to].entry,
             spares: to..if stays { self.graph.states[to].end } else { to },
-            conditions,
+            ways,
+            offset: transition.offset.map(f64::from),
             exit_time: exit_time.map(|laps| Seconds::from(laps).as_f64()),
             ticks: fade.ticks(),
             easing: transition.easing,
@@ -355,39 +249,12 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn condition(&self, condition: &Text) -> Result<Condition> {
-        const TESTS: [(&str, Test); 7] = [
-            ("<=", Test::AtMost),
-            (">=", Test::AtLeast),
-            ("==", Test::Equal),
-            ("!=", Test::Unequal),
-            ("<", Test::Less),
-            (">", Test::Greater),
-            ("=", Test::Equal),
-        ];
-        let text = &*condition.text;
-        let comparison =
-            TESTS.iter().find_map(|(sign, test)| Some((text.split_once(sign)?, *test)));
-        let (name, test, value) =
-            match (comparison, text.strip_prefix("not ").or(text.strip_prefix('!'))) {
-                (Some(((name, value), test)), _) => (name, test, value.trim()),
-                (None, Some(name)) => (name, Test::Equal, "false"),
-                (None, None) => (text, Test::Equal, "true"),
-            };
-        let param = self.param(&Text { text: name.trim().into(), at: condition.at })?;
-        // Floats are compared as the `f32`s that the game sets.
-        let (value, wanted) = match self.graph.params[param].kind {
-            ParamKind::Float => (value.parse::<f32>().ok().map(f64::from), "a number"),
-            ParamKind::Int => (value.parse().ok(), "a number"),
-            ParamKind::Bool | ParamKind::Trigger => {
-                (value.parse::<bool>().ok().map(f64::from), "true or false")
-            }
-        };
-        self.check(
-            condition,
-            value.is_some_and(f64::is_finite),
-            &format!("must compare with {wanted}"),
-        )?;
-        Ok(Condition { param, test, value: value.unwrap_or(0.0) })
+    /// Finds a range that some clip has.
+    pub(super) fn range(&self, name: &str) -> Result<MarkerId> {
+        let ranges = self.model.clips().iter().flat_map(|clip| &clip.ranges);
+        let mut names = Vec::from_iter(ranges.map(|range| range.name()));
+        names.sort_unstable();
+        names.dedup();
+        find_unique("range", name, names.into_iter()).map(|_| MarkerId::named(name))
     }
 }
