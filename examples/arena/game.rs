@@ -1,7 +1,8 @@
 //! The rules of the game, and a player who follows a script.
 
 use foley::animation::{
-    AnimationEvent, CharacterId, Controller, JointId, JointMotion, MarkerEvent, Pose, SectionId,
+    AnimationEvent, Bone, CharacterId, Controller, JointId, JointMotion, MarkerEvent, Pose,
+    SectionId,
 };
 use foley::audio::{Cue, Sound};
 use foley::{Engine, EngineEvent, Result, Speech, Transform};
@@ -172,8 +173,9 @@ impl Game {
                 let mut motions =
                     vec![JointMotion::default(); rules.model().skeleton().joints().len()];
                 animation.write_motions(hero, &mut motions);
-                let bones =
-                    Vec::from_iter(rules.model().humanoid().bones().map(|(_, joint)| joint));
+                // The root stays upright, and carries the floor that the cape lies on.
+                let person = rules.model().humanoid().with(Bone::Root, None);
+                let bones = Vec::from_iter(person.bones().map(|(_, joint)| joint));
                 (self.plank, self.cover) = (Some(Plank::new(&bones, &motions, self.place)), None);
             }
             Part::GetUp => {
