@@ -158,6 +158,11 @@ impl<T> Arena<T> {
         self.ids.len()
     }
 
+    /// The live id at an index.
+    pub fn id_at(&self, index: usize) -> Option<RawId> {
+        self.ids.id_at(index)
+    }
+
     /// The live values in index order.
     pub fn iter(&self) -> impl Iterator<Item = (RawId, &T)> {
         let slots = self.values.iter().enumerate();

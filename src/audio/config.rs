@@ -95,7 +95,8 @@ impl AudioConfig {
     }
 
     /// Whether compressed and streamed sounds are decoded on a thread of their own, as they are by
-    /// default. Otherwise they are decoded during `update`, under a time budget.
+    /// default. Otherwise they are decoded during `update`, under a time budget. The same goes for
+    /// tracing [rooms](super::rooms).
     pub fn loader_threads(self, threads: bool) -> Self {
         Self { threads, ..self }
     }

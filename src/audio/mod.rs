@@ -16,6 +16,7 @@ pub mod effect;
 mod event;
 mod head;
 mod mixer;
+pub mod rooms;
 mod sound;
 mod sources;
 mod tempo;

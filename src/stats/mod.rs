@@ -39,6 +39,7 @@ stages! {
     Share: "share of the frame" on "worker",
     Mix: "mix" on "mixer",
     Decode: "decode" on "loader",
+    Acoustics: "trace rooms" on "acoustics",
     Job: "job" on "jobs",
 }
 

@@ -86,13 +86,10 @@ fn a_file_that_names_no_speakers_or_too_many_plays_on_the_usual_ones() {
 
 #[test]
 fn a_layout_that_cannot_be_honoured_is_named() {
-    let mut b_format = wav(4, 0, &steps(4), &[]);
-    b_format[48..52].copy_from_slice(b"\x21\x07\xd3\x11");
-    let [_, ambisonic] = with_layout(4, &[107 << 16 | 4, 0, 0]);
+    let [_, ambisonic] = with_layout(4, &[191 << 16 | 4, 0, 0]);
     let [twice, _] = with_layout(4, &labels(&[1, 2, 1, 2]));
     for (file, name) in [
         (wav(4, 3, &steps(4), &[]), "mask 0x3"),
-        (b_format, "B-format"),
         (ambisonic, "ambisonic"),
         (twice, "Left, Right, Left"),
     ] {
@@ -117,4 +114,18 @@ fn a_written_file_names_the_mixers_speakers_or_those_it_is_given() {
     }
     assert_eq!(write(4, Some(0x107)), Ok(little(&[0x107])));
     assert_eq!(write(4, Some(0x3)).unwrap_err().kind(), foley::ErrorKind::InvalidArgument);
+}
+
+#[test]
+fn a_file_that_says_it_is_ambisonic_is_taken_so() {
+    use foley::audio::Ambisonics::{AmbiX, FuMa};
+    let mut b_format = wav(4, 0, &steps(4), &[]);
+    b_format[48..52].copy_from_slice(b"\x21\x07\xd3\x11");
+    let [[_, old], [_, new]] = [107, 190].map(|tag| with_layout(4, &[tag << 16 | 4, 0, 0]));
+    let [labelled, _] = with_layout(4, &labels(&[200, 201, 202, 203]));
+    for (file, kind) in [(b_format, FuMa), (old, FuMa), (new, AmbiX), (labelled, FuMa)] {
+        let sound = Sound::from_bytes(file).unwrap();
+        assert_eq!((sound.ambisonics(), sound.warnings()), (Some(kind), Vec::new()));
+    }
+    assert!(Sound::options().ambisonics(AmbiX).from_samples(48_000, 2, &[0.0; 2]).is_err());
 }

@@ -4,6 +4,7 @@ mod buses;
 mod director;
 mod output;
 mod playback;
+mod rooms;
 mod space;
 mod stats;
 mod time;
@@ -44,6 +45,7 @@ pub struct Audio {
     offline: bool,
     sources: Sources,
     buses: Buses,
+    places: rooms::Places,
     clock: Clock,
     link: Exclusive<Link>,
     gauges: Arc<Gauges>,
@@ -119,6 +121,7 @@ impl Audio {
             offline,
             sources: Sources::new(config, format, offline),
             buses,
+            places: Default::default(),
             clock: Clock::default(),
             link: Exclusive::new(link),
             gauges,

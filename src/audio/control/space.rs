@@ -35,6 +35,7 @@ impl Audio {
         let listener = self.sources.listeners_mut().get_mut(listener).and_then(Option::as_mut);
         if let Some(listener) = self.rejections.found("teleport_listener", listener) {
             listener.tracker.last_position = None;
+            self.sources.propagation.iter_mut().for_each(|it| it.forget_listeners());
         }
     }
 
@@ -90,7 +91,7 @@ impl Audio {
         }
     }
 
-    /// Makes `origin` the new zero, by taking it from every source's and listener's position.
+    /// Makes `origin` the new zero, by taking it from the position of every source, listener and room.
     /// Nothing is heard to change. The cost grows with the number of sources.
     pub fn shift_origin(&mut self, origin: impl Into<[f32; 3]>) {
         let origin = Vec3::from(origin.into());
@@ -140,6 +141,11 @@ impl Audio {
     /// Sets a source's [spread](crate::audio::Cue::spread), 0 to 1.
     pub fn set_spread(&mut self, source: SourceId, spread: f32) {
         self.shape("set_spread", source, |shaping| shaping.spread = spread);
+    }
+
+    /// Sets a source's [radius](crate::audio::Cue::radius).
+    pub fn set_radius(&mut self, source: SourceId, metres: f32) {
+        self.shape("set_radius", source, |shaping| shaping.radius_m = metres);
     }
 
     /// Sets a source's [occlusion](crate::audio::Cue::occlusion), 0 to 1.

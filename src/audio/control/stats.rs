@@ -25,6 +25,12 @@ pub struct AudioStats {
     pub worst_render_time: Seconds,
     /// How long decoders have worked for compressed and streamed voices.
     pub decode_time: Seconds,
+    /// How long batches of rooms and rays have taken. Without threads that is part of the updates.
+    pub acoustics_time: Seconds,
+    /// Times that a source has been traced through rooms and geometry.
+    pub traced_sources: u64,
+    /// Rooms whose reverbs are sounding.
+    pub room_reverbs: usize,
     /// Compressed and streamed voices that are being decoded.
     pub open_streams: usize,
     /// Times that a stream fell behind and was faded out.
@@ -50,7 +56,11 @@ impl Audio {
         let seconds = |nanos: u64| Seconds::from(nanos as f64 * 1e-9);
         let (underruns, device_errors) =
             self.output.as_ref().map(|output| output.faults()).unwrap_or_default();
+        let rooms = self.sources.propagation.as_ref();
         AudioStats {
+            acoustics_time: rooms.map_or(Seconds::ZERO, |it| it.time),
+            traced_sources: rooms.map_or(0, |it| it.traced),
+            room_reverbs: rooms.map_or(0, |it| it.running_reverbs(gauges.now())),
             sources: self.sources.len(),
             virtual_voices: self.sources.virtual_voices(),
             real_voices: self.sources.real_voices(),

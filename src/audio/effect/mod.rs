@@ -1,6 +1,7 @@
 //! Effects for buses: the built-in ones, and the trait for the game's own.
 
 mod block;
+mod convolver;
 mod delay;
 mod dynamics;
 mod filter;
@@ -10,6 +11,7 @@ mod reverb;
 mod section;
 
 pub use block::Block;
+pub use convolver::{Convolver, Response};
 pub use delay::Delay;
 pub use dynamics::{Compressor, Ducker};
 pub use filter::{Equalizer, Filter};

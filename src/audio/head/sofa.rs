@@ -119,16 +119,16 @@ fn onset(samples: &[f32]) -> Option<usize> {
 fn analyse(samples: &[f32], rate_hz: f32, fourier: &Fourier) -> ([f32; BINS], f32) {
     let (spectrum, len) = (fourier.forward(samples), fourier.len());
     let floor = 1e-4 * spectrum.iter().fold(1e-9_f32, |peak, bin| peak.max(bin.length()));
-    let magnitude = |bin: usize| spectrum[bin].length().max(floor);
+    let magnitude = |bin: usize| spectrum[bin.min(len / 2)].length().max(floor);
     let magnitudes = from_fn(|bin| {
         let hz = (bin as f32 * RATE_HZ / 2.0 / (BINS - 1) as f32).max(LOWEST_HZ);
         let at = (hz / rate_hz).min(0.45) * len as f32;
         magnitude(at as usize) * (1.0 - at.fract()) + magnitude(at as usize + 1) * at.fract()
     });
 
-    let soonest = fourier.minimum_phase((0..len).map(magnitude));
-    let correlation = fourier.inverse((0..len).map(|bin| {
-        let hz = bin.min(len - bin) as f32 * rate_hz / len as f32;
+    let soonest = fourier.minimum_phase((0..=len / 2).map(magnitude));
+    let correlation = fourier.inverse((0..=len / 2).map(|bin| {
+        let hz = bin as f32 * rate_hz / len as f32;
         let excess = Vec2::new(soonest[bin].x, -soonest[bin].y).rotate(spectrum[bin]);
         excess.normalize_or_zero() * (-(hz / TIMING_HZ).powi(2)).exp()
     }));
@@ -163,8 +163,8 @@ fn blend(measurements: &[Measurement], direction: Vec3, fourier: &Fourier) -> Re
         nearest.iter().map(|(weight, it)| weight / total * of(it)).sum::<f32>()
     };
     let ears = [0, 1].map(|ear| {
-        let magnitude = |bin: usize| mean(&|it| it.magnitudes[ear][bin.min(fourier.len() - bin)]);
-        let spectrum = fourier.minimum_phase((0..fourier.len()).map(magnitude));
+        let magnitude = |bin: usize| mean(&|it| it.magnitudes[ear][bin]);
+        let spectrum = fourier.minimum_phase((0..=fourier.len() / 2).map(magnitude));
         let samples = fourier.inverse(spectrum.into_iter());
         // The last eight taps fade out.
         from_fn(|tap| {

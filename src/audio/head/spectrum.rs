@@ -1,32 +1,39 @@
 //! Fourier transforms, for preparing measured responses.
 
-use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use glam::Vec2;
+use realfft::num_complex::Complex32;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
-/// Transforms of one length, a power of two. A complex number is a `Vec2`, and `rotate` multiplies.
-pub(super) struct Fourier {
-    twiddles: Vec<Vec2>,
-}
+/// Transforms of one even length. A complex number is a `Vec2`, and `rotate` multiplies. A spectrum
+/// has the bins from 0 to half that length.
+pub(super) struct Fourier(Arc<dyn RealToComplex<f32>>, Arc<dyn ComplexToReal<f32>>);
 
 impl Fourier {
     pub fn new(len: usize) -> Self {
-        let twiddle = |index| Vec2::from_angle(-TAU * index as f32 / len as f32);
-        Self { twiddles: (0..len / 2).map(twiddle).collect() }
+        let mut planner = RealFftPlanner::new();
+        Self(planner.plan_fft_forward(len), planner.plan_fft_inverse(len))
     }
 
     pub fn len(&self) -> usize {
-        2 * self.twiddles.len()
+        self.0.len()
     }
 
     /// The spectrum of samples, which are padded with silence.
     pub fn forward(&self, samples: &[f32]) -> Vec<Vec2> {
-        self.transform(samples.iter().map(|&sample| Vec2::new(sample, 0.0)))
+        let (mut samples, mut bins) = (samples.to_vec(), self.0.make_output_vec());
+        samples.resize(self.len(), 0.0);
+        self.0.process(&mut samples, &mut bins).expect("the lengths agree");
+        bins.iter().map(|bin| Vec2::new(bin.re, bin.im)).collect()
     }
 
     pub fn inverse(&self, spectrum: impl Iterator<Item = Vec2>) -> Vec<f32> {
-        let conjugates = spectrum.map(|bin| Vec2::new(bin.x, -bin.y));
-        self.transform(conjugates).iter().map(|value| value.x / self.len() as f32).collect()
+        let bins = spectrum.map(|bin| Complex32::new(bin.x, bin.y) / self.len() as f32);
+        let (mut bins, mut samples) = (Vec::from_iter(bins), self.1.make_output_vec());
+        (bins[0].im, bins[self.len() / 2].im) = (0.0, 0.0);
+        self.1.process(&mut bins, &mut samples).expect("the lengths agree");
+        samples
     }
 
     /// The spectrum with these magnitudes, all above zero, whose energy comes soonest.
@@ -36,22 +43,5 @@ impl Fourier {
         cepstrum[1..half].iter_mut().for_each(|value| *value *= 2.0);
         let logarithms = self.forward(&cepstrum[..=half]);
         logarithms.iter().map(|bin| Vec2::from_angle(bin.y) * bin.x.exp()).collect()
-    }
-
-    fn transform(&self, input: impl Iterator<Item = Vec2>) -> Vec<Vec2> {
-        let (mut values, bits) = (vec![Vec2::ZERO; self.len()], self.len().ilog2());
-        for (index, value) in (0..self.len()).zip(input) {
-            values[index.reverse_bits() >> (usize::BITS - bits)] = value;
-        }
-        for stage in 0..bits {
-            for group in values.chunks_mut(2 << stage) {
-                let (evens, odds) = group.split_at_mut(1 << stage);
-                for (index, (even, odd)) in evens.iter_mut().zip(odds).enumerate() {
-                    let turned = self.twiddles[index << (bits - 1 - stage)].rotate(*odd);
-                    (*even, *odd) = (*even + turned, *even - turned);
-                }
-            }
-        }
-        values
     }
 }

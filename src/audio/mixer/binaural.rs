@@ -12,6 +12,7 @@ use super::format::{BLOCK, Channel};
 use super::kernels::{FIR_STRIDE, Fir, Gain, add_filtered, add_scaled, padded};
 use super::orders::Slot;
 use crate::audio::head::table::{HeadTable, add_weighted};
+use crate::audio::sound::Pattern;
 use crate::simd::{Level, dispatch};
 
 /// Where a voice is heard from.
@@ -21,7 +22,24 @@ pub(crate) struct Aim {
     pub direction: Vec3,
     /// Left, then right.
     pub gains: [f32; 2],
+    /// Each of a bed's channels has ears of its own, and is heard from all round by a pattern.
+    pub row: u8,
+    pub field: Pattern,
 }
+
+impl Aim {
+    /// Its direction, and the six loudspeakers that stand in for its field, with the gains of each.
+    fn beams(self) -> impl Iterator<Item = (Vec3, [f32; 2])> {
+        let Pattern { all_round, axis } = self.field;
+        let around = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let around = around.take(if self.field == Pattern::default() { 0 } else { 6 });
+        let beam = move |way: Vec3| (way, [(all_round + FOCUS * axis.dot(way)) / 6.0; 2]);
+        around.map(beam).chain([(self.direction, self.gains)])
+    }
+}
+
+/// Between 3, which is exact at the ears for low notes, and the root of that, which is best for high.
+const FOCUS: f32 = 2.3;
 
 #[derive(Clone)]
 struct Ear {
@@ -64,7 +82,8 @@ impl EarSlots {
 
 pub(crate) struct Binaural {
     pub table: Option<Box<HeadTable>>,
-    slots: EarSlots,
+    /// For each row. Only beds have more than the first.
+    slots: [EarSlots; 4],
     span: usize,
     /// A voice's history, and then its new samples.
     input: Box<[f32]>,
@@ -74,7 +93,7 @@ impl Binaural {
     pub fn new(rate_hz: u32) -> Self {
         let span = HeadTable::span(rate_hz);
         let input = vec![0.0; span + BLOCK + FIR_STRIDE].into();
-        Self { table: None, slots: EarSlots(Box::default()), span, input }
+        Self { table: None, slots: [(); 4].map(|()| EarSlots(Box::default())), span, input }
     }
 
     /// For how many frames the ears ring on after a voice's last sample.
@@ -83,14 +102,20 @@ impl Binaural {
     }
 
     /// Moves the ears into more room, and gives back the old.
-    pub fn grow(&mut self, mut larger: EarSlots) -> EarSlots {
-        self.slots.0.iter_mut().zip(&mut larger.0).for_each(|(old, new)| std::mem::swap(old, new));
-        std::mem::replace(&mut self.slots, larger)
+    pub fn grow(&mut self, row: usize, mut larger: EarSlots) -> EarSlots {
+        self.slots[row]
+            .0
+            .iter_mut()
+            .zip(&mut larger.0)
+            .for_each(|(old, new)| std::mem::swap(old, new));
+        std::mem::replace(&mut self.slots[row], larger)
     }
 
     /// Cross-fades a voice to a new aim. Its first aim is `fresh`, and forgets the slot's past.
     pub fn aim(&mut self, slot: Slot, fresh: bool, aim: Aim, now: i64, mut frames: u32) {
-        let (Some(table), Some(ears)) = (&self.table, self.slots.0.get_mut(slot as usize)) else {
+        let (Some(table), Some(ears)) =
+            (&self.table, self.slots[usize::from(aim.row)].0.get_mut(slot as usize))
+        else {
             return;
         };
         let (mut start, mut kept) = (now, 1.0);
@@ -111,8 +136,14 @@ impl Binaural {
             let within = trim(filter);
             taps.start + within.start..taps.start + within.end
         });
-        let targets = ears.sides.each_mut().map(|ear| &mut *ear.target);
-        let reached = table.add_filters(aim.direction, aim.gains, &mut self.input, targets);
+        let mut reached = [(); 2].map(|()| self.span..0);
+        for (direction, gains) in aim.beams() {
+            let targets = ears.sides.each_mut().map(|ear| &mut *ear.target);
+            let own = table.add_filters(direction, gains, &mut self.input, targets);
+            reached = [0, 1].map(|ear| {
+                reached[ear].start.min(own[ear].start)..reached[ear].end.max(own[ear].end)
+            });
+        }
         for ((ear, heard), reached) in ears.sides.iter_mut().zip(heard).zip(reached) {
             add_weighted(&mut ear.remainder[reached.clone()], &ear.target[reached.clone()], -1.0);
             ear.taps = match heard.is_empty() {
@@ -121,7 +152,7 @@ impl Binaural {
             };
         }
         (ears.fade_end, ears.per_frame) = (start + i64::from(frames), 1.0 / frames.max(1) as f32);
-        ears.leaving = aim.gains == [0.0; 2];
+        ears.leaving = aim.gains == [0.0; 2] && aim.field == Pattern::default();
     }
 
     /// Starts to gather `len` frames of a voice.
@@ -141,12 +172,12 @@ impl Binaural {
     pub fn finish(
         &mut self,
         level: Level,
-        slot: Slot,
+        (slot, row): (Slot, usize),
         frames: Range<i64>,
         output: &mut [Channel],
         offset: usize,
     ) {
-        let ears = self.slots.0.get_mut(slot as usize);
+        let ears = self.slots[row].0.get_mut(slot as usize);
         let Some(ears) = ears.filter(|ears| !ears.is_silent(frames.start)) else { return };
         let len = (frames.end - frames.start) as usize;
         self.input[..self.span].copy_from_slice(&ears.history);

@@ -6,6 +6,7 @@ pub(crate) mod binaural;
 pub(crate) mod format;
 pub(crate) mod gains;
 pub(crate) mod graph;
+pub(crate) mod halls;
 pub(crate) mod kernels;
 mod limiter;
 pub(crate) mod loudness;
@@ -167,7 +168,9 @@ impl Mixer {
     fn mix(&mut self, window: &Window) {
         let level = self.bench.placing.level;
         self.voices.render(window, &mut self.bench, &mut self.graph);
-        let faults = self.graph.process(level, window, &mut self.output);
+        let halls = self.bench.placing.halls.as_mut();
+        let faults = halls.map_or(0, |halls| halls.run(level, window, &mut self.graph))
+            + self.graph.process(level, window, &mut self.output);
         if faults > 0 {
             self.gauges.effect_faults.fetch_add(faults, Relaxed);
         }
@@ -221,7 +224,14 @@ impl Mixer {
                 );
                 return None;
             }
-            Command::GrowEars(larger) => Spent::Ears(self.bench.placing.binaural.grow(larger)),
+            Command::GrowEars(row, larger) => {
+                Spent::Ears(self.bench.placing.binaural.grow(row, larger))
+            }
+            Command::Halls(halls) => {
+                self.bench.placing.halls = Some(halls);
+                return None;
+            }
+            Command::Hall(edit) => Spent::Hall(self.bench.placing.halls.as_mut()?.edit(edit, now)?),
             Command::Head(table) => Spent::Head(self.bench.placing.binaural.table.replace(table)?),
             Command::Grow(larger) => Spent::Slots(self.voices.grow(larger)),
             Command::SetBus(index, bus) => {

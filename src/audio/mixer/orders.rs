@@ -1,6 +1,7 @@
 //! What a voice can be told. Every time here is a frame of the mixer's.
 
 use super::gains::SpeakerGains;
+use super::halls::inlet::Feeds;
 use super::playhead::Playhead;
 use super::ramp::Ramp;
 use crate::audio::sound::Tape;
@@ -90,6 +91,11 @@ pub(crate) enum VoiceEdit {
         place: u8,
         bus: u16,
         gain: f32,
+        frames: u32,
+    },
+    /// Those that are not named fade out.
+    Feeds {
+        feeds: Feeds,
         frames: u32,
     },
     /// Glides the volume from wherever it stands.

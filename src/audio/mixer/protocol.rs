@@ -11,6 +11,8 @@ use web_time::Instant;
 
 use super::binaural::{Aim, EarSlots};
 use super::graph::{BusEdit, BusNode};
+use super::halls::hall::Hall;
+use super::halls::{HallEdit, Halls};
 use super::loudness::LoudnessGauge;
 use super::orders::{Slot, Start, Timing, VoiceEdit};
 use super::rack::Rack;
@@ -25,7 +27,11 @@ pub(crate) enum Command {
     Aim(Slot, Aim, u32),
     /// More room for voices.
     Grow(Box<VoiceSlots>),
-    GrowEars(EarSlots),
+    /// For one row.
+    GrowEars(usize, EarSlots),
+    /// Sent once, before any edit of them.
+    Halls(Box<Halls>),
+    Hall(HallEdit),
     /// The head that later aims are for.
     Head(Box<HeadTable>),
     /// Adds or removes a bus.
@@ -39,6 +45,7 @@ pub(crate) enum Command {
 pub(crate) enum Spent {
     Slots(Box<VoiceSlots>),
     Ears(EarSlots),
+    Hall(Box<Hall>),
     Head(Box<HeadTable>),
     Bus(Box<BusNode>),
     Effect(Box<Rack>),

@@ -1,13 +1,13 @@
 //! Where the speakers stand, and how loud a sound is in each.
 
-use std::f32::consts::FRAC_1_SQRT_2;
+use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2, TAU};
 
 use glam::{Vec2, Vec3};
 
 use super::format::MAX_CHANNELS;
 use super::gains::SpeakerGains;
-use crate::audio::sound::Layout;
 use crate::audio::sound::Speaker::{self, *};
+use crate::audio::sound::{Layout, Pattern};
 
 impl Speaker {
     fn side(self) -> f32 {
@@ -130,6 +130,32 @@ impl Speakers {
                 gains[..2].copy_from_slice(&[(1.0 - right).sqrt(), right.sqrt()]);
             }
             _ => self.surround(Vec2::new(direction.x, -direction.z), &mut gains),
+        }
+        gains
+    }
+
+    /// The gains of one channel of an ambisonic sound, whose pattern is in the listener's axes. A
+    /// sound from the side keeps about its power.
+    pub fn field(&self, Pattern { all_round, axis }: Pattern) -> SpeakerGains {
+        let mut gains = [0.0; MAX_CHANNELS];
+        match self.layout.channels() {
+            1 => gains[0] = all_round,
+            // Two cardioids, back to back.
+            2 | 3 => gains[..2]
+                .copy_from_slice(&[-axis.x, axis.x].map(|it| (all_round + it) / 3_f32.sqrt())),
+            _ => {
+                let count = self.ring.len();
+                for (at, &(speaker, heading)) in self.ring.iter().enumerate() {
+                    // Each speaker stands for the arc that is nearer to it than to any other.
+                    let [before, after] =
+                        [count - 1, 1].map(|step| self.ring[(at + step) % count].1);
+                    let share = (before.angle_to(heading).abs() + heading.angle_to(after).abs())
+                        / TAU
+                        / 2.0;
+                    let toward = heading.dot(Vec2::new(axis.x, -axis.z));
+                    gains[speaker] = (all_round + SQRT_2 * toward) * (share / 2.0).sqrt();
+                }
+            }
         }
         gains
     }

@@ -36,8 +36,12 @@ pub(crate) struct Voice {
     ring_frames: u16,
     streamed: bool,
     stalled: bool,
+    /// Its rows are ambisonic.
+    is_field: bool,
     reader: Reader,
     outlets: Outlets,
+    /// A bit for each row whose ears have been aimed.
+    aimed_rows: u8,
     length: i64,
     /// Where its sound starts. The resampler may ring before that.
     first_frame: i64,
@@ -70,6 +74,8 @@ impl Voice {
             false => Ramp::steady(1.0),
         };
         let mut voice = Self {
+            is_field: tape.content().layout.ambisonics.is_some(),
+            aimed_rows: 0,
             reader: Reader::new(tape, start.channels, downmix),
             filters: Filters::OFF,
             outlets: Outlets::new(bus),
@@ -112,6 +118,7 @@ impl Voice {
             VoiceEdit::Send { place, bus, gain, frames } => {
                 self.outlets.set_send(place.into(), bus.into(), gain, now, glide(frames));
             }
+            VoiceEdit::Feeds { feeds, frames } => self.outlets.set_feeds(feeds, now, glide(frames)),
             VoiceEdit::Volume { to, frames } => {
                 self.volume.retarget(now, to, glide(frames), Easing::Linear);
             }
@@ -159,10 +166,14 @@ impl Voice {
     }
 
     pub fn aim(&mut self, slot: Slot, aim: Aim, now: i64, frames: u32, binaural: &mut Binaural) {
-        let fresh = std::mem::replace(&mut self.ring_frames, binaural.ring_frames()) == 0;
+        let fresh = self.aimed_rows >> aim.row & 1 == 0;
+        (self.ring_frames, self.aimed_rows) =
+            (binaural.ring_frames(), self.aimed_rows | 1 << aim.row);
         let frames = if now > self.timing.begin { frames } else { 0 };
         binaural.aim(slot, fresh, aim, now, frames);
-        self.outlets.set_ears(aim.gains, now, frames);
+        if aim.row == 0 {
+            self.outlets.set_ears(aim.gains.map(|gain| gain + aim.field.all_round), now, frames);
+        }
     }
 
     /// The frame from which nothing of the voice is left to hear.
@@ -202,10 +213,11 @@ impl Voice {
 
     /// Wakes its buses if it sounds in the block, and gives its frames if it does in the window.
     #[inline(always)]
-    pub fn wake(&self, window: &Window, graph: &mut Graph) -> Option<Part> {
+    pub fn wake(&self, window: &Window, stage: &mut PlaceStage, graph: &mut Graph) -> Option<Part> {
         let sounds =
             self.timing.begin < window.block.end.min(self.end) && self.gone() > window.start;
-        (sounds && self.outlets.wake(window, graph)).then(|| window.from(self.timing.begin))?
+        (sounds && self.outlets.wake(window, stage, graph))
+            .then(|| window.from(self.timing.begin))?
     }
 
     /// Fades out before a stream runs dry, and in again once it has caught up. Counts a stall.
@@ -242,7 +254,7 @@ impl Voice {
             && !self.is_binaural()
             && let Some(samples) = self.reader.in_place(&self.timing.playhead, part, reading)
         {
-            let sound = Sounding { samples, part, row: 0, is_lfe: false, scale: self.calm.scale };
+            let sound = Sounding { samples, part, row: 0, is_apart: false, scale: self.calm.scale };
             return self.outlets.add(sound, window, placing, graph);
         }
         self.read(part, reading, rows);
@@ -270,18 +282,22 @@ impl Voice {
         if self.is_binaural() {
             stage.binaural.begin(part.len);
         }
+        let (rows, mut scale) = (&mut rows[..self.rows()], 0.0);
         if part.start < self.end {
-            let rows = &mut rows[..self.rows()];
-            let scale = match self.is_calm(window) {
+            scale = match self.is_calm(window) {
                 true => self.calm.scale,
                 false => self.fade(stage.level, part, window, rows),
             };
             for (row, samples) in rows.iter().enumerate() {
-                let (samples, is_lfe) =
-                    (&samples[part.offset..][..padded(part.len)], self.reader.is_lfe(row));
-                let sound = Sounding { samples, part, row, is_lfe, scale };
-                self.outlets.add(sound, window, stage, graph);
-                if self.is_binaural() && !is_lfe {
+                let samples = &samples[part.offset..][..padded(part.len)];
+                let is_apart = self.reader.is_lfe(row) || self.is_field && row > 0;
+                self.outlets.add(
+                    Sounding { samples, part, row, is_apart, scale },
+                    window,
+                    stage,
+                    graph,
+                );
+                if self.is_binaural() && !is_apart {
                     stage.binaural.add(stage.level, samples, scale);
                 }
             }
@@ -289,7 +305,15 @@ impl Voice {
         if self.is_binaural()
             && let Some(output) = graph.input(self.outlets.bus, window)
         {
-            stage.binaural.finish(stage.level, slot, part.start..window.end(), output, part.offset);
+            let (PlaceStage { level, binaural, .. }, frames) = (stage, part.start..window.end());
+            binaural.finish(*level, (slot, 0), frames.clone(), output, part.offset);
+            for (row, samples) in rows.iter().enumerate().skip(1).filter(|_| self.is_field) {
+                binaural.begin(part.len);
+                if part.start < self.end {
+                    binaural.add(*level, &samples[part.offset..][..padded(part.len)], scale);
+                }
+                binaural.finish(*level, (slot, row), frames.clone(), output, part.offset);
+            }
         }
     }
 

@@ -122,7 +122,7 @@ impl VoiceSlots {
             let (slot, upcoming) = &mut self.playing[place as usize];
             let Some(voice) = &mut self.slots[*slot as usize] else { continue };
             self.any_gone |= voice.gone() <= window.end();
-            if let Some(part) = voice.wake(window, graph) {
+            if let Some(part) = voice.wake(window, &mut bench.placing, graph) {
                 bench.stream_stalls += voice.watch_stream(part.start, bench.declick_frames);
                 let Workbench { reading, placing, rows, .. } = bench;
                 voice.play(*slot, (part, window), (reading, placing), &mut rows[..], graph);
@@ -143,7 +143,7 @@ impl VoiceSlots {
             let slot = self.playing[place].0 as usize;
             let Some(voice) = &self.slots[slot] else { continue };
             self.any_gone |= voice.gone() <= window.end();
-            let Some(part) = voice.wake(window, graph) else { continue };
+            let Some(part) = voice.wake(window, &mut bench.placing, graph) else { continue };
             if used + voice.rows() > LANES {
                 self.finish_batch(std::mem::take(&mut used), window, bench, graph);
             }

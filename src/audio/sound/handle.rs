@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::task::Poll;
 
+use super::ambisonics::Ambisonics;
 use super::bounds::MAX_READ;
 use super::content::Content;
 use super::load::Load;
@@ -92,6 +93,12 @@ impl Sound {
     /// `0x3` for stereo, `0x3f` for 5.1. The channels are in the order of its bits.
     pub fn speaker_mask(&self) -> u32 {
         self.get(|content| content.file_layout.mask())
+    }
+
+    /// Its kind of ambisonics, if its file or [its options](crate::audio::SoundOptions::ambisonics)
+    /// name one.
+    pub fn ambisonics(&self) -> Option<Ambisonics> {
+        self.get(|content| content.layout.ambisonics)
     }
 
     /// The length, without encoder delay or padding. `u64::MAX` for a feed or a generator.

@@ -1,5 +1,6 @@
 //! Which speaker each channel is for.
 
+use super::ambisonics::Ambisonics;
 use super::bounds::MAX_CHANNELS;
 
 /// The speakers of a WAV file's channel mask, in the order of its bits.
@@ -44,6 +45,8 @@ impl Speaker {
 pub(crate) struct Layout {
     mask: u32,
     channels: u8,
+    /// Its four channels are a sphere, and only count as quad.
+    pub ambisonics: Option<Ambisonics>,
 }
 
 impl Layout {
@@ -52,14 +55,18 @@ impl Layout {
     pub fn usual(channels: usize) -> Self {
         const MASKS: [u32; 8] = [0x4, 0x3, 0x7, 0x33, 0x37, 0x3f, 0x70f, 0x63f];
         let channels = channels.clamp(1, MASKS.len());
-        Self { mask: MASKS[channels - 1], channels: channels as u8 }
+        Self { mask: MASKS[channels - 1], channels: channels as u8, ambisonics: None }
+    }
+
+    pub fn ambisonic(ambisonics: Ambisonics) -> Self {
+        Self { ambisonics: Some(ambisonics), ..Self::usual(4) }
     }
 
     /// `None` unless the mask has 1 to 8 bits, all of them speakers'.
     pub fn from_mask(mask: u32) -> Option<Self> {
         let channels = mask.count_ones() as u8;
         (mask >> Speaker::ALL.len() == 0 && (1..=MAX_CHANNELS).contains(&channels.into()))
-            .then_some(Self { mask, channels })
+            .then_some(Self { mask, channels, ambisonics: None })
     }
 
     pub fn mask(self) -> u32 {

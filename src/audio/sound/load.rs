@@ -196,9 +196,7 @@ impl Pass {
         content.loop_region = loop_region;
         content.gain = self.leveller.map_or(1.0, Leveller::gain);
         content.file_layout = layout;
-        if !policy.ignore_speakers {
-            content.layout = layout;
-        }
+        content.layout = policy.layout(layout);
         content.warnings = self.decoder.warnings;
         Ok(content)
     }
@@ -237,6 +235,7 @@ pub(super) fn from_samples(
     }
     shrink(&mut storage);
     let mut content = Content::new(rate_hz, channels, frames as i64, meter.finish(), storage);
+    content.layout = policy.layout(content.layout);
     content.gain = leveller.map_or(1.0, Leveller::gain);
     Ok(content)
 }

@@ -5,6 +5,7 @@
 //! `constructors`, `feed`).
 
 mod adpcm;
+mod ambisonics;
 mod bounds;
 mod constructors;
 mod content;
@@ -30,6 +31,7 @@ mod tests;
 // The lock-free files take their atomics from here, so that tests/loom can give them loom's.
 use std::sync::atomic;
 
+pub(crate) use ambisonics::Pattern;
 pub(crate) use bounds::MAX_READ;
 pub(crate) use content::Content;
 pub(crate) use handle::{Status, WeakSound, content_changes};
@@ -40,6 +42,7 @@ pub(crate) use tape::{Samples, Tape};
 
 /// What `foley::audio` exports from here.
 pub(crate) mod api {
+    pub use super::ambisonics::Ambisonics;
     pub use super::feed::{Feed, FeedOptions};
     pub use super::generator::{Generator, GeneratorBlock};
     pub use super::handle::Sound;

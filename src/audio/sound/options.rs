@@ -4,6 +4,7 @@ use std::io::{Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::ambisonics::Ambisonics;
 use super::handle::Sound;
 use super::load::{Load, from_samples};
 use super::origin::Origin;
@@ -55,6 +56,12 @@ impl SoundOptions {
     /// On an output with as many channels, each then goes straight through.
     pub fn ignore_speakers(self, ignore_speakers: bool) -> Self {
         Self { policy: Policy { ignore_speakers, ..self.policy }, ..self }
+    }
+
+    /// Says that its four channels are first-order ambisonics, which most files do not. It then plays
+    /// as a bed that stays fixed in the world as the listener turns.
+    pub fn ambisonics(self, ambisonics: Ambisonics) -> Self {
+        Self { policy: Policy { ambisonics: Some(ambisonics), ..self.policy }, ..self }
     }
 
     /// Has the sound play at an integrated [loudness](Sound::loudness), -70 to 0 LUFS, such as -23.

@@ -1,6 +1,8 @@
 //! How a sound is to be held, and the limits on it.
 
+use super::ambisonics::Ambisonics;
 use super::bounds::check_channels;
+use super::layout::Layout;
 use crate::error::error;
 use crate::{Result, Seconds};
 
@@ -25,6 +27,7 @@ pub(super) struct Policy {
     pub mode: LoadMode,
     pub measure_fully: bool,
     pub ignore_speakers: bool,
+    pub ambisonics: Option<Ambisonics>,
     pub target_lufs: Option<f32>,
     pub max_bytes: u64,
     pub max_duration: Seconds,
@@ -37,6 +40,7 @@ impl Default for Policy {
             mode: LoadMode::Decoded,
             measure_fully: false,
             ignore_speakers: false,
+            ambisonics: None,
             target_lufs: None,
             max_bytes: 1 << 30,
             max_duration: Seconds::from(24.0 * 3600.0),
@@ -51,11 +55,26 @@ impl Policy {
             return Err(error!(InvalidArgument, "a sound needs a sample rate and a channel"));
         }
         check_channels(channels)?;
+        if self.ambisonics.is_some() && channels != 4 {
+            return Err(error!(
+                Unsupported,
+                "first-order ambisonics has 4 channels, and this has {channels}"
+            ));
+        }
         if rate_hz > self.max_rate_hz {
             let limit = self.max_rate_hz;
             return Err(error!(TooLarge, "a rate of {rate_hz} Hz is past `max_rate_hz`, {limit}"));
         }
         Ok(())
+    }
+
+    /// What a sound plays as, given what its file says.
+    pub fn layout(&self, stated: Layout) -> Layout {
+        match self.ambisonics {
+            Some(ambisonics) => Layout::ambisonic(ambisonics),
+            None if self.ignore_speakers => Layout::usual(stated.channels()),
+            None => stated,
+        }
     }
 
     pub fn check_length(&self, frames: i64, rate_hz: u32) -> Result<()> {

@@ -236,6 +236,13 @@ impl Cue {
         self
     }
 
+    /// How large a placed sound is, 0 (the default) to 1,000 m. [Geometry](crate::audio::rooms::Geometry)
+    /// hides one that has a size little by little, for a dozen more rays.
+    pub fn radius(mut self, metres: f32) -> Self {
+        self.shaping.radius_m = metres;
+        self
+    }
+
     /// How strongly motion shifts a placed sound's pitch: 0 (the default) to 10, where 1 is as in
     /// air. Velocities are found from positions.
     pub fn doppler(mut self, amount: f32) -> Self {

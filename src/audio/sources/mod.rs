@@ -5,6 +5,7 @@
 //!
 //! Each part owns its data and reads the scene. Only [`Sources`] joins them.
 
+mod acoustics;
 mod bands;
 mod bond;
 mod chain;
@@ -13,6 +14,8 @@ mod cull;
 pub(crate) mod emitter;
 mod ensemble;
 mod falloff;
+mod field;
+mod hearing;
 mod id;
 mod limit;
 pub(crate) mod listeners;
@@ -52,10 +55,12 @@ use super::buses::clock::BusClock;
 use super::cadence::Tick;
 use super::mixer::format::Format;
 use super::mixer::graph::MASTER;
+use super::rooms::world::Edit;
 use super::sound::Loaders;
 use super::sound::route::ENDLESS;
 use super::{AudioConfig, AudioEvent, BusId, EndReason};
 use crate::events::EventQueue;
+use acoustics::Propagation;
 use bands::Bands;
 use cull::Culler;
 use emitter::{Emitter, Place, Role};
@@ -79,6 +84,9 @@ pub(crate) struct Sources {
     culler: Culler,
     sends: Sends,
     bands: Bands,
+    /// `None` until the game uses rooms or geometry.
+    pub propagation: Option<Box<Propagation>>,
+    has_threads: bool,
     pub voices: RealVoices,
     pub loaders: Loaders,
     pub events: EventQueue<AudioEvent>,
@@ -108,6 +116,8 @@ impl Sources {
             culler: Culler::new(config.real_voices, config.virtual_voices),
             sends: Sends::default(),
             bands: Bands::default(),
+            propagation: None,
+            has_threads: config.threads && !offline,
             voices: RealVoices::new(config.real_voices, format, offline),
             loaders: Loaders::new(config.threads && !offline),
             events: EventQueue::default(),
@@ -334,6 +344,7 @@ impl Sources {
     /// Keeps a jump in a source's position from being taken for motion.
     pub fn teleport(&mut self, index: usize) {
         self.voices.forget_position(self.scene.sources[index].voice);
+        self.scene.hearing.forget(index);
         if self.scene.sources[index].leads() {
             self.bands.band(index).tracker.last_position = None;
             self.each_part(index, Self::teleport);
@@ -344,6 +355,7 @@ impl Sources {
     pub fn shift_origin(&mut self, offset: Vec3) {
         self.scene.emitters.iter_mut().for_each(|emitter| emitter.position -= offset);
         self.culler.index.shift_origin(offset);
+        self.propagation.iter_mut().for_each(|it| it.edit(Edit::Shift(offset)));
         let listeners = self.scene.listeners.iter_mut().flatten();
         let trackers = listeners.map(|listener| {
             listener.position -= offset;

@@ -62,7 +62,11 @@ impl Placement {
         };
         // Close by, one ear is much nearer than the other, at every frequency.
         let nearer = RADIUS_M * direction.x * (1.0 / self.near_m - 1.0);
-        Some(Aim { direction, gains: [gain / (1.0 + nearer), gain / (1.0 - nearer)] })
+        Some(Aim {
+            direction,
+            gains: [gain / (1.0 + nearer), gain / (1.0 - nearer)],
+            ..Aim::default()
+        })
     }
 
     /// The gain with which each of several channels is summed into one point.

@@ -2,7 +2,7 @@
 
 use super::scheduler::List;
 use super::source::Untold;
-use super::{Sources, spatial};
+use super::{Sources, field, spatial};
 use crate::audio::cadence::Tick;
 use crate::audio::mixer::orders::Slot;
 use crate::audio::mixer::protocol::Report;
@@ -149,6 +149,7 @@ impl Sources {
         self.shift_pitch(index, slot, at_once);
         self.voices.start(slot, tape, replaces, self.scene.at(index, tick));
         self.scene.sources[index].fresh = false;
+        self.propagation.iter_mut().for_each(|it| it.has_new_voice = true);
     }
 
     /// Keeps a voice up with its source.
@@ -160,7 +161,14 @@ impl Sources {
         }
         let (placement, tone) = spatial::place(&self.scene, index, tick.format.rate_hz());
         let frames = if is_new { 0 } else { tick.glide_frames };
-        self.voices.place(slot, placement, tone, frames);
+        match self.voices.slots[slot as usize].layout.ambisonics {
+            None => self.voices.place(slot, placement, frames),
+            Some(kind) => {
+                let turn = field::turn_of(&self.scene, index);
+                self.voices.place_field(slot, (placement, kind, turn), frames);
+            }
+        }
+        self.voices.filter(slot, tone, frames);
         if self.scene.sources[index].has_sends {
             self.voices.send(slot, self.sends.levels(&self.scene, index), frames);
         }

@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::chain::{Chain, Links};
 use super::emitter::Emitter;
+use super::hearing::Hearing;
 use super::id::SourceId;
 use super::listeners::{Listener, Listeners};
 use super::records::Records;
@@ -39,6 +40,7 @@ pub(super) struct Scene {
     pub sources: Vec<Source>,
     pub records: Records,
     pub listeners: Listeners,
+    pub hearing: Hearing,
     pub buses: Vec<BusState>,
     /// The sources on each bus.
     rosters: Vec<Chain>,
@@ -136,6 +138,7 @@ impl Scene {
         if source.id.is_reserved() {
             self.reserved_ids.remove(&source.id);
         }
+        self.hearing.forget(index);
         self.records.let_go(source.record);
         self.ids.free(index);
     }
@@ -247,12 +250,23 @@ impl Scene {
             for (_, gain) in self.hearers(index) {
                 best = if gain > best { gain } else { best };
             }
-            level *= best;
+            level *= best * self.hearing.passes.get(index).unwrap_or(&1.0);
         }
         if emitter.intricate {
             level *= self.faded_share(index, now);
         }
         level
+    }
+
+    /// The gain that a voice is placed with, before its distance.
+    #[inline]
+    pub fn own_gain(&self, index: usize) -> f32 {
+        let (source, bus) = (&self.sources[index], usize::from(self.emitters[index].bus));
+        if source.muted {
+            0.0
+        } else {
+            source.shaping.gain() * source.sound_gain * self.buses[bus].slider
+        }
     }
 
     /// How much of its ranked volume a source's fades have left it.

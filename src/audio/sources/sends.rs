@@ -10,8 +10,16 @@ use crate::audio::mixer::orders::MAX_VOICE_SENDS;
 pub(super) struct Sends(HashMap<u32, [(BusId, f32); MAX_VOICE_SENDS]>);
 
 /// The bus's place among the scene's, unless it has been removed.
-fn index_of(scene: &Scene, bus: BusId) -> Option<usize> {
+pub(super) fn index_of(scene: &Scene, bus: BusId) -> Option<usize> {
     Some(bus.0.index as usize).filter(|&at| scene.buses.get(at).is_some_and(|it| it.id == bus))
+}
+
+/// The product of the faders that a source on one bus passes before it meets another bus's sound.
+#[inline]
+pub(super) fn faders_between(scene: &Scene, from: u16, to: usize) -> f32 {
+    let is_apart = |&own: &usize| scene.buses_above(to as u16).all(|above| above != own);
+    let passed = scene.buses_above(from).take_while(is_apart);
+    passed.fold(1.0, |gain, bus| (gain * scene.buses[bus].fader).min(1e6))
 }
 
 impl Sends {
@@ -53,9 +61,7 @@ impl Sends {
     pub fn levels(&self, scene: &Scene, index: usize) -> impl Iterator<Item = (u16, f32)> {
         self.0.get(&(index as u32)).into_iter().flatten().map(move |&(bus, gain)| {
             let Some(to) = index_of(scene, bus) else { return (bus.0.index as u16, 0.0) };
-            let is_apart = |&own: &usize| scene.buses_above(to as u16).all(|above| above != own);
-            let passed = scene.buses_above(scene.emitters[index].bus).take_while(is_apart);
-            (to as u16, passed.fold(gain, |gain, bus| (gain * scene.buses[bus].fader).min(1e6)))
+            (to as u16, (gain * faders_between(scene, scene.emitters[index].bus, to)).min(1e6))
         })
     }
 }

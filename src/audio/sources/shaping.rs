@@ -18,6 +18,9 @@ pub(crate) struct Shaping {
     pub pan: f32,
     pub spread: f32,
     pub occlusion: f32,
+    pub radius_m: f32,
+    /// It is this room's tone.
+    pub fills: Option<u32>,
     pub air: f32,
     pub doppler: f32,
     pub low_pass_hz: f32,
@@ -35,6 +38,8 @@ impl Default for Shaping {
             pan: 0.0,
             spread: 0.0,
             occlusion: 0.0,
+            radius_m: 0.0,
+            fills: None,
             air: 0.0,
             doppler: 0.0,
             low_pass_hz: OPEN_HZ,
@@ -51,6 +56,7 @@ impl Shaping {
         (-1.0..=1.0).contains(&self.pan)
             && (0.0..=1.0).contains(&self.spread)
             && (0.0..=1.0).contains(&self.occlusion)
+            && (0.0..=1_000.0).contains(&self.radius_m)
             && (0.0..=100.0).contains(&self.air)
             && (0.0..=10.0).contains(&self.doppler)
             && self.low_pass_hz >= 10.0

@@ -10,6 +10,7 @@ use super::scene::Scene;
 use super::shaping::{OPEN_HZ, Shaping};
 use crate::Easing;
 use crate::audio::mixer::orders::Tone;
+use crate::audio::rooms::heard::Heard;
 
 /// Air of the ordinary kind muffles as a filter at this frequency over the root of the distance.
 const AIR_HZ_AT_ONE_METRE: f32 = 74_600.0;
@@ -22,20 +23,23 @@ const LEAST_SHARE: f32 = 0.25;
 ///
 /// Weights change smoothly, so a source between two listeners does not flip from one to the other.
 #[inline(always)]
-fn weigh(scene: &Scene, index: usize, mut each: impl FnMut(&Listener, f32)) -> f32 {
-    let mut hearers = scene.hearers(index);
+fn weigh<'a, T: Copy>(
+    position: Vec3,
+    mut hearers: impl Iterator<Item = ((&'a Listener, T), f32)>,
+    mut each: impl FnMut((&Listener, T), f32),
+) -> f32 {
     let Some(first) = hearers.next() else { return 0.0 };
     let Some(second) = hearers.next() else {
         each(first.0, 1.0);
         return first.1;
     };
-    let (position, mut loudest) = (scene.emitters[index].position, 0.0_f32);
+    let mut loudest = 0.0_f32;
     let mut claims = [(first.0, 0.0); MAX_LISTENERS];
     for (claim, (listener, gain)) in
         claims.iter_mut().zip([first, second].into_iter().chain(hearers))
     {
         // Distance counts too, since near by the gain is the same for all.
-        *claim = (listener, gain / listener.position.distance(position).max(INSIDE_HEAD_M));
+        *claim = (listener, gain / listener.0.position.distance(position).max(INSIDE_HEAD_M));
         loudest = loudest.max(gain);
     }
     let best = claims.iter().fold(f32::MIN_POSITIVE, |best, claim| claim.1.max(best));
@@ -52,31 +56,56 @@ fn weigh(scene: &Scene, index: usize, mut each: impl FnMut(&Listener, f32)) -> f
 /// A source's placement, and its filters.
 #[inline]
 pub(super) fn place(scene: &Scene, index: usize, rate_hz: u32) -> (Placement, Tone) {
-    let (source, emitter) = (&scene.sources[index], &scene.emitters[index]);
-    let shaping = &source.shaping;
-    let slider = scene.buses[usize::from(emitter.bus)].slider;
-    let gain = if source.muted { 0.0 } else { shaping.gain() * source.sound_gain * slider };
+    let (emitter, shaping) = (&scene.emitters[index], &scene.sources[index].shaping);
+    let gain = scene.own_gain(index);
     let mut placement =
         Placement { direction: None, near_m: 1.0, gain, spread: shaping.spread, pan: shaping.pan };
-    let (mut direction, mut distance) = (Vec3::ZERO, 0.0);
-    if emitter.placed {
-        placement.gain *= weigh(scene, index, |listener, weight| {
-            let offset = listener.to_local * (emitter.position - listener.position);
-            let metres = offset.length();
-            direction += offset / metres.max(INSIDE_HEAD_M) * weight;
-            distance += metres * weight;
-        });
+    let (mut direction, mut distance, mut dullness) = (Vec3::ZERO, 0.0, 0.0);
+    if let Some(track) = scene.hearing.track(index) {
+        let hearers = scene.hearers(index).zip(&track.now);
+        let hearers =
+            hearers.map(|((listener, gain), heard)| ((listener, heard), gain * heard.gain));
+        placement.gain *=
+            weigh(emitter.position, hearers, |(listener, heard): (_, &Heard), weight| {
+                let offset = emitter.position - listener.position;
+                // A room's tone comes from no place of its own.
+                let offset = if shaping.fills.is_some() { Vec3::ZERO } else { offset };
+                let metres = offset.length();
+                direction +=
+                    listener.to_local * (offset / metres.max(INSIDE_HEAD_M) + heard.turn) * weight;
+                distance += (metres + heard.detour_m) * weight;
+                dullness += heard.dullness * weight;
+            });
+        placement.direction = Some(direction.clamp_length_max(1.0));
+        placement.near_m = distance.clamp(INSIDE_HEAD_M, 1.0);
+        if shaping.fills.is_some() {
+            placement.spread = (1.0 - direction.length()).max(0.0);
+            (placement.direction, placement.near_m) = (Some(direction.normalize_or_zero()), 1.0);
+        }
+    } else if emitter.placed {
+        placement.gain *=
+            weigh(emitter.position, in_the_open(scene, index), |(listener, ()), weight| {
+                let offset = listener.to_local * (emitter.position - listener.position);
+                let metres = offset.length();
+                direction += offset / metres.max(INSIDE_HEAD_M) * weight;
+                distance += metres * weight;
+            });
         placement.direction = Some(direction);
         placement.near_m = distance.clamp(INSIDE_HEAD_M, 1.0);
     }
-    (placement, tone(shaping, distance, rate_hz as f32))
+    (placement, tone(shaping, distance, dullness, rate_hz as f32))
+}
+
+#[inline(always)]
+fn in_the_open(scene: &Scene, index: usize) -> impl Iterator<Item = ((&Listener, ()), f32)> {
+    scene.hearers(index).map(|(listener, gain)| ((listener, ()), gain))
 }
 
 /// The ratio of the pitch that is heard to the pitch that is made, for a velocity in metres.
 pub(super) fn doppler(scene: &Scene, index: usize, velocity: Vec3) -> f32 {
     let (position, amount) = (scene.emitters[index].position, scene.sources[index].shaping.doppler);
     let mut shift = 0.0;
-    weigh(scene, index, |listener, weight| {
+    weigh(position, in_the_open(scene, index), |(listener, ()), weight| {
         let toward = (position - listener.position).normalize_or_zero();
         let own = listener.tracker.velocity.unwrap_or_default();
         shift += (doppler_ratio(toward, own, velocity, amount) - 1.0) * weight;
@@ -84,13 +113,14 @@ pub(super) fn doppler(scene: &Scene, index: usize, velocity: Vec3) -> f32 {
     1.0 + shift
 }
 
-/// Air, occlusion and the source's own low-pass share two one-pole filters, whose first roll-off
+/// Air, occlusion, rooms and the source's own low-pass share two one-pole filters, whose first roll-off
 /// is the sum of theirs.
 #[inline]
-fn tone(shaping: &Shaping, metres: f32, rate_hz: f32) -> Tone {
+fn tone(shaping: &Shaping, metres: f32, dullness: f32, rate_hz: f32) -> Tone {
     let delay_squared = |hz: f32| (rate_hz / (TAU * hz)).powi(2);
     let mut total = shaping.air * metres * delay_squared(AIR_HZ_AT_ONE_METRE)
-        + shaping.occlusion.powi(3) * delay_squared(OCCLUDED_HZ);
+        + shaping.occlusion.powi(3) * delay_squared(OCCLUDED_HZ)
+        + dullness * dullness * delay_squared(1.0);
     let half_angle = |hz: f32| PI * (hz / rate_hz).min(0.499);
     if shaping.low_pass_hz < OPEN_HZ {
         let exact = |hz: f32| (2.0 * half_angle(hz).sin()).powi(-2);

@@ -44,6 +44,9 @@ pub enum SourceState {
     /// It is a virtual voice, because more important sources fill one of its
     /// [limits](super::Limit).
     OverLimit,
+    /// [Rooms or geometry](crate::audio::rooms) leave it below -100 dB.
+    /// [`Audio::paths`](crate::audio::Audio::paths) says which.
+    Hidden,
 }
 
 impl Sources {
@@ -73,7 +76,12 @@ impl Sources {
             {
                 OutOfEarshot
             }
-            () if scene.audibility(index, now) < FLOOR => TooQuiet,
+            () if scene.audibility(index, now) < FLOOR => match scene.hearing.passes.get(index) {
+                Some(&pass) if pass == 0.0 || scene.audibility(index, now) >= FLOOR * pass => {
+                    Hidden
+                }
+                _ => TooQuiet,
+            },
             () if self.scheduler.is_on(List::Cued, index) => Starting,
             () if source.leads() => Scheduled,
             () => match self.culler.cap_on(scene, index, now) {

@@ -5,12 +5,13 @@ use super::emitter::Emitter;
 use super::placement::Placement;
 use super::source::{GroupKey, Moment, Source, Untold};
 use super::voices::RealVoices;
+use crate::audio::mixer::halls::inlet::Feeds;
 use crate::audio::mixer::kernels::{LEAST_HIGH_PASS, Resampler};
 use crate::audio::mixer::orders::{Fader, Slot, Start, Timing, Tone, VoiceEdit};
 use crate::audio::mixer::playhead::FRACTION_BITS;
 use crate::audio::mixer::protocol::Command;
 use crate::audio::mixer::ramp::Ramp;
-use crate::audio::sound::Tape;
+use crate::audio::sound::{Speaker, Tape};
 
 impl RealVoices {
     /// Whether the only way for a voice to follow its source is to cross-fade into a new one.
@@ -40,7 +41,10 @@ impl RealVoices {
         let voice = &mut self.slots[slot as usize];
         voice.started = true;
         voice.layout = content.layout;
-        voice.downmix = content.channels > 1 && emitter.placed && source.shaping.spread == 0.0;
+        voice.downmix = content.channels > 1
+            && emitter.placed
+            && source.shaping.spread == 0.0
+            && content.layout.ambisonics.is_none();
         (voice.rings_from, voice.first_frame) = (timing.begin, timing.playhead.anchor);
         let start = Start {
             bus: emitter.bus.into(),
@@ -61,9 +65,9 @@ impl RealVoices {
         self.outbox.push(Command::Start(slot, start));
     }
 
-    /// Sends a voice's gains and filter, if they have changed, to glide over so many frames.
+    /// Sends a voice's gains, if they have changed, to glide over so many frames.
     #[inline]
-    pub(super) fn place(&mut self, slot: Slot, placement: Placement, tone: Tone, frames: u32) {
+    pub(super) fn place(&mut self, slot: Slot, placement: Placement, frames: u32) {
         let voice = &mut self.slots[slot as usize];
         if voice.placement.replace(placement) != Some(placement) {
             let (layout, channels) = (voice.layout, voice.layout.channels() as u8);
@@ -85,6 +89,12 @@ impl RealVoices {
                 self.outbox.push(Command::Voice(slot, VoiceEdit::Gains { channel, gains, frames }));
             }
         }
+    }
+
+    /// The same for its filters.
+    #[inline]
+    pub(super) fn filter(&mut self, slot: Slot, tone: Tone, frames: u32) {
+        let voice = &mut self.slots[slot as usize];
         // A filter that is thrown open lets go of its delay all at once, which is heard as a chirp.
         let most = if frames > 0 { 4.0 * voice.tone.low_pass } else { 1.0 };
         let least = if frames > 0 && voice.tone.high_pass > LEAST_HIGH_PASS {
@@ -95,6 +105,28 @@ impl RealVoices {
         let tone = Tone { low_pass: tone.low_pass.min(most), high_pass: tone.high_pass.max(least) };
         if std::mem::replace(&mut voice.tone, tone) != tone {
             self.outbox.push(Command::Voice(slot, VoiceEdit::Tone { tone, frames }));
+        }
+    }
+
+    /// Sends what a voice feeds to rooms, if that has changed by enough to hear.
+    #[inline]
+    pub(super) fn feed(&mut self, slot: Slot, mut feeds: Feeds, frames: u32) {
+        let voice = &mut self.slots[slot as usize];
+        // Several channels are summed, as they are for a point.
+        let layout = voice.layout;
+        let share = match layout.ambisonics {
+            Some(kind) => kind.pattern(0).all_round,
+            None => {
+                ((layout.channels() - usize::from(layout.has(Speaker::Lfe))).max(1) as f32).recip()
+            }
+        };
+        feeds.iter_mut().for_each(|feed| feed.1 *= share);
+        let differs = |(new, old): (&(u8, f32), &(u8, f32))| {
+            new.0 != old.0 || (new.1 - old.1).abs() > 0.02 * new.1
+        };
+        if voice.started && feeds.iter().zip(&voice.feeds).any(differs) {
+            voice.feeds = feeds;
+            self.outbox.push(Command::Voice(slot, VoiceEdit::Feeds { feeds, frames }));
         }
     }
 

@@ -22,6 +22,7 @@ impl Sources {
         if let Some(buses) = buses {
             self.follow_buses(buses, tick);
         }
+        self.begin_hearing(tick);
         self.refresh_sounds(tick);
         self.admit(tick);
         self.follow_queues(tick);
@@ -40,6 +41,7 @@ impl Sources {
             self.follow_queues(again);
             self.give_voices(again);
         }
+        self.end_hearing(tick);
     }
 
     fn note_real_voices(&mut self, now: i64) {
@@ -51,6 +53,7 @@ impl Sources {
 
     fn give_voices(&mut self, tick: Tick) {
         self.take_due(tick);
+        self.hear_arrivals(tick);
         self.ration(tick);
         self.cull(tick);
         self.publish(tick);
@@ -257,6 +260,7 @@ impl Sources {
         if !self.rations.has_arrivals() {
             return;
         }
+        self.hear_limited(tick);
         let audible = self.culler.limited(&mut self.scene, tick.now);
         self.rations.begin(&self.scene, audible, tick.now);
         self.is_planning = true;
@@ -285,10 +289,12 @@ impl Sources {
     fn cull(&mut self, tick: Tick) {
         self.group_shrank = false;
         self.culler.cull(&mut self.scene, tick.now);
+        self.hear_chosen(true, tick);
         while let Some(index) = self.culler.next_dropped(&self.scene) {
             self.end(index, EndReason::OverVirtualCap, tick.now, tick);
         }
         self.culler.choose_ahead(&self.scene, self.scheduler.iter(List::Due, &self.scene), tick);
+        self.hear_chosen(false, tick);
     }
 
     /// After the cull, each cued source has a voice, waits on for one, or does as its cue says.

@@ -8,6 +8,7 @@ use crate::audio::cadence::Cadence;
 use crate::audio::head::table::HeadTable;
 use crate::audio::mixer::binaural::EarSlots;
 use crate::audio::mixer::format::Format;
+use crate::audio::mixer::halls::inlet::Feeds;
 use crate::audio::mixer::orders::{MAX_VOICE_SENDS, Slot, Tone, VoiceEdit};
 use crate::audio::mixer::protocol::Command;
 use crate::audio::mixer::speakers::Speakers;
@@ -45,6 +46,9 @@ pub(super) struct RealVoice {
     pub tone: Tone,
     /// The bus and the gain of each send, as the mixer was told them.
     pub sends: [(u16, f32); MAX_VOICE_SENDS],
+    pub feeds: Feeds,
+    /// How a bed was last turned.
+    pub turn: glam::Quat,
     pub tracker: Tracker,
 }
 
@@ -59,8 +63,10 @@ pub(crate) struct RealVoices {
     pub(super) offline: bool,
     /// Whether placed voices go through a head.
     pub binaural: bool,
-    /// How many slots the mixer has ears for.
-    ear_slots: usize,
+    /// Whether a bed has ever played. Each of its four rows needs ears.
+    pub(super) has_fields: bool,
+    /// How many slots the mixer has ears for, in each row.
+    ear_slots: [usize; 4],
     pub outbox: Vec<Command>,
 }
 
@@ -75,7 +81,8 @@ impl RealVoices {
             format,
             offline,
             binaural: false,
-            ear_slots: 0,
+            has_fields: false,
+            ear_slots: [0; 4],
             outbox: Vec::new(),
         };
         voices.add_slots(slots_for(real_cap));
@@ -100,11 +107,13 @@ impl RealVoices {
         }
     }
 
-    fn fit_ears(&mut self) {
-        if self.binaural && self.ear_slots < self.slots.len() {
-            self.ear_slots = self.slots.len();
-            self.outbox
-                .push(Command::GrowEars(EarSlots::new(self.ear_slots, self.format.rate_hz())));
+    pub(super) fn fit_ears(&mut self) {
+        let (rows, count) = (if self.has_fields { 4 } else { 1 }, self.slots.len());
+        for row in (0..rows).filter(|_| self.binaural) {
+            if std::mem::replace(&mut self.ear_slots[row], count) < count {
+                self.outbox
+                    .push(Command::GrowEars(row, EarSlots::new(count, self.format.rate_hz())));
+            }
         }
     }
 

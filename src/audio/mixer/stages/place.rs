@@ -7,6 +7,8 @@ use crate::audio::mixer::binaural::Binaural;
 use crate::audio::mixer::format::{Channel, MAX_CHANNELS, Part, Window};
 use crate::audio::mixer::gains::GainRamps;
 use crate::audio::mixer::graph::Graph;
+use crate::audio::mixer::halls::Halls;
+use crate::audio::mixer::halls::inlet::{FeedRamps, Feeds};
 use crate::audio::mixer::kernels::{Gain, add_panned, add_scaled, apply_ramp};
 use crate::audio::mixer::orders::MAX_VOICE_SENDS;
 use crate::audio::mixer::ramp::Ramp;
@@ -17,6 +19,8 @@ use crate::simd::{Level, dispatch};
 pub(crate) struct PlaceStage {
     pub level: Level,
     pub binaural: Binaural,
+    /// `None` in a game with no rooms.
+    pub halls: Option<Box<Halls>>,
     /// What a later voice will read, for whoever can fetch it most cheaply.
     pub wanted: Upcoming,
     spare: Box<Channel>,
@@ -25,7 +29,7 @@ pub(crate) struct PlaceStage {
 impl PlaceStage {
     pub fn new(level: Level, rate_hz: u32) -> Self {
         let (binaural, spare) = (Binaural::new(rate_hz), Box::new(Channel::SILENT));
-        Self { level, binaural, wanted: Upcoming::default(), spare }
+        Self { level, binaural, halls: None, wanted: Upcoming::default(), spare }
     }
 }
 
@@ -34,11 +38,13 @@ impl PlaceStage {
 pub(crate) struct Outlets {
     pub bus: usize,
     /// No send past these has been set.
-    sends_set: usize,
+    sends_set: u8,
+    is_feeding: bool,
     pub gains: [GainRamps; MAX_CHANNELS],
     sends: [(usize, Ramp); MAX_VOICE_SENDS],
     /// What stands in for the head in a send: a reverb needs no cues of direction.
     ears: Option<GainRamps>,
+    feeds: FeedRamps,
 }
 
 impl Outlets {
@@ -46,7 +52,15 @@ impl Outlets {
 
     pub fn new(bus: usize) -> Self {
         let sends = [(0, Ramp::steady(0.0)); MAX_VOICE_SENDS];
-        Self { bus, sends_set: 0, gains: Default::default(), sends, ears: None }
+        Self {
+            bus,
+            sends_set: 0,
+            is_feeding: false,
+            feeds: FeedRamps::NONE,
+            gains: Default::default(),
+            sends,
+            ears: None,
+        }
     }
 
     pub fn set_send(&mut self, place: usize, bus: usize, gain: f32, now: i64, frames: u32) {
@@ -55,7 +69,12 @@ impl Outlets {
             *level = Ramp::steady(0.0);
         }
         level.retarget(now, gain, frames, Easing::Linear);
-        self.sends_set = self.sends_set.max(place + 1);
+        self.sends_set = self.sends_set.max(place as u8 + 1);
+    }
+
+    pub fn set_feeds(&mut self, feeds: Feeds, now: i64, frames: u32) {
+        self.feeds.retarget(feeds, now, frames);
+        self.is_feeding = true;
     }
 
     pub fn set_ears(&mut self, ears: [f32; 2], now: i64, frames: u32) {
@@ -65,14 +84,19 @@ impl Outlets {
 
     fn open_sends(&self, window: &Window) -> impl Iterator<Item = &(usize, Ramp)> {
         let is_open = |send: &&(usize, Ramp)| send.1.peak_from(window.block.start) > 0.0;
-        self.sends[..self.sends_set].iter().filter(is_open)
+        self.sends[..self.sends_set.into()].iter().filter(is_open)
     }
 
     /// Wakes its buses for the block. Returns false if its own has gone.
     #[inline(always)]
-    pub fn wake(&self, window: &Window, graph: &mut Graph) -> bool {
+    pub fn wake(&self, window: &Window, stage: &mut PlaceStage, graph: &mut Graph) -> bool {
         if self.sends_set > 0 {
             self.open_sends(window).for_each(|&(bus, _)| _ = graph.input(bus, window));
+        }
+        if self.is_feeding
+            && let Some(halls) = &mut stage.halls
+        {
+            self.feeds.open(window).for_each(|(inlet, _)| _ = halls.input(inlet, window));
         }
         graph.input(self.bus, window).is_some()
     }
@@ -85,6 +109,23 @@ impl Outlets {
         }
         if self.sends_set > 0 {
             self.send(sound, window, stage, graph);
+        }
+        if self.is_feeding && !sound.is_apart {
+            self.feed(sound, window, stage);
+        }
+    }
+
+    #[inline(never)]
+    fn feed(&self, sound: Sounding, window: &Window, stage: &mut PlaceStage) {
+        let (Sounding { samples, part, scale, .. }, Some(halls)) = (sound, &mut stage.halls) else {
+            return;
+        };
+        for (inlet, ramp) in self.feeds.open(window) {
+            let slope = (ramp.to - ramp.from) / ramp.frames.max(1) as f32 * scale;
+            let gain =
+                Gain { target: ramp.to * scale, slope, frames_left: ramp.end() - part.start };
+            let output = &mut halls.input(inlet, window)[part.offset..];
+            dispatch!(stage.level, simd => add_scaled(simd, samples, gain, output));
         }
     }
 
@@ -102,7 +143,7 @@ impl Outlets {
             } else {
                 sound.scale *= ramp.at(sound.part.start);
             }
-            let ears = self.ears.iter().filter(|_| !sound.is_lfe);
+            let ears = self.ears.iter().filter(|_| !sound.is_apart);
             for gains in ears.chain([&self.gains[sound.row]]) {
                 mix(*level, sound, gains, output, wanted);
             }
@@ -117,7 +158,8 @@ pub(crate) struct Sounding<'a> {
     pub samples: &'a [f32],
     pub part: Part,
     pub row: usize,
-    pub is_lfe: bool,
+    /// It is left out where the rows are summed: an LFE, or a bed's row of direction.
+    pub is_apart: bool,
     pub scale: f32,
 }
 

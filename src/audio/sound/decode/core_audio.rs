@@ -2,6 +2,7 @@
 
 use super::bytes::big;
 use super::marks::Speakers;
+use crate::audio::sound::ambisonics::Ambisonics;
 use crate::audio::sound::layout::Speaker::{self, *};
 
 const BY_LABELS: u64 = 0;
@@ -24,7 +25,9 @@ pub(super) fn speakers(layout: &[u8]) -> Speakers {
         BY_MASK => Speakers::Mask(mask as u32),
         DISCRETE | UNKNOWN => Speakers::Unstated,
         104 => other("mid and side stereo"),
-        107 | 190 | 191 => other("an ambisonic layout"),
+        107 => Speakers::Ambisonic(Ambisonics::FuMa),
+        190 => Speakers::Ambisonic(Ambisonics::AmbiX),
+        191 => other("an ambisonic layout"),
         _ => match order(tag) {
             Some(names) => {
                 Speakers::Each(names.split(' ').map(|name| named(name, names)).collect())
@@ -38,6 +41,11 @@ fn labelled(labels: &[u64]) -> Speakers {
     // Unused, unknown and merely numbered channels.
     if labels.iter().all(|label| matches!(label, 0 | 400 | 0x1_0000..0x2_0000 | 0xffff_ffff)) {
         return Speakers::Unstated;
+    }
+    match labels {
+        [200, 201, 202, 203] => return Speakers::Ambisonic(Ambisonics::FuMa),
+        [0x2_0000, 0x2_0001, 0x2_0002, 0x2_0003] => return Speakers::Ambisonic(Ambisonics::AmbiX),
+        _ => {}
     }
     let has_rear = labels.contains(&33);
     let speaker = |&label: &u64| match label {

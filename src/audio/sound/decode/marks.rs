@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::faults::warn;
+use crate::audio::sound::ambisonics::Ambisonics;
 use crate::audio::sound::bounds::MAX_CHANNELS;
 use crate::audio::sound::layout::{Layout, Speaker};
 
@@ -28,6 +29,8 @@ pub(super) enum Speakers {
     Mask(u32),
     /// Each channel's, in the file's order.
     Each(Vec<Speaker>),
+    /// Of the first order if there are four channels.
+    Ambisonic(Ambisonics),
     /// Something that has no speakers of ours, by name.
     Other(String),
 }
@@ -100,6 +103,10 @@ impl Marks {
                 (named.take(channels).collect(), format!("the channel mask {mask:#x}"))
             }
             Speakers::Each(speakers) => (speakers.clone(), format!("the layout {speakers:?}")),
+            Speakers::Ambisonic(kind) if channels == 4 => {
+                return (Layout::ambisonic(*kind), in_order);
+            }
+            Speakers::Ambisonic(_) => (Vec::new(), "an ambisonic layout".into()),
             Speakers::Other(name) => (Vec::new(), name.clone()),
         };
         let layout =

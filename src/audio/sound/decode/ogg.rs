@@ -6,6 +6,7 @@ use symphonia::core::io::Monitor;
 use super::blocks::Findings;
 use super::marks::Speakers;
 use crate::Result;
+use crate::audio::sound::ambisonics::Ambisonics;
 use crate::audio::sound::bounds::check_channels;
 use crate::audio::sound::origin::Cursor;
 
@@ -25,7 +26,7 @@ pub(super) fn disguise(file: &Cursor, found: &mut Findings) -> Result<Option<(Cu
     };
     check_channels(head[9].into())?;
     if family == 2 {
-        found.marks.speakers = Speakers::Other("an ambisonic layout".into());
+        found.marks.speakers = Speakers::Ambisonic(Ambisonics::AmbiX);
     }
     page[HEAD_AT + FAMILY] = 1;
     page[CHECKSUM].fill(0);

@@ -6,6 +6,7 @@ use super::id3;
 use super::marks::Speakers;
 use super::wav_marks::WavMarks;
 use crate::Result;
+use crate::audio::sound::ambisonics::Ambisonics;
 use crate::audio::sound::origin::Cursor;
 use crate::error::error;
 
@@ -67,7 +68,7 @@ impl Header {
         let tag = match get(0, 2, "format tag")? as u16 {
             EXTENSIBLE => {
                 found.marks.speakers = match format.get(26..32) {
-                    Some(B_FORMAT) => Speakers::Other("ambisonic B-format".into()),
+                    Some(B_FORMAT) => Speakers::Ambisonic(Ambisonics::FuMa),
                     _ => Speakers::Mask(get(20, 4, "channel mask")? as u32),
                 };
                 get(24, 2, "subformat")? as u16

@@ -13,6 +13,7 @@ pub(super) use ahead::spare_for_scheduled;
 use super::emitter::{Place, Role};
 use super::scene::{FLOOR, Scene};
 use crate::audio::cadence::Tick;
+use crate::id::RawId;
 use ahead::Ahead;
 use gather::{Gatherer, Search, Sought};
 use index::{ClassKey, Index};
@@ -37,6 +38,17 @@ impl Sought for Leaders {
         class.role == Role::Leader
     }
 }
+
+struct Placed;
+
+impl Sought for Placed {
+    fn class(&self, _: &Scene, class: &ClassKey) -> bool {
+        class.role != Role::Leader && class.size.is_some()
+    }
+}
+
+/// At most about so many hidden sources are looked at in turn, to see whether they still are.
+const MOST_WATCHED: usize = 4_096;
 
 struct Limited;
 
@@ -126,6 +138,23 @@ impl Culler {
             Search { index: &self.index, real: &[], bar: Rank::LOWEST, keep: usize::MAX / 2, now };
         self.gatherer.gather(scene, search, sought);
         self.gatherer.gathered.iter().map(|ranked| ranked.index as usize)
+    }
+
+    /// Appends the placed sources that could have a voice if nothing hid them.
+    pub fn could_be_real(&mut self, scene: &mut Scene, now: i64, found: &mut Vec<RawId>) {
+        let is_full = self.selection.is_plain && self.selection.room.voices <= 0;
+        let weakest = self.selection.chosen.iter().map(|it| it.rank).min().filter(|_| is_full);
+        let bar = weakest.unwrap_or(Rank::LOWEST);
+        let search = Search { index: &self.index, real: &[], bar, keep: MOST_WATCHED, now };
+        let passes = std::mem::take(&mut scene.hearing.passes);
+        self.gatherer.gather(scene, search, &mut Placed);
+        scene.hearing.passes = passes;
+        found.extend(self.gatherer.gathered.iter().map(|it| scene.raw_id(it.index as usize)));
+    }
+
+    /// The virtual voices that are not real.
+    pub fn passed_over(&self) -> impl Iterator<Item = usize> {
+        self.best.iter().map(|ranked| ranked.index as usize)
     }
 
     /// Says which sources had real voices when the update began.

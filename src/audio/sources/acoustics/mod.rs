@@ -1,0 +1,251 @@
+//! Makes rooms and geometry an input to the cull and to the voices.
+//!
+//! A source is traced on the spot when it starts or gets a voice, so that it is right from its first
+//! sample. After that it is traced in batches, away from the frame: with every batch while it has a
+//! voice, and in turn with the others that could have one while it has none.
+
+mod asking;
+mod echoes;
+mod feeding;
+mod halls;
+
+use glam::Vec3;
+
+use super::listeners::MAX_LISTENERS;
+use super::scene::Scene;
+use super::{Sources, hearing};
+use crate::Seconds;
+use crate::audio::cadence::Tick;
+use crate::audio::mixer::halls::Halls;
+use crate::audio::mixer::protocol::Command;
+use crate::audio::rooms::inquiry::Inquiry;
+use crate::audio::rooms::tracer::{Batch, Tracer};
+use crate::audio::rooms::world::{Edit, OUTDOORS};
+use crate::audio::rooms::{Acoustics, Ray, RoomReverb, SoundPath};
+use crate::id::RawId;
+use echoes::Echoes;
+use halls::Reverbs;
+
+/// A batch is sent about so often.
+const BEAT_MILLIS: u32 = 30;
+/// What a batch finds is glided to with this time constant, which evens out its steps.
+const SMOOTHING_SECONDS: f32 = 0.05;
+/// A listener that moves further than this in an update has jumped.
+const JUMP_M: f32 = 5.0;
+/// So many sources are traced on the spot in an update, besides those that get a voice.
+const ON_THE_SPOT: usize = 128;
+
+pub(crate) struct Propagation {
+    pub settings: Acoustics,
+    pub tracer: Tracer,
+    /// How long batches have taken, and how many sources have been traced.
+    pub time: Seconds,
+    pub traced: u64,
+    /// For what is traced on the spot.
+    inquiry: Inquiry,
+    spot_budget: usize,
+    /// `None` while the tracer has it.
+    batch: Option<Box<Batch>>,
+    /// The batch has come back, and waits for the game to answer its rays.
+    awaits_game: bool,
+    sent_at: i64,
+    /// What was sent before this frame is about listeners that are no more.
+    forgot_at: i64,
+    /// The sources with no voice that are still to be traced in this round.
+    round: Vec<RawId>,
+    round_began: i64,
+    listeners: [Option<Vec3>; MAX_LISTENERS],
+    smoothed_at: i64,
+    fed_at: i64,
+    /// A voice has started, and must be given its feeds in this update.
+    pub(super) has_new_voice: bool,
+    reverbs: Reverbs,
+    echoes: Echoes,
+}
+
+impl Propagation {
+    pub fn edit(&mut self, edit: Edit) {
+        match &edit {
+            Edit::Shift(offset) => {
+                self.listeners.iter_mut().flatten().for_each(|it| *it -= *offset)
+            }
+            Edit::Solid(..) | Edit::Portal(..) | Edit::Open(..) => self.reverbs.note_change(),
+            Edit::Room(..) => {}
+        }
+        self.tracer.edit(edit);
+    }
+
+    /// Sets the reverb of a room that is in the world, or with `None` of one that has left it.
+    pub fn set_reverb(&mut self, room: u32, reverb: Option<&RoomReverb>) {
+        self.reverbs.set(&self.tracer.world, room, reverb);
+    }
+
+    pub fn set(&mut self, settings: Acoustics) {
+        if settings.outdoors != self.settings.outdoors {
+            self.set_reverb(OUTDOORS, Some(&settings.outdoors));
+        }
+        self.settings = settings;
+    }
+
+    /// Makes the next update trace everything anew, as after a listener's jump.
+    pub fn forget_listeners(&mut self) {
+        self.listeners = Default::default();
+    }
+
+    pub fn running_reverbs(&self, now: i64) -> usize {
+        self.reverbs.running(now)
+    }
+
+    fn begin(&mut self, scene: &mut Scene, tick: Tick) {
+        self.spot_budget = ON_THE_SPOT;
+        self.follow_listeners(scene, tick);
+        self.receive();
+        if let Some(mut batch) =
+            self.batch.take_if(|it| !it.inquiry.queries.is_empty() && !self.awaits_game)
+        {
+            self.adopt_batch(&mut batch, scene, tick);
+            self.batch = Some(batch);
+        }
+        let frames = tick.now - std::mem::replace(&mut self.smoothed_at, tick.now);
+        let seconds = frames as f32 / tick.format.rate_hz() as f32;
+        let (share, count) =
+            (-(-seconds / SMOOTHING_SECONDS).exp_m1(), self.inquiry.vantages.len());
+        for track in scene.hearing.tracks.iter_mut().filter(|track| track.is_moving) {
+            let pairs = track.now[..count].iter_mut().zip(&track.aim);
+            track.is_moving =
+                pairs.fold(false, |moves, (now, aim)| now.approach(aim, share) | moves);
+        }
+    }
+
+    fn follow_listeners(&mut self, scene: &mut Scene, tick: Tick) {
+        let places = scene.listeners.map(|listener| listener.map(|it| it.position));
+        let old = std::mem::replace(&mut self.listeners, places);
+        let has_jumped = |(old, new): (&Option<Vec3>, &Option<Vec3>)| match old.zip(*new) {
+            Some((old, new)) => old.distance(new) > JUMP_M,
+            None => old.is_some() != new.is_some(),
+        };
+        if old.iter().zip(&places).any(has_jumped) {
+            scene.hearing.forget_all();
+            (self.forgot_at, self.has_new_voice) = (tick.now, true);
+        }
+        scene.hearing.fit(scene.emitters.len());
+        self.inquiry.set_listeners(places.into_iter().flatten());
+        self.inquiry.asks_game = self.settings.game_rays;
+    }
+
+    fn receive(&mut self) {
+        if self.batch.is_none()
+            && let Some(batch) = self.tracer.receive()
+        {
+            self.time += Seconds::from(batch.time);
+            self.awaits_game = batch.inquiry.asks_game;
+            self.batch = Some(batch);
+        }
+        // A game that has stopped answering must not hold the batch for ever.
+        if self.awaits_game && !self.settings.game_rays {
+            self.answer_batch(|_| {});
+        }
+    }
+
+    fn answer_batch(&mut self, answer: impl FnOnce(&mut [Ray])) {
+        if let Some(batch) = self.batch.as_mut().filter(|_| std::mem::take(&mut self.awaits_game)) {
+            answer(&mut batch.inquiry.rays);
+            batch.inquiry.sum_up();
+        }
+    }
+}
+
+impl Sources {
+    /// Starts to heed rooms, if that is new.
+    pub fn propagation_mut(&mut self) -> &mut Propagation {
+        self.propagation.get_or_insert_with(|| {
+            self.voices.outbox.push(Command::Halls(Halls::new()));
+            let mut batch = Box::<Batch>::default();
+            batch.inquiry.units_per_metre = self.metres_per_unit.recip();
+            Box::new(Propagation {
+                settings: Acoustics::default(),
+                tracer: Tracer::new(self.has_threads),
+                time: Seconds::ZERO,
+                traced: 0,
+                inquiry: batch.inquiry.clone(),
+                spot_budget: 0,
+                batch: Some(batch),
+                awaits_game: false,
+                sent_at: hearing::NEVER,
+                forgot_at: hearing::NEVER,
+                round: Vec::new(),
+                round_began: hearing::NEVER,
+                listeners: Default::default(),
+                smoothed_at: hearing::NEVER,
+                fed_at: hearing::NEVER,
+                has_new_voice: false,
+                reverbs: Reverbs::default(),
+                echoes: Echoes::default(),
+            })
+        })
+    }
+
+    /// Lends it out, if there is one, so that it can use the rest.
+    #[inline]
+    fn with_propagation<R>(
+        &mut self,
+        work: impl FnOnce(&mut Propagation, &mut Self) -> R,
+    ) -> Option<R> {
+        let mut propagation = self.propagation.take()?;
+        let result = work(&mut propagation, self);
+        self.propagation = Some(propagation);
+        Some(result)
+    }
+
+    /// Takes in what the last batch found.
+    #[inline]
+    pub(super) fn begin_hearing(&mut self, tick: Tick) {
+        self.with_propagation(|it, sources| it.begin(&mut sources.scene, tick));
+    }
+
+    /// Feeds the reverbs and reflections, and sends the next batch.
+    #[inline]
+    pub(super) fn end_hearing(&mut self, tick: Tick) {
+        self.with_propagation(|it, sources| {
+            let Scene { hearing, sources: all, .. } = &mut sources.scene;
+            for place in (0..hearing.tracks.len()).rev() {
+                let index = hearing.tracks[place].source.index as usize;
+                if all[index].voice.is_none() {
+                    hearing.drop_track(index);
+                }
+            }
+            let is_due =
+                |since: i64| tick.now - since >= tick.format.frames_in_millis(BEAT_MILLIS).into();
+            let sends = is_due(it.sent_at) && !it.awaits_game && it.batch.is_some();
+            if std::mem::take(&mut it.has_new_voice) || is_due(it.fed_at) {
+                it.feed(sources, tick);
+            }
+            if sends {
+                it.send_batch(sources, tick);
+            }
+        });
+    }
+
+    /// Has the game answer the rays of the last batch, and of the sources that are new.
+    pub fn answer_rays(&mut self, mut answer: impl FnMut(&mut [Ray]), tick: Tick) {
+        let Some(it) = self.propagation.as_mut().filter(|it| it.settings.game_rays) else { return };
+        it.follow_listeners(&mut self.scene, tick);
+        it.receive();
+        it.answer_batch(&mut answer);
+        it.answer_new(&mut self.scene, &self.scheduler, answer, tick);
+    }
+
+    /// Traces a source now. It allocates.
+    pub fn paths(&self, index: usize, listener: usize) -> Vec<SoundPath> {
+        let (listener, emitter) = (self.scene.listeners.get(listener), &self.scene.emitters[index]);
+        let Some(Some(listener)) = listener.filter(|_| emitter.placed) else { return Vec::new() };
+        let empty = Default::default();
+        let world = self.propagation.as_ref().map_or(&empty, |it| &it.tracer.world);
+        let mut inquiry = Inquiry::default();
+        inquiry.units_per_metre = self.metres_per_unit.recip();
+        inquiry.set_listeners([listener.position].into_iter());
+        inquiry.queries.push(asking::query(&self.scene, world, index));
+        inquiry.trace(world, true);
+        inquiry.paths(world)
+    }
+}
