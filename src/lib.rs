@@ -77,6 +77,7 @@ mod manual {
         meshes: "../docs/meshes.md",
         mixing: "../docs/mixing.md",
         rigs: "../docs/rigs.md",
+        rooms: "../docs/rooms.md",
         sounds: "../docs/sounds.md",
     }
 }

@@ -6,6 +6,7 @@
 mod animation;
 mod banks;
 mod bulk;
+mod convolving;
 mod culling;
 mod frame;
 mod harness;
@@ -14,6 +15,7 @@ mod live;
 mod mixing;
 mod motion;
 mod posing;
+mod rooms;
 mod skinning;
 mod sync;
 mod voices;
@@ -27,6 +29,9 @@ fn main() -> foley::Result<()> {
     }
     if wanted("audio") || wanted("banks") {
         banks::figures();
+    }
+    if wanted("audio") || wanted("rooms") {
+        rooms::figures();
     }
     if wanted("animation") {
         posing::figures()?;

@@ -22,7 +22,8 @@ fn rays_agree_with_brute_force_on_random_meshes_that_come_go_and_move() {
         (vec3(random.f32(), random.f32(), random.f32()) - 0.5) * size
     };
     let materials = [0.9, 0.7, 0.5].map(wall);
-    let (mut rig, mut meshes) = (Rig::mono(), Vec::new());
+    let (mut rig, mut meshes) =
+        (Rig::mono(), Vec::<(GeometryId, Transform, Vec<([[f32; 3]; 3], u32)>)>::new());
     let source = rig.play(level(0.5).at([0.0; 3]));
     let (mut checked, mut blocked) = (0, 0);
     for _ in 0..120 {

@@ -6,6 +6,7 @@ mod banks;
 mod common;
 mod ffmpeg;
 mod harm;
+mod impulse;
 mod models;
 mod scripts;
 

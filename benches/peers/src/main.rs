@@ -5,6 +5,9 @@
 mod animation;
 mod audio;
 mod bevy;
+mod convolvers;
+#[path = "../../figures/convolving.rs"]
+mod convolving;
 #[path = "../../figures/harness.rs"]
 mod harness;
 #[path = "../../figures/mixing.rs"]
@@ -16,6 +19,9 @@ mod rust_mixers;
 fn main() -> foley::Result<()> {
     if harness::wanted("audio") {
         audio::figures();
+    }
+    if harness::wanted("audio") || harness::wanted("rooms") {
+        convolvers::figures();
     }
     if harness::wanted("animation") {
         posing::figures()?;

@@ -9,6 +9,7 @@ use super::plan::key;
 use super::studio::{Studio, master_seconds};
 use super::watch::Watch;
 use crate::RejectReason;
+use crate::audio::rooms::{PortalId, RoomId};
 use crate::audio::sources::Variants;
 use crate::audio::{Audio, BankId, BusId, Cue, EffectId, PresetId, SourceId};
 use crate::tasks::Jobs;
@@ -96,6 +97,16 @@ impl Audio {
     /// An effect on a bank's bus, by its `name` or else its `type`.
     pub fn effect_named(&self, bus: &str, name: &str) -> Option<EffectId> {
         self.director::<Studio>()?.desk.effect(bus, name)
+    }
+
+    /// A bank's room. An edit to its shape or its walls gives it a new id.
+    pub fn room_named(&self, name: &str) -> Option<RoomId> {
+        self.director::<Studio>()?.house.room(self, name)
+    }
+
+    /// A bank's portal, to open and shut. An edit to it or to its rooms can give it a new id.
+    pub fn portal_named(&self, name: &str) -> Option<PortalId> {
+        self.director::<Studio>()?.house.portal(name)
     }
 
     /// A bank's preset, to fade one that follows no parameter.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::plan::{Drive, Event, Node, Parameter, Plan};
 use super::read::Reading;
 use crate::audio::Sound;
+use crate::audio::rooms::Material;
 use crate::{Error, Result};
 
 /// Events, music and a mix, with their sounds. Give it to [`Audio::add_bank`](crate::audio::Audio::add_bank).
@@ -60,6 +61,12 @@ impl Bank {
     /// The names of its presets.
     pub fn presets(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.plan.mix.presets.iter().map(|preset| &*preset.name)
+    }
+
+    /// One of its materials, or else a common one, for the game's geometry.
+    pub fn material(&self, name: &str) -> Option<Material> {
+        let own = self.0.plan.floor.materials.iter().find(|it| &*it.0 == name).map(|it| it.1);
+        own.or_else(|| Material::common().find(|it| it.0 == name).map(|it| it.1))
     }
 
     /// Its sounds, each once.

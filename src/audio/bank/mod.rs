@@ -16,7 +16,9 @@
 mod calls;
 mod effects;
 mod files;
+mod floor_plan;
 mod handle;
+mod house;
 mod mix;
 mod options;
 mod parameters;

@@ -21,6 +21,7 @@ pub(super) fn key(name: &str) -> u64 {
 pub(super) struct Plan {
     pub parameters: Vec<Arc<Parameter>>,
     pub mix: Mix,
+    pub floor: super::floor_plan::FloorPlan,
     pub events: Vec<Arc<Event>>,
     pub numbers: HashMap<u64, usize>,
 }
@@ -75,6 +76,7 @@ pub(super) struct Rules {
     pub cone: Option<Cone>,
     pub doppler: f32,
     pub air: f32,
+    pub radius_m: f32,
     pub inaudible: Inaudible,
     pub queue: Option<Queue>,
 }

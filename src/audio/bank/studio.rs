@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::handle::Bank;
+use super::house::House;
 use super::mix::Desk;
 use super::parameters::Parameters;
 use super::play::{Binding, Memory, Player, Run, Script, Surroundings, mix};
@@ -40,6 +41,7 @@ pub(super) struct Instance {
 pub(super) struct Studio {
     pub shelf: Shelf,
     pub desk: Desk,
+    pub house: House,
     pub parameters: Parameters,
     pub instances: Vec<Instance>,
     free: Vec<u32>,
@@ -83,6 +85,7 @@ fn dress(Script { event, binding }: &Script, cue: &Cue) -> Cue {
     shaping.cone = shaping.cone.or(rules.cone);
     shaping.doppler = if shaping.doppler == 0.0 { rules.doppler } else { shaping.doppler };
     shaping.air = if shaping.air == 0.0 { rules.air } else { shaping.air };
+    shaping.radius_m = if shaping.radius_m == 0.0 { rules.radius_m } else { shaping.radius_m };
     if cue.inaudible == Inaudible::default() {
         cue.inaudible = rules.inaudible;
     }
@@ -144,6 +147,7 @@ impl Studio {
             place.binding = Arc::new(Binding { bank: id, buses, parameters });
         }
         self.recast(audio, id);
+        self.furnish(audio, id);
         self.discard(old, jobs);
     }
 
@@ -151,6 +155,7 @@ impl Studio {
         let place = self.shelf.remove(id)?;
         self.recast(audio, id);
         self.arrange(audio, id, true);
+        self.furnish(audio, id);
         self.discard(place.bank, place.watch.map(|watch| watch.jobs));
         Some(())
     }
@@ -162,6 +167,19 @@ impl Studio {
             audio.raise(AudioEvent::BankFailed { bank, error: error.in_file(name) });
         }
         self.desk.weigh(audio, &self.parameters);
+    }
+
+    fn furnish(&mut self, audio: &mut Audio, bank: BankId) {
+        let mut house = std::mem::take(&mut self.house);
+        let plans: Vec<_> = self.shelf.held().map(|held| &held.0.plan().floor).collect();
+        for (name, error) in house.arrange(audio, &plans) {
+            audio.raise(AudioEvent::BankFailed { bank, error: error.in_file(name) });
+        }
+        house.sound(audio, |audio, room, event| {
+            let play = |audio: &mut Audio, cue| self.play(audio, &cue, None).unwrap_or_default();
+            audio.start_tone(room, Cue::event(event), play)
+        });
+        self.house = house;
     }
 
     fn discard(&mut self, bank: Option<Bank>, jobs: Option<Jobs>) {

@@ -26,12 +26,14 @@ pub(super) struct Places {
     outdoors: RawId,
     portals: IdTable,
     solids: IdTable,
+    /// The sum of every shift of the origin.
+    pub origin: Vec3,
 }
 
 impl Default for Places {
     fn default() -> Self {
         let (mut rooms, portals, solids) = <(Arena<_>, _, _)>::default();
-        Self { outdoors: rooms.insert(Vec::new()), rooms, portals, solids }
+        Self { outdoors: rooms.insert(Vec::new()), rooms, portals, solids, origin: Vec3::ZERO }
     }
 }
 
@@ -141,6 +143,15 @@ impl Audio {
     /// It is a source like any other, and ends with the room. The cue's position, falloff and spread
     /// are not used.
     pub fn play_room_tone(&mut self, room: RoomId, cue: impl Into<Cue>) -> SourceId {
+        self.start_tone(room, cue.into(), |audio, cue| audio.play(cue))
+    }
+
+    pub(crate) fn start_tone(
+        &mut self,
+        room: RoomId,
+        cue: Cue,
+        play: impl FnOnce(&mut Self, Cue) -> SourceId,
+    ) -> SourceId {
         let Some(index) = self.rejections.found("play_room_tone", self.room_index(room)) else {
             return SourceId::default();
         };
@@ -148,9 +159,11 @@ impl Audio {
         let hull = self.sources.propagation_mut().tracer.world.room(index).hull.as_ref();
         let (centre, reach) = hull.map_or((Vec3::ZERO, 1e7), |it| (it.centre, it.reach.length()));
         let falloff = Falloff::linear(reach + TONE_REACH_M / 2.0, reach + TONE_REACH_M);
-        let mut cue = cue.into().looping().at(centre / per_unit).falloff(falloff).spread(1.0);
+        // An event loops by itself, if its bank says so.
+        let cue = if cue.event_key().is_some() { cue } else { cue.looping() };
+        let mut cue = cue.at(centre / per_unit).falloff(falloff).spread(1.0);
         cue.shaping.fills = Some(index);
-        let source = self.play(cue);
+        let source = play(self, cue);
         if let Some(tones) = self.places.rooms.get_mut(room.0) {
             tones.retain(|&tone| self.sources.find(tone).is_some());
             tones.push(source);
@@ -256,6 +269,17 @@ impl Audio {
     /// loses. This is for tools: it allocates, and leaves out rays that the game answers.
     pub fn paths(&self, source: SourceId, listener: usize) -> Vec<SoundPath> {
         self.sources.find(source).map_or_else(Vec::new, |index| self.sources.paths(index, listener))
+    }
+
+    /// Takes metres from the origin as it first was to the game's units from where it is now.
+    #[cfg(feature = "bank")]
+    pub(crate) fn first_world(&self) -> Transform {
+        Transform::at(-self.places.origin).with_scale([self.sources.metres_per_unit.recip(); 3])
+    }
+
+    /// Whether a room has not been removed.
+    pub fn has_room(&self, room: RoomId) -> bool {
+        self.room_index(room).is_some()
     }
 
     fn room_index(&self, room: RoomId) -> Option<u32> {

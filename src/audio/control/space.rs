@@ -96,6 +96,7 @@ impl Audio {
     pub fn shift_origin(&mut self, origin: impl Into<[f32; 3]>) {
         let origin = Vec3::from(origin.into());
         if self.rejections.valid("shift_origin", is_position(origin)) {
+            self.places.origin += origin;
             self.sources.shift_origin(origin * self.sources.metres_per_unit);
         }
     }

@@ -3,6 +3,7 @@
 mod audition;
 mod bake;
 mod bank;
+mod impulse;
 mod inspect;
 mod obj;
 mod output;

@@ -9,6 +9,7 @@ use foley::audio::{
 use foley::{Result, Seconds};
 
 use crate::audition::Audition;
+use crate::impulse::{Impulse, Through};
 use crate::{number_in, output, terminal};
 
 /// Plays a sound or a bank's event on the default device, or renders it to a WAV.
@@ -43,6 +44,8 @@ pub struct Play {
     /// Frames asked of the mixer in each call.
     #[arg(long, value_name = "FRAMES", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
     block: u32,
+    #[command(flatten)]
+    impulse: Impulse,
     #[command(flatten)]
     audition: Audition,
 }
@@ -87,15 +90,21 @@ impl Play {
             return Ok(String::new());
         }
         if let Some(out) = &self.out {
-            output::refuse_to_replace(out, [self.file.clone()]);
+            output::refuse_to_replace(
+                out,
+                [self.file.clone()].into_iter().chain(self.impulse.file.clone()),
+            );
         }
-        let keeps_speakers = self.out.is_some() && self.channels.is_none();
+        let through = self.impulse.load()?;
+        let keeps_speakers =
+            self.out.is_some() && self.channels.is_none() && through.least_channels < 2;
         let spinner = terminal::spinner("loading", &self.file);
         let sound = Sound::options().mode(mode).ignore_speakers(keeps_speakers).load(&self.file)?;
         drop(spinner);
         terminal::warn(&self.file, &sound.warnings());
 
-        let channels = self.channels.map_or(sound.channels(), usize::from);
+        let channels =
+            self.channels.map_or(sound.channels().max(through.least_channels), usize::from);
         let format = Format::new(self.rate.unwrap_or(sound.rate_hz()), channels);
         let format = || format.map_err(|error| error.in_file(self.file.display()));
         let config = AudioConfig::default().quality(quality).real_voices(1);
@@ -109,13 +118,18 @@ impl Play {
                 if keeps_speakers {
                     wav.set_speaker_mask(sound.speaker_mask())?;
                 }
-                self.render(config.format(format).limiter(false), cue, &sound, &mut wav)?;
+                self.render(
+                    config.format(format).limiter(false),
+                    (cue, &through),
+                    &sound,
+                    &mut wav,
+                )?;
                 sound.error().map_or_else(|| wav.finish(), Err)?;
             }
             None if self.rate.is_some() || self.channels.is_some() => {
-                self.sound(config.format(format()?), cue, &sound)?
+                self.sound(config.format(format()?), (cue, &through), &sound)?
             }
-            None => self.sound(config, cue, &sound)?,
+            None => self.sound(config, (cue, &through), &sound)?,
         }
         Ok(String::new())
     }
@@ -141,18 +155,19 @@ impl Play {
     fn render(
         &self,
         config: AudioConfig,
-        cue: Cue,
+        (cue, through): (Cue, &Through),
         sound: &Sound,
         wav: &mut WavWriter,
     ) -> Result<()> {
         let (mut audio, mut mixer) = Audio::offline(config)?;
+        through.add_to(&mut audio)?;
         let (format, (seek, frames)) = (audio.format(), self.span(sound));
         audio.play(cue.skip(seek));
         audio.update(0.0);
         // The tolerance keeps a length that is whole but for rounding from gaining a frame.
         let exact =
             frames as f64 * f64::from(format.rate_hz()) / f64::from(sound.rate_hz()) / self.pitch;
-        let total = (exact - 1e-6).ceil() as u64;
+        let total = (exact - 1e-6).ceil() as u64 + through.tail_frames(format.rate_hz());
         let (bar, mut block) =
             (terminal::bar(total), vec![0.0; self.block as usize * format.channels()]);
         for done in (0..total).step_by(self.block as usize) {
@@ -166,8 +181,16 @@ impl Play {
         Ok(())
     }
 
-    fn sound(&self, config: AudioConfig, cue: Cue, sound: &Sound) -> Result<()> {
+    fn sound(
+        &self,
+        config: AudioConfig,
+        (cue, through): (Cue, &Through),
+        sound: &Sound,
+    ) -> Result<()> {
         let mut audio = Audio::new(config)?;
+        through.add_to(&mut audio)?;
+        let rate_hz = audio.format().rate_hz();
+        let tail = Seconds::from_frames(through.tail_frames(rate_hz) as i64, rate_hz);
         self.check_speed(sound, audio.format());
         let (seek, frames) = self.span(sound);
         let source = audio.play(cue.skip(seek));
@@ -181,7 +204,7 @@ impl Play {
             for event in events.drain(..) {
                 match event {
                     AudioEvent::Ended { source: ended, time, .. } if ended == source => {
-                        end = Some(time)
+                        end = Some(time + tail)
                     }
                     AudioEvent::DeviceLost { error, .. } => {
                         bar.suspend(|| eprintln!("foley: warning: playing in silence: {error}"))

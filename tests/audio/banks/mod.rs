@@ -5,6 +5,7 @@ mod events;
 mod files;
 mod mix;
 mod music;
+mod rooms;
 
 use foley::audio::bank::{Bank, BankOptions};
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foley::animation::{self, CharacterId, Controller, MarkerId};
+use foley::audio::rooms::{Material, Room, RoomReverb};
 use foley::audio::{
     AudioConfig, BusId, Cue, Falloff, Format, Limit, Mixer, Quality, Sound, SourceId, SourceState,
 };
@@ -27,6 +28,9 @@ pub struct Game {
     takes: [u64; SOUND_FRAMES.len()],
     limits: [Limit; LIMITS],
     sources: BTreeMap<usize, SourceId>,
+    indoors: Vec<SourceId>,
+    /// Where the first origin now lies along Z.
+    shift: f32,
 }
 
 fn seconds(frames: i64) -> Seconds {
@@ -35,10 +39,6 @@ fn seconds(frames: i64) -> Seconds {
 
 fn fade((frames, easing): Curve) -> Fade {
     Fade::new(seconds(frames), easing)
-}
-
-fn position(far: bool) -> [f32; 3] {
-    [if far { 500.0 } else { 1.0 }, 0.0, 0.0]
 }
 
 fn sound(number: usize, take: u64) -> Sound {
@@ -57,6 +57,10 @@ impl Game {
         let (mut engine, mixer) = Engine::offline(config).unwrap();
         let audio = engine.audio_mut();
         audio.set_listener(0, Transform::IDENTITY);
+        if program.has_room {
+            let room = Room::cuboid([-5.0, -2.0, -2.0], [-1.0, 2.0, 2.0]).reverb(RoomReverb::NONE);
+            audio.add_room(&room.walls(Material::new([1.0; 3], [0.0; 3], [WALL; 3]))).unwrap();
+        }
         let mut buses = vec![audio.master()];
         for parent in PARENTS.into_iter().flatten() {
             buses.push(audio.add_bus(buses[parent]).unwrap());
@@ -75,8 +79,34 @@ impl Game {
             if rule.per_emitter { limit.per_emitter() } else { limit }
         });
         let sounds = (0..SOUND_FRAMES.len()).map(|number| sound(number, 0)).collect();
-        let (takes, sources) = Default::default();
-        Self { engine, mixer, buses, group, walkers, sounds, takes, limits, sources }
+        let (takes, sources, indoors, shift) = Default::default();
+        Self {
+            engine,
+            mixer,
+            buses,
+            group,
+            walkers,
+            sounds,
+            takes,
+            limits,
+            sources,
+            indoors,
+            shift,
+        }
+    }
+
+    fn position(&self, far: bool, indoors: bool) -> [f32; 3] {
+        [
+            if far {
+                500.0
+            } else if indoors {
+                -3.0
+            } else {
+                1.0
+            },
+            0.0,
+            self.shift,
+        ]
     }
 
     fn cue(&self, play: &Play) -> Cue {
@@ -85,7 +115,7 @@ impl Game {
             .volume(play.volume)
             .pitch(play.pitch)
             .priority(play.priority)
-            .at(position(play.far))
+            .at(self.position(play.far, play.indoors))
             .falloff(Falloff::linear(10.0, 20.0))
             .emitter(play.emitter)
             .when_inaudible(play.inaudible);
@@ -116,6 +146,7 @@ impl Game {
             Call::Play(source, ref play) => {
                 let cue = self.cue(play);
                 self.sources.insert(source, self.engine.audio_mut().play(cue));
+                self.indoors.extend(play.indoors.then(|| self.id(source)));
             }
             Call::Source(source, change) => self.change(self.id(source), change),
             Call::Bus(bus, change) => {
@@ -145,6 +176,14 @@ impl Game {
                 self.takes[number] += 1;
                 self.sounds[number].replace(&sound(number, self.takes[number]));
             }
+            Call::ListenIndoors(listens) => match (self.position(false, true), listens) {
+                (place, true) => self.engine.audio_mut().set_listener(1, Transform::at(place)),
+                _ => self.engine.audio_mut().remove_listener(1),
+            },
+            Call::ShiftOrigin(metres) => {
+                self.engine.audio_mut().shift_origin([0.0, 0.0, metres]);
+                self.shift -= metres;
+            }
             Call::Rollback => {
                 let mut snapshot = EngineSnapshot::default();
                 self.engine.save(&mut snapshot);
@@ -155,6 +194,7 @@ impl Game {
     }
 
     fn change(&mut self, id: SourceId, change: Change) {
+        let places = [false, true].map(|far| self.position(far, self.indoors.contains(&id)));
         let audio = self.engine.audio_mut();
         let now = audio.next_time();
         match change {
@@ -165,7 +205,10 @@ impl Game {
             Change::Seek(frame) => audio.seek(id, seconds(frame)),
             Change::Pause(paused) => audio.set_paused(id, paused),
             Change::Mute(muted) => audio.set_muted(id, muted),
-            Change::Far(far) => audio.set_position(id, position(far)),
+            Change::Far(far) => {
+                audio.set_position(id, places[usize::from(far)]);
+                audio.teleport(id);
+            }
             Change::Priority(priority) => audio.set_priority(id, priority),
             Change::Volume(gain) => audio.set_volume(id, gain),
             Change::FadeVolume(gain, curve) => audio.fade_volume(id, gain, fade(curve)),

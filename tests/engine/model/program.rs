@@ -13,6 +13,8 @@ pub const SOUND_FRAMES: [usize; 3] = [701, 1_250, 2_900];
 pub const AMPLITUDE: f64 = 0.25;
 /// The last is for footsteps.
 pub const LIMITS: usize = 3;
+/// The gain through the wall of the room that some sources are shut in.
+pub const WALL: f32 = 0.4;
 const MOST_PLAYS: usize = 14;
 
 /// Noise that says which frame of which take it is. It starts and ends on zero.
@@ -55,6 +57,8 @@ pub struct Play {
     pub emitter: u64,
     pub group: Option<u32>,
     pub far: bool,
+    /// In a program that has a room, it is in there.
+    pub indoors: bool,
     pub muted: bool,
     pub paused: bool,
     pub inaudible: Inaudible,
@@ -98,6 +102,9 @@ pub enum Call {
     },
     OnMarker(usize, Option<Play>),
     Replace(usize),
+    /// Adds or removes a second listener, who is in the room.
+    ListenIndoors(bool),
+    ShiftOrigin(f32),
     /// Steps ahead and rolls back.
     Rollback,
 }
@@ -112,6 +119,7 @@ pub struct Frame {
 #[derive(Clone, Debug)]
 pub struct Program {
     pub real_voices: usize,
+    pub has_room: bool,
     pub rules: [Rule; LIMITS],
     pub frames: Vec<Frame>,
 }
@@ -156,6 +164,7 @@ fn play(random: &mut Rng, number: usize) -> Play {
         emitter: random.u64(..2),
         group: one_in(random, 5).then(|| random.u32(..2)),
         far: one_in(random, 8),
+        indoors: one_in(random, 3),
         muted: one_in(random, 16),
         paused: one_in(random, 16),
         inaudible: match random.u8(..12) {
@@ -175,6 +184,7 @@ fn footstep(random: &mut Rng, walker: usize) -> Play {
         emitter: walker as u64,
         group: None,
         far: false,
+        indoors: false,
         muted: false,
         paused: false,
         inaudible: Inaudible::KeepTime,
@@ -218,7 +228,7 @@ impl Program {
             cooldown: if one_in(random, 3) { random.i64(100..1_500) } else { 0 },
         });
         let mut plays = 0;
-        let mut call = |random: &mut Rng| match random.u8(..32) {
+        let mut call = |random: &mut Rng| match random.u8(..34) {
             0..10 if plays < MOST_PLAYS => {
                 plays += 1;
                 Call::Play(plays - 1, play(random, plays - 1))
@@ -232,6 +242,8 @@ impl Program {
                 let walker = random.usize(..2);
                 Call::OnMarker(walker, (!one_in(random, 4)).then(|| footstep(random, walker)))
             }
+            31 => Call::ListenIndoors(random.bool()),
+            32 => Call::ShiftOrigin(pick(random, &[-0.5, 0.25])),
             _ if random.bool() => Call::Replace(random.usize(..SOUND_FRAMES.len())),
             _ => Call::Rollback,
         };
@@ -241,7 +253,12 @@ impl Program {
             Frame { calls, len: 8 * random.usize(6..most) }
         });
         let frames = frames.collect();
-        Self { real_voices: pick(random, &[1, 2, 3, 5, 32, 32]), rules, frames }
+        Self {
+            real_voices: pick(random, &[1, 2, 3, 5, 32, 32]),
+            has_room: random.bool(),
+            rules,
+            frames,
+        }
     }
 
     /// Leaves out calls and frames for as long as it still fails.
@@ -271,7 +288,7 @@ impl Program {
 
 impl std::fmt::Display for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        writeln!(f, "{} voices, {:?}", self.real_voices, self.rules)?;
+        writeln!(f, "{} voices, room: {}, {:?}", self.real_voices, self.has_room, self.rules)?;
         let mut now = 0;
         for frame in &self.frames {
             write!(f, "{now} ")?;

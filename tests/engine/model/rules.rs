@@ -28,10 +28,15 @@ impl World {
         self.runs(source) && source.start == Start::Begun
     }
 
+    /// What the room's wall leaves of a source, at the listener that hears it best.
+    fn through_wall(&self, play: &Play) -> f64 {
+        if self.has_room && play.indoors && !self.listens_indoors { WALL.into() } else { 1.0 }
+    }
+
     fn level(&self, source: &Source) -> f64 {
         let bus_gain = above(source.play.bus).map(|bus| self.gains_at_update[bus]);
         let is_heard = !source.play.far && !source.play.muted;
-        let own = source.volume.peak() * source.stop_gain();
+        let own = source.volume.peak() * source.stop_gain() * self.through_wall(&source.play);
         AMPLITUDE * own * bus_gain.product::<f64>() * f64::from(is_heard)
     }
 
@@ -312,7 +317,7 @@ impl World {
         let (frame, between) = (source.position as usize, source.position.fract());
         let mut value = at(frame) * (1.0 - between) + at(frame + 1) * between;
         value *= source.volume.value() * source.rise.value() * source.stop_gain();
-        value *= f64::from(!play.muted && !play.far);
+        value *= f64::from(!play.muted && !play.far) * self.through_wall(play);
         let glides = [Some(source.volume), Some(source.rise), source.stop];
         let mut doubt: f64 = glides.iter().flatten().map(|glide| glide.doubt(rate)).sum();
         for bus in above(play.bus) {

@@ -125,6 +125,8 @@ pub struct Walker {
 pub struct World {
     pub now: i64,
     pub rules: [Rule; LIMITS],
+    pub has_room: bool,
+    pub listens_indoors: bool,
     pub real_cap: usize,
     pub virtual_cap: usize,
     /// In the order in which they were played.
@@ -191,6 +193,8 @@ impl World {
         Self {
             now: 0,
             rules: program.rules,
+            has_room: program.has_room,
+            listens_indoors: false,
             real_cap: program.real_voices,
             virtual_cap: 1_024,
             sources: Vec::new(),
@@ -259,7 +263,16 @@ impl World {
                     }
                 }
             }
-            Call::TimeGroup { .. } | Call::Rollback => {}
+            Call::ListenIndoors(listens) => {
+                // Those that it now hears, or no longer does, glide until the next update.
+                if std::mem::replace(&mut self.listens_indoors, *listens) != *listens
+                    && self.has_room
+                {
+                    let indoors = self.sources.iter_mut().filter(|it| it.play.indoors);
+                    indoors.for_each(|source| source.unsure_until = i64::MAX);
+                }
+            }
+            Call::TimeGroup { .. } | Call::ShiftOrigin(_) | Call::Rollback => {}
         }
         Some(call)
     }

@@ -11,14 +11,14 @@ macro_rules! keys {
 
 keys! {
     BANK: "$schema" "version" "include" "sounds" "language" "parameters" "buses" "presets" "limits"
-        "defaults" "events" "music",
+        "defaults" "events" "music" "materials" "reverbs" "rooms" "portals",
     PARAMETER: "labels" "range" "default" "glide",
     BUS: "parent" "volume" "volume_db" "voice_limit" "sends" "effects",
     EFFECT: "type" "name" "side_chain",
     PRESET: "parameter" "label" "fade" "volumes" "sends" "effects",
     LIMIT: "sources" "steal" "per_emitter" "cooldown",
     RULES: "bus" "falloff" "priority" "limit" "cooldown" "cone" "doppler" "air_absorption"
-        "when_inaudible" "queue" "interrupt" "max_wait",
+        "when_inaudible" "queue" "interrupt" "max_wait" "radius",
     FALLOFF: "shape" "near" "far" "rolloff" "curve",
     CONE: "inner_degrees" "outer_degrees" "outer_gain",
     CONTENT: "sound" "event" "layers" "random" "shuffle" "sequence" "chain" "switch" "blend" "repeat"
@@ -37,6 +37,10 @@ keys! {
     PLAYLIST: "intro" "segments" "order" "looping",
     TRANSITION: "from" "to" "on" "bridge" "fade_out" "fade_in",
     STINGER: "on" "pickup",
+    MATERIAL: "like" "absorption" "scattering" "transmission",
+    REVERB: "decay" "damping" "level" "response" "ambisonics",
+    ROOM: "corners" "walls" "reverb" "tone",
+    PORTAL: "rooms" "at" "size" "door" "open",
 }
 
 #[test]

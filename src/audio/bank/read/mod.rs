@@ -7,6 +7,7 @@ mod keys;
 mod mix;
 mod music;
 mod nodes;
+mod rooms;
 mod rules;
 mod scope;
 
@@ -121,6 +122,7 @@ fn compile(tables: &[Table], mut check: Checker, files: Files) -> Reading {
     }
 
     let mut plan = Plan { mix: mix::read(&mut scope, &presets), ..Plan::default() };
+    plan.floor = rooms::read(&mut scope, tables);
     let events =
         scope.events.entries.clone().into_iter().enumerate().map(|(at, it)| (it, Some(at)));
     for (field, number) in events.chain(pieces.entries.iter().map(|it| (*it, None))) {

@@ -42,6 +42,7 @@ pub(super) fn read(scope: &mut Scope, fields: Fields, event: u64) -> Rules {
         cone: fields.get("cone").and_then(|it| cone(check, it)),
         doppler: check.number_in(fields, "doppler", 0.0..=10.0).unwrap_or(0.0) as f32,
         air: check.number_in(fields, "air_absorption", 0.0..=100.0).unwrap_or(0.0) as f32,
+        radius_m: check.number_in(fields, "radius", 0.0..=1_000.0).unwrap_or(0.0) as f32,
         inaudible: check.choice(fields, "when_inaudible", &INAUDIBLES).unwrap_or_default(),
         queue: check.text_in(fields, "queue").map(|name| Queue {
             key: key(name),

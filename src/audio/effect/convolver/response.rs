@@ -46,6 +46,10 @@ impl Response {
     /// If the sound cannot be read, is empty or longer than 20 s, or has not 1, 2 or 4 channels.
     pub fn new(sound: &Sound) -> Result<Self> {
         sound.to_samples(0..0)?;
+        Self::read(sound, sound.ambisonics())
+    }
+
+    pub(crate) fn read(sound: &Sound, ambisonics: Option<Ambisonics>) -> Result<Self> {
         let (count, length) = (sound.channels(), sound.duration());
         let fault = match () {
             () if length > LONGEST => {
@@ -55,13 +59,16 @@ impl Response {
             () if ![1, 2, 4].contains(&count) => {
                 error!(Unsupported, "a response has 1, 2 or 4 channels, and not {count}")
             }
+            () if ambisonics.is_some() && count != 4 => {
+                error!(Unsupported, "a first-order response has 4 channels, and not {count}")
+            }
             () => {
                 let samples = sound.to_samples(0..sound.frames())?;
                 let channel = |at| samples.iter().skip(at).step_by(count).copied().collect();
                 return Ok(Self(Arc::new(Measured {
                     rate_hz: sound.rate_hz(),
                     channels: (0..count).map(channel).collect(),
-                    ambisonics: sound.ambisonics(),
+                    ambisonics,
                     plan: Mutex::new(None),
                 })));
             }
