@@ -4,6 +4,9 @@ use glam::{DVec3, Mat4, Quat};
 
 use crate::support::*;
 
+/// Its corners, and its material's index.
+type Triangle = ([[f32; 3]; 3], u32);
+
 /// How far along a line it meets a triangle, and how far inside its edges. In plain f64.
 fn meet([from, to]: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> Option<(f64, f64)> {
     let normal = (b - a).cross(c - a);
@@ -22,8 +25,7 @@ fn rays_agree_with_brute_force_on_random_meshes_that_come_go_and_move() {
         (vec3(random.f32(), random.f32(), random.f32()) - 0.5) * size
     };
     let materials = [0.9, 0.7, 0.5].map(wall);
-    let (mut rig, mut meshes) =
-        (Rig::mono(), Vec::<(GeometryId, Transform, Vec<([[f32; 3]; 3], u32)>)>::new());
+    let (mut rig, mut meshes) = (Rig::mono(), Vec::<(GeometryId, Transform, Vec<Triangle>)>::new());
     let source = rig.play(level(0.5).at([0.0; 3]));
     let (mut checked, mut blocked) = (0, 0);
     for _ in 0..120 {

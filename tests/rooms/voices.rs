@@ -29,7 +29,7 @@ fn what_a_wall_hides_gives_its_voice_to_something_audible_and_takes_it_back() {
     let door = sealed(&mut rig, 0.0);
     let loud = Vec::from_iter((0..300).map(|_| rig.play(level(0.5).at([7.0, EAR, 3.0]))));
     let faint = rig.play(level(0.01).at([1.0, EAR, 3.0]));
-    rig.run(1_600);
+    rig.run(2_400);
     assert!(
         rig.is_real(faint) && loud.iter().all(|it| rig.state(*it) == Some(SourceState::Hidden))
     );
@@ -37,7 +37,7 @@ fn what_a_wall_hides_gives_its_voice_to_something_audible_and_takes_it_back() {
     rig.run(14_400);
     assert!(!rig.is_real(faint) && loud.iter().any(|it| rig.is_real(*it)));
     rig.set_portal_open(door, 0.0);
-    rig.run(9_600);
+    rig.run(24_000);
     assert!(rig.is_real(faint));
 }
 

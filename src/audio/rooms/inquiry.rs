@@ -152,7 +152,7 @@ impl Inquiry {
         let Self { strands, rays, crossings, units_per_metre, asks_game, .. } = self;
         let (strand, first) = (&mut strands[strand], rays.len());
         let mut cast = |from: Vec3, to: Vec3, is_needed: bool| {
-            let ends = [from, to.move_towards(from, SHORT_M)];
+            let ends = [from, to];
             let gains = match is_needed {
                 true => world.through_solids(ends[0], ends[1], crossings),
                 false => Vec3::ONE,
@@ -162,16 +162,19 @@ impl Inquiry {
         };
         let mut last = None;
         for leg in strand.way.legs(world) {
-            last = leg.map(|[from, to]| (from, to, cast(from, to, true)));
+            last =
+                leg.map(|[from, to]| (from, to, cast(from, to.move_towards(from, SHORT_M), true)));
         }
         if let Some((from, centre, seen)) = last.filter(|_| radius_m > 0.0) {
             let toward = (centre - from).normalize_or(Vec3::X);
             let across = toward.cross(Vec3::Y).normalize_or(Vec3::X) * radius_m;
             let up = toward.cross(across);
+            // Just off any floor or wall that it lies on.
+            let core = centre + (Vec3::Y - toward) * 0.005;
             for [x, y] in disc() {
                 let point = centre + across * x + up * y;
                 let differs = cast(from, point, true) != seen;
-                cast(point, centre, differs || *asks_game);
+                cast(point, core, differs || *asks_game);
             }
             strand.is_sampled = true;
         }

@@ -23,52 +23,69 @@ pub(super) struct Track {
     pub position: Vec3,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Note {
+    traced_at: i64,
+    /// Its pass before that.
+    earlier: f32,
+    track: u32,
+}
+
+const UNKNOWN: Note = Note { traced_at: NEVER, earlier: 1.0, track: NO_TRACK };
+
 #[derive(Debug, Default)]
 pub(super) struct Hearing {
     /// For each source, the share of its audibility that is left: at most 1, and 1 if not known.
     pub passes: Vec<f32>,
-    /// For each source, the frame at which it was last traced, and its track.
-    notes: Vec<(i64, u32)>,
+    notes: Vec<Note>,
     pub tracks: Vec<Track>,
 }
 
 impl Hearing {
     pub fn fit(&mut self, sources: usize) {
         self.passes.resize(sources, 1.0);
-        self.notes.resize(sources, (NEVER, NO_TRACK));
+        self.notes.resize(sources, UNKNOWN);
     }
 
     #[inline]
     pub fn track(&self, index: usize) -> Option<&Track> {
-        self.tracks.get(self.notes.get(index)?.1 as usize)
+        self.tracks.get(self.notes.get(index)?.track as usize)
     }
 
     pub fn track_mut(&mut self, index: usize) -> Option<&mut Track> {
-        self.tracks.get_mut(self.notes.get(index)?.1 as usize)
+        self.tracks.get_mut(self.notes.get(index)?.track as usize)
     }
 
     #[inline]
     pub fn traced_at(&self, index: usize) -> i64 {
-        self.notes.get(index).map_or(NEVER, |note| note.0)
+        self.notes.get(index).map_or(NEVER, |note| note.traced_at)
     }
 
     pub fn note(&mut self, index: usize, pass: f32, frame: i64) {
-        (self.passes[index], self.notes[index].0) = (pass, frame);
+        let earlier = std::mem::replace(&mut self.passes[index], pass);
+        self.notes[index] = Note { traced_at: frame, earlier, ..self.notes[index] };
+    }
+
+    /// The least that a source's pass has been in its last two tracings.
+    pub fn least_pass(&self, index: usize) -> f32 {
+        self.passes[index].min(self.notes[index].earlier)
     }
 
     pub fn add_track(&mut self, track: Track) {
-        self.notes[track.source.index as usize].1 = self.tracks.len() as u32;
+        self.notes[track.source.index as usize].track = self.tracks.len() as u32;
         self.tracks.push(track);
     }
 
     pub fn drop_track(&mut self, index: usize) {
-        let Some((_, track)) = self.notes.get_mut(index).filter(|note| note.1 != NO_TRACK) else {
+        let Some(Note { track, .. }) =
+            self.notes.get_mut(index).filter(|note| note.track != NO_TRACK)
+        else {
             return;
         };
         let place = std::mem::replace(track, NO_TRACK);
         self.tracks.swap_remove(place as usize);
         if let Some(moved) = self.tracks.get(place as usize) {
-            self.notes[moved.source.index as usize].1 = place;
+            self.notes[moved.source.index as usize].track = place;
         }
     }
 
@@ -77,13 +94,13 @@ impl Hearing {
     pub fn forget(&mut self, index: usize) {
         if index < self.notes.len() {
             self.drop_track(index);
-            self.note(index, 1.0, NEVER);
+            (self.passes[index], self.notes[index]) = (1.0, UNKNOWN);
         }
     }
 
     pub fn forget_all(&mut self) {
         self.passes.fill(1.0);
-        self.notes.fill((NEVER, NO_TRACK));
+        self.notes.fill(UNKNOWN);
         self.tracks.clear();
     }
 }

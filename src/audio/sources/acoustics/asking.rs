@@ -21,8 +21,6 @@ use crate::id::RawId;
 const MAX_ROUNDS: usize = 3;
 /// A round begins no more often than every so many batches.
 const BATCHES_A_ROUND: u32 = 4;
-/// A source that resumes is traced again if it has not been for so long.
-const STALE_MILLIS: u32 = 200;
 /// What is assumed of a new sound until the game has answered for it: a thick wall.
 const GUESS: (f32, f32) = (0.03, 1.0 / 600.0);
 
@@ -129,8 +127,11 @@ impl Propagation {
         self.traced += 1;
         let (falloff, old_pass) = (&scene.emitters[index].falloff, scene.hearing.passes[index]);
         let wet = self.reverbs.level(answer.room) * f32::from(query.fills.is_none());
+        let (least_pass, now) =
+            (scene.hearing.least_pass(index), scene.hearing.track(index).map(|it| &it.now));
         let (mut aim, mut open, mut left) = ([Heard::PLAIN; MAX_LISTENERS], 0.0_f32, 0.0_f32);
-        for ((aim, heard), vantage) in aim.iter_mut().zip(found).zip(&inquiry.vantages) {
+        for (at, (heard, vantage)) in found.iter().zip(&inquiry.vantages).enumerate() {
+            let aim = &mut aim[at];
             let metres = vantage.position.distance(query.position);
             let straight = falloff.gain_at(metres);
             // A detour can only take away, which keeps the cull's bounds true.
@@ -140,7 +141,9 @@ impl Propagation {
             };
             *aim = Heard { gain: heard.gain * kept, unblocked: heard.unblocked * kept, ..*heard };
             open = open.max(straight);
-            left = left.max(straight * aim.loudness().max(aim.unblocked * wet / 2.0));
+            // A voice that is being hidden is kept while it glides there.
+            let fading = now.filter(|_| came == Came::InBatch).map_or(0.0, |it| it[at].loudness());
+            left = left.max(straight * aim.loudness().max(fading).max(aim.unblocked * wet / 2.0));
         }
         let mut pass = if open > 0.0 { left / open } else { 1.0 };
         let mut is_guess = came == Came::Guessed && query.fills.is_none();
@@ -166,6 +169,11 @@ impl Propagation {
             }
             Some(track) => *track = new,
             None if came == Came::InBatch => {}
+            // One that has just come out of hiding glides up from there.
+            None if least_pass < 0.8 * pass && frame - traced_at < self.stale_frames => {
+                let now = aim.map(|it| Heard { gain: it.gain * least_pass / pass, ..it });
+                scene.hearing.add_track(Track { now, is_moving: true, ..new });
+            }
             None => scene.hearing.add_track(new),
         }
         (scene.hearing.passes[index] - old_pass).abs() > 0.1 * old_pass
@@ -231,7 +239,7 @@ impl Sources {
     #[inline]
     pub(in crate::audio::sources) fn hear_arrivals(&mut self, tick: Tick) {
         self.with_propagation(|it, Sources { scene, scheduler, .. }| {
-            let since = tick.now - i64::from(tick.format.frames_in_millis(STALE_MILLIS));
+            let since = tick.now - it.stale_frames;
             let lists =
                 [List::Cued, List::Due].into_iter().flat_map(|it| scheduler.iter(it, scene));
             it.add_stale(scene, lists.filter(|&index| scene.hearing.track(index).is_none()), since);

@@ -83,12 +83,15 @@ impl Reverbs {
                 .hull
                 .as_ref()
                 .map_or((3e4, 20.0), |it| (it.volume, 4.0 * it.volume / it.area));
-            // There are few sizes, so that one room's hall can serve another.
-            let size = ((path_m / 6.0).log2() * 2.0).round().clamp(-4.0, 2.0);
-            let network = Build::Network { size: (size / 2.0).exp2() };
+            // There are few sizes, so that one room's hall can serve another. A short decay needs a
+            // small one.
+            let network = |tuning: [f32; 2]| {
+                let half_octaves = ((path_m / 6.0).min(tuning[0]).log2() * 2.0).round();
+                (Build::Network { size: (half_octaves.clamp(-4.0, 2.0) / 2.0).exp2() }, tuning)
+            };
             let (build, tuning) = match &reverb.ringing {
-                Ringing::FromGeometry => (network, tuning_of(space.decay())),
-                &Ringing::Given { decay, damping } => (network, [decay, damping]),
+                Ringing::FromGeometry => network(tuning_of(space.decay())),
+                &Ringing::Given { decay, damping } => network([decay, damping]),
                 Ringing::Measured(it) => {
                     (Build::Measured(it.clone()), [it.duration().as_f32(), 0.0])
                 }

@@ -30,6 +30,8 @@ use halls::Reverbs;
 const BEAT_MILLIS: u32 = 30;
 /// What a batch finds is glided to with this time constant, which evens out its steps.
 const SMOOTHING_SECONDS: f32 = 0.05;
+/// What was traced longer ago than this says nothing of now.
+const STALE_MILLIS: u32 = 200;
 /// A listener that moves further than this in an update has jumped.
 const JUMP_M: f32 = 5.0;
 /// So many sources are traced on the spot in an update, besides those that get a voice.
@@ -44,6 +46,7 @@ pub(crate) struct Propagation {
     /// For what is traced on the spot.
     inquiry: Inquiry,
     spot_budget: usize,
+    stale_frames: i64,
     /// `None` while the tracer has it.
     batch: Option<Box<Batch>>,
     /// The batch has come back, and waits for the game to answer its rays.
@@ -169,6 +172,7 @@ impl Sources {
                 traced: 0,
                 inquiry: batch.inquiry.clone(),
                 spot_budget: 0,
+                stale_frames: self.voices.format.frames_in_millis(STALE_MILLIS).into(),
                 batch: Some(batch),
                 awaits_game: false,
                 sent_at: hearing::NEVER,
