@@ -42,12 +42,15 @@ impl Batch {
     }
 }
 
+/// To the thread, and back.
+type Link = (Sender<Box<Batch>>, Receiver<Box<Batch>>);
+
 pub(crate) struct Tracer {
     /// The game thread's own.
     pub world: World,
     /// What the other world lacks. `None` if it must be copied whole.
     edits: Option<Vec<Edit>>,
-    thread: Option<(Sender<Box<Batch>>, Receiver<Box<Batch>>)>,
+    thread: Option<Link>,
     /// With no thread, the batch that has just been run.
     done: Option<Box<Batch>>,
 }
