@@ -44,7 +44,7 @@ const RADIO: Vec3 = vec3(8.0, 1.0, 1.0);
 const DRIP: Vec3 = vec3(7.0, -1.0, 11.5);
 /// Where the listener's head is at each second.
 const WALK: [(f32, Vec3); 7] = [
-    (0.0, vec3(-4.0, 1.6, -3.0)),
+    (0.0, vec3(-3.0, 1.6, -2.7)),
     (4.0, vec3(1.5, 1.6, -1.5)),
     (11.0, vec3(1.5, 1.6, 7.8)),
     (12.0, vec3(2.6, 1.6, 8.5)),

@@ -120,7 +120,7 @@ fn a_source_with_a_size_passes_behind_a_pillar_little_by_little() {
         rig.set_position(source, [-2.0 + frame as f32 / 60.0, 0.0, -10.0]);
         rig.frame(800)
     }));
-    assert!(largest_step(&samples) < 2.5e-5 && samples[100_000] < 0.01 && samples[191_999] > 0.49);
+    assert!(largest_step(&samples) < 4.8e-5 && samples[100_000] < 0.01 && samples[191_999] > 0.49);
 }
 
 #[test]

@@ -222,6 +222,7 @@ impl Propagation {
         queries.extend(self.reverbs.rooms(tick.now).map(Self::exit_query));
         batch.decay = self.reverbs.next_to_measure(world, tick).map(|room| (room, Vec3::ZERO));
         batch.inquiry.set_listeners(self.listeners.into_iter().flatten());
+        batch.inquiry.units_per_metre = self.inquiry.units_per_metre;
         batch.inquiry.asks_game = self.settings.game_rays;
         self.sent_at = tick.now;
         self.tracer.send(batch);

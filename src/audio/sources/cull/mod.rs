@@ -144,7 +144,10 @@ impl Culler {
     pub fn could_be_real(&mut self, scene: &mut Scene, now: i64, found: &mut Vec<RawId>) {
         let is_full = self.selection.is_plain && self.selection.room.voices <= 0;
         let weakest = self.selection.chosen.iter().map(|it| it.rank).min().filter(|_| is_full);
-        let bar = weakest.unwrap_or(Rank::LOWEST);
+        // Those just below are next in line, and must not all turn out to be hidden at once.
+        let below =
+            |it: Rank| Rank::new(it.priority(), (it.audibility() / 2.0).max(FLOOR), u32::MAX);
+        let bar = weakest.map_or(Rank::LOWEST, below);
         let search = Search { index: &self.index, real: &[], bar, keep: MOST_WATCHED, now };
         let passes = std::mem::take(&mut scene.hearing.passes);
         self.gatherer.gather(scene, search, &mut Placed);
