@@ -4,6 +4,9 @@
 //! `cargo run --example level` plays it, and follows the file as you edit it. With
 //! `-- --out level.wav` it is rendered instead.
 
+#[path = "support/inspect.rs"]
+mod inspect;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -25,6 +28,8 @@ struct Options {
     /// The language of the dialogue: en or fr.
     #[arg(long, default_value = "en")]
     language: String,
+    #[command(flatten)]
+    inspector: inspect::Inspect,
 }
 
 fn main() {
@@ -99,6 +104,7 @@ impl Game {
                 (engine, Some((mixer, file)))
             }
         };
+        options.inspector.start(&mut engine)?;
         let jobs = engine.jobs().clone();
         let bank = engine.audio_mut().load_bank(path, &bank.watch(file.is_none()), &jobs);
         while engine.audio().bank(bank).is_none() {

@@ -14,9 +14,9 @@
 //! Vectors go in as anything that converts to an array, and times as anything that converts to
 //! [`Seconds`]. Setters return nothing: see [`Rejections`].
 
-// The floor serves both halves, so a build without one leaves some of it unused.
+// The floor serves both halves and the inspector, so a build without one leaves some of it unused.
 #![cfg_attr(
-    not(all(feature = "bank", feature = "animation")),
+    not(feature = "inspect"),
     allow(dead_code, unused_imports, unused_macros, rustdoc::broken_intra_doc_links)
 )]
 
@@ -29,6 +29,7 @@ mod exclusive;
 mod fade;
 mod id;
 mod math;
+mod observer;
 mod paths;
 mod rejection;
 mod simd;
@@ -39,6 +40,8 @@ mod time;
 pub mod animation;
 #[cfg(feature = "audio")]
 pub mod audio;
+#[cfg(feature = "inspect")]
+pub mod inspect;
 pub mod tasks;
 pub mod transform;
 
@@ -74,6 +77,7 @@ mod manual {
         controllers: "../docs/controllers.md",
         formats: "../docs/formats.md",
         frame: "../docs/frame.md",
+        inspector: "../docs/inspector.md",
         meshes: "../docs/meshes.md",
         mixing: "../docs/mixing.md",
         rigs: "../docs/rigs.md",

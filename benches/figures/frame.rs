@@ -58,3 +58,36 @@ pub fn loading_figure() {
     );
     figure("frame.loading_p99", busy_worst / quiet);
 }
+
+/// The plaza's update with an inspector that is idle, and with one that records, over that with none.
+#[cfg(feature = "inspect")]
+pub fn inspector_figures() {
+    let options = foley::inspect::InspectOptions::default().serve(false);
+    let [mut none, mut off, mut on] = [None, Some(false), Some(true)].map(|records| {
+        let (mut engine, mixer) = Engine::offline(EngineConfig::default().threads(1)).unwrap();
+        let inspector = records.map(|_| engine.inspect(options.clone()).unwrap());
+        inspector.iter().zip(records).for_each(|(it, records)| it.set_recording(records));
+        (plaza(&mut engine), engine, mixer, inspector)
+    });
+    let mut seconds = [const { Vec::new() }; 3];
+    for _ in 0..150 {
+        for ((plaza, engine, mixer, _), seconds) in
+            [&mut none, &mut off, &mut on].into_iter().zip(&mut seconds)
+        {
+            // Six frames hold one that takes a whole scene.
+            let mut frame = || {
+                plaza.advance(engine, 1.0 / 60.0);
+                let seconds = super::harness::cpu_seconds(&mut || engine.update(1.0 / 60.0));
+                mixer.render(&mut [0.0; 1_600]);
+                seconds
+            };
+            seconds.push((0..6).map(|_| frame()).sum::<f64>());
+        }
+    }
+    assert_eq!(on.3.unwrap().capture().summary().frames, 900);
+    for (name, own) in [("inspect.off", 1), ("inspect.on", 2)] {
+        let mut ratios =
+            Vec::from_iter(seconds[own].iter().zip(&seconds[0]).map(|(own, none)| own / none));
+        figure(name, percentile(&mut ratios, 0.5));
+    }
+}

@@ -48,6 +48,10 @@ fn main() -> foley::Result<()> {
         hierarchy::figures();
         frame::loading_figure();
     }
+    #[cfg(feature = "inspect")]
+    if wanted("frame") || wanted("inspect") {
+        frame::inspector_figures();
+    }
     if wanted("bulk") {
         bulk::figures();
     }

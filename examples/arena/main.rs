@@ -7,6 +7,8 @@
 
 mod costume;
 mod game;
+#[path = "../support/inspect.rs"]
+mod inspect;
 #[allow(dead_code, reason = "the support files serve every demo")]
 #[path = "../support/panel.rs"]
 mod panel;
@@ -57,6 +59,8 @@ struct Options {
     /// Save the window's last frame to this file.
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    inspector: inspect::Inspect,
 }
 
 /// The model as its file has it, and the rules for it in costume.

@@ -20,6 +20,7 @@ pub async fn run(options: Options) -> Outcome {
     let (mut elapsed, mut owed, mut yaw, mut focus) = (0.0, 0.0, -1.1, Vec3::Y);
     loop {
         let mut game = Game::new(Engine::new(EngineConfig::default())?, rules.clone())?;
+        options.inspector.start(&mut game.engine)?;
         for (part, frame) in
             SCRIPT.into_iter().flat_map(|(part, frames)| (0..frames).map(move |at| (part, at)))
         {

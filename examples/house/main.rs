@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use foley::audio::rooms::{Geometry, Material, Portal, PortalId, Room, RoomReverb, SoundPath};
-use foley::audio::{Audio, AudioConfig, Cue, Falloff, Format, Head, Sound, WavWriter};
+use foley::audio::{Audio, AudioConfig, Cue, Falloff, Format, Head, Mixer, Sound, WavWriter};
 use foley::{Result, Transform};
 use glam::{Vec3, vec3};
 
@@ -26,6 +26,10 @@ struct Options {
     /// Mix for headphones.
     #[arg(long)]
     binaural: bool,
+    /// Walk in real time, and then wait, with the inspector. This needs `--features inspect`.
+    #[cfg(feature = "inspect")]
+    #[arg(long)]
+    inspect: bool,
 }
 
 const ROOMS: [(&str, [[f32; 3]; 2], Material); 3] = [
@@ -67,8 +71,16 @@ fn render(options: &Options) -> Result<(), Box<dyn Error>> {
     };
     let sounds = [load("music_lead.wav")?, load("fountain.wav")?, load("birds.wav")?];
     let config = AudioConfig::default();
-    let (samples, stops) =
-        walk(if options.binaural { config.head(Head::modelled()) } else { config }, &sounds)?;
+    let config = if options.binaural { config.head(Head::modelled()) } else { config };
+    #[cfg(feature = "inspect")]
+    if options.inspect {
+        let (mut audio, mixer) = Audio::offline(config)?;
+        let _inspector = audio.inspect(Default::default())?;
+        walk((audio, mixer), &sounds, || std::thread::sleep(std::time::Duration::from_millis(16)))?;
+        eprintln!("The walk is over, and can be scrubbed through. Press Enter to quit.");
+        return Ok(std::io::stdin().read_line(&mut String::new()).map(drop)?);
+    }
+    let (samples, stops) = walk(Audio::offline(config)?, &sounds, || {})?;
     let mut wav = WavWriter::create(&options.out, Format::STEREO)?;
     wav.write(&samples)?;
     wav.finish()?;
@@ -110,8 +122,11 @@ fn head_at(second: f32) -> Vec3 {
 type Stops = Vec<(usize, SoundPath)>;
 
 /// Gives the samples, and the radio's loudest way every two seconds.
-fn walk(config: AudioConfig, [music, water, street]: &[Sound; 3]) -> Result<(Vec<f32>, Stops)> {
-    let (mut audio, mut mixer) = Audio::offline(config)?;
+fn walk(
+    (mut audio, mut mixer): (Audio, Mixer),
+    [music, water, street]: &[Sound; 3],
+    after_frame: impl Fn(),
+) -> Result<(Vec<f32>, Stops)> {
     let door = build(&mut audio, street)?;
     let falloff = Falloff::inverse(2.0, 60.0);
     let radio = audio.play(Cue::new(music).looping().at(RADIO).falloff(falloff));
@@ -125,6 +140,7 @@ fn walk(config: AudioConfig, [music, water, street]: &[Sound; 3]) -> Result<(Vec
         audio.set_portal_open(door, (1.0 - (second - SHUTS_AT) / 1.5).clamp(0.0, 1.0));
         audio.update(1.0 / 60.0);
         mixer.render(block);
+        after_frame();
         if frame % 120 == 0 {
             stops.extend(audio.paths(radio, 0).into_iter().take(1).map(|it| (frame / 60, it)));
         }
@@ -141,7 +157,7 @@ fn no_step_of_the_walk_clicks() {
     };
     let sounds = [120.0, 160.0, 200.0].map(|hz| tone(hz).unwrap());
     for config in [AudioConfig::default(), AudioConfig::default().head(Head::modelled())] {
-        let (samples, stops) = walk(config, &sounds).unwrap();
+        let (samples, stops) = walk(Audio::offline(config).unwrap(), &sounds, || {}).unwrap();
         // The tones' own start rings in the reverbs for a while.
         for (at, frames) in samples[192_000..].chunks(9_600).enumerate() {
             let bend = |it: &[f32]| (it[0] - 2.0 * it[2] + it[4]).abs();

@@ -46,10 +46,11 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<()> {
     let (build, config) = (options.scene.load()?, options.scene.config());
-    let seconds = options.scene.seconds.unwrap_or(20.0);
+    let is_watched = options.scene.inspector.inspect && options.out.is_none();
+    let seconds = options.scene.seconds.unwrap_or(if is_watched { 1e6 } else { 20.0 });
     let trace = options.trace.as_ref().map(|_| Trace::start()).transpose()?;
     let live = options.out.is_none().then(|| Engine::new(config.clone())).transpose()?;
-    match live.and_then(with_device) {
+    match if is_watched { live } else { live.and_then(with_device) } {
         Some(engine) => play(engine, build, seconds)?,
         None => render(
             config,

@@ -1,5 +1,8 @@
 //! The flags that the plaza takes, in a terminal or in a window.
 
+#[path = "../support/inspect.rs"]
+mod inspect;
+
 use std::path::PathBuf;
 
 use foley::animation::Model;
@@ -12,7 +15,7 @@ use super::scene::Plaza;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Options {
-    /// How long to run [default: 20, or in a window until it is closed].
+    /// How long to run [default: 20, or until it is stopped in a window or with --inspect].
     #[arg(long, value_parser = seconds)]
     pub seconds: Option<f64>,
     /// How many people walk and run.
@@ -33,6 +36,8 @@ pub struct Options {
     /// A folder of sounds, in place of our own. Other files in it are skipped.
     #[arg(long, value_name = "DIR")]
     sounds: Option<PathBuf>,
+    #[command(flatten)]
+    pub inspector: inspect::Inspect,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -59,6 +64,7 @@ impl Options {
         };
         let sounds = self.sounds.as_deref().map_or_else(Sounds::built_in, Sounds::load)?;
         Ok(move |engine: &mut Engine| {
+            self.inspector.start(engine)?;
             let mut plaza = Plaza::new(engine, rig, &sounds, self.sources, self.seed)?;
             plaza.set_crowd(engine, self.characters);
             Ok(plaza)

@@ -46,6 +46,7 @@ pub use body::{GroundQuery, JointMotion, RagdollJoint};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use controller::Outline;
+pub(crate) use controller::ParamKind;
 pub use controller::{
     Blend, Controller, ControllerBuilder, GoalId, Layer, LayerId, MontageId, Motion, ParamId,
     ParamValue, SectionId, SetId, State, StateId, Transition, TriggerId,

@@ -25,6 +25,7 @@ mod wav;
 
 pub use buses::{BusId, EffectId, Preset, PresetId};
 pub use config::AudioConfig;
+pub(crate) use control::probe;
 pub use control::{Audio, AudioStats, Meter};
 pub use device::Device;
 pub use event::{AudioEvent, BankId, EndReason};

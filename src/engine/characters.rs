@@ -85,6 +85,13 @@ impl Engine {
         self.set_cue("clear_on_marker", character, marker, None);
     }
 
+    pub(crate) fn source_of(
+        &self,
+        event: &crate::animation::MarkerEvent,
+    ) -> Option<crate::audio::SourceId> {
+        self.marker_sounds.source_of(event)
+    }
+
     fn set_cue(
         &mut self,
         call: &'static str,

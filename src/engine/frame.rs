@@ -171,6 +171,7 @@ impl Engine {
         self.events.end_frame();
         self.times.now.frame_time += (before_adjusting + started.elapsed()).into();
         self.times.last = std::mem::take(&mut self.times.now);
+        crate::observer::notify(self, |engine| &mut engine.observer);
     }
 
     /// The sum of every step so far.

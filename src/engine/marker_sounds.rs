@@ -141,6 +141,12 @@ impl MarkerSounds {
         }
     }
 
+    /// The source that a marker started, if that was in the last two seconds.
+    pub(super) fn source_of(&self, event: &MarkerEvent) -> Option<SourceId> {
+        let mut sounded = self.performers.get(event.character.0)?.sounded.iter();
+        Some(sounded.find(|it| it.event.occurrence == event.occurrence)?.source)
+    }
+
     /// Forgets the events after `time` that are yet to be scheduled. Call it on a rollback.
     pub fn rewind(&mut self, time: GameTime) {
         self.crossed.retain(|event| event.time <= time);

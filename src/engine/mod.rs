@@ -28,6 +28,7 @@ use crate::animation::{self, Animation, CurveEvent};
 use crate::audio::{Audio, AudioConfig, AudioEvent, MAX_LISTENERS, Mixer, SourceId};
 use crate::events::EventQueue;
 use crate::id::Arena;
+use crate::observer::Observer;
 use crate::tasks::{CoroutineEnd, CoroutineId, Coroutines, Jobs, Workers};
 use crate::transform::{NodeId, Transforms, WatcherId};
 use crate::{GameTime, Rejections, Result, Seconds};
@@ -87,6 +88,7 @@ pub struct Engine {
     buffers: Buffers,
     rejections: Rejections,
     times: frame::Times,
+    pub(crate) observer: Observer<Self>,
 }
 
 /// Kept between frames, so that a warm one does not allocate.
@@ -184,6 +186,7 @@ impl Engine {
             },
             rejections: Rejections::default(),
             times: frame::Times::default(),
+            observer: Observer::default(),
         }
     }
 

@@ -71,6 +71,11 @@ impl Engine {
         self.change_time_group("set_time_group_paused", group, |it| it.paused = paused);
     }
 
+    /// Each group's id, bus, scale and pause.
+    pub(crate) fn time_group_views(&self) -> impl Iterator<Item = (TimeGroupId, BusId, f32, bool)> {
+        self.time_groups.iter().map(|(id, it)| (TimeGroupId(id), it.bus, it.scale, it.paused))
+    }
+
     pub(super) fn change_time_group(
         &mut self,
         call: &'static str,

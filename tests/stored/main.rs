@@ -4,6 +4,7 @@
 mod animator;
 mod avatar;
 mod bank;
+mod capture;
 mod chunks;
 mod controller;
 mod hero;

@@ -135,6 +135,7 @@ impl Animation {
             return;
         }
         self.now += dt;
+        let known = self.events.len();
         self.swollen |= dt > HITCH;
         let least = if self.feels_the_world {
             LEAST_TO_PRESENT_IN_PARALLEL
@@ -167,6 +168,9 @@ impl Animation {
             if self.events.len() > MAX_EVENTS {
                 self.stats.dropped_events += self.events.drain(MAX_EVENTS..).len() as u64;
             }
+        }
+        if let Some(journal) = self.journal.as_mut().filter(|journal| journal.len() < MAX_EVENTS) {
+            journal.extend(self.events.iter().skip(known).cloned());
         }
         if std::mem::take(&mut self.stats.presented) {
             self.stats.step_time = Seconds::ZERO;
@@ -235,6 +239,7 @@ impl Animation {
             ..self.stats
         };
         self.count_cut_skins("present_skins");
+        crate::observer::notify(self, |animation| &mut animation.observer);
     }
 
     /// Limits the real time that [`Self::present`] takes, or with `None` lifts the limit.

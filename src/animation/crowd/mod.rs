@@ -19,6 +19,7 @@ use super::controller::Controller;
 use super::model::Model;
 use super::pose::Pose;
 use crate::id::IdTable;
+use crate::observer::Observer;
 use crate::tasks::Workers;
 use crate::{GameTime, Rejections, Result, Seconds};
 
@@ -45,6 +46,9 @@ pub struct Animation {
     resume_at: usize,
     stats: AnimationStats,
     rejections: Box<Rejections>,
+    /// A copy of the events, kept only while something reads it.
+    journal: Option<Vec<AnimationEvent>>,
+    pub(crate) observer: Observer<Self>,
     /// Whether any character has had feet, springs or warps, whose steps read its placement.
     pub(crate) feels_the_world: bool,
     queries: Vec<GroundQuery>,
@@ -99,6 +103,8 @@ impl Animation {
             frame: 0,
             budget: None,
             resume_at: 0,
+            journal: None,
+            observer: Observer::default(),
             stats: AnimationStats::default(),
             rejections: Box::default(),
             feels_the_world: false,
@@ -194,6 +200,14 @@ impl Animation {
         if std::mem::take(&mut self.swollen) {
             self.events.shrink_to(2 * self.slots.len());
         }
+    }
+
+    pub(crate) fn keep_journal(&mut self, keeps: bool) {
+        self.journal = keeps.then(Vec::new);
+    }
+
+    pub(crate) fn take_journal(&mut self, events: &mut Vec<AnimationEvent>) {
+        self.journal.iter_mut().for_each(|journal| events.append(journal));
     }
 
     /// The sum of every step so far.

@@ -1,6 +1,7 @@
 //! What banks add to [`Audio`] and [`Cue`].
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::handle::Bank;
 use super::options::BankOptions;
@@ -166,6 +167,19 @@ impl Audio {
             let number = audio.script_of(music)?;
             studio.with_player(audio, number, |player| player.sting(key(name)))?
         });
+    }
+
+    pub(crate) fn named_buses(&self) -> impl Iterator<Item = (BusId, &Arc<str>)> {
+        self.director::<Studio>().into_iter().flat_map(|studio| studio.desk.buses())
+    }
+
+    /// An effect's name, and the keys that its bank gave it besides its parameters.
+    pub(crate) fn effect_in_bank(&self, effect: EffectId) -> Option<(Arc<str>, String)> {
+        let settings = self.director::<Studio>()?.desk.settings_of(effect)?;
+        Some((
+            settings.name.clone(),
+            settings.kind.to_toml(&settings.name, settings.side_chain.as_deref()),
+        ))
     }
 
     /// A call that comes to nothing is counted as stale.

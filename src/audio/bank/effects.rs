@@ -1,5 +1,7 @@
 //! The effects that a bank can name.
 
+use toml_writer::{ToTomlValue, TomlStringBuilder};
+
 use crate::audio::effect::{
     Compressor, Delay, Ducker, Effect, Equalizer, Filter, ParamSpec, Reverb,
 };
@@ -80,6 +82,24 @@ impl EffectKind {
                 Box::new(Ducker::new(v[0]).threshold_db(v[1]).attack(v[2]).hold(v[3]).release(v[4]))
             }
         }
+    }
+
+    /// The keys of its table, but for its parameters.
+    pub fn to_toml(self, name: &str, side_chain: Option<&str>) -> String {
+        let is_own =
+            |it: &(&str, Self)| std::mem::discriminant(&it.1) == std::mem::discriminant(&self);
+        let kind = Self::NAMES.into_iter().find(is_own).map_or("", |it| it.0);
+        let keys = [
+            ("type", Some(kind)),
+            ("name", Some(name).filter(|&it| it != kind)),
+            ("side_chain", side_chain),
+        ];
+        let pair = |(key, text): (&str, Option<&str>)| {
+            Some(format!("{key} = {}", TomlStringBuilder::new(text?).as_basic().to_toml_value()))
+        };
+        let size =
+            if let Self::Reverb { size } = self { Some(format!("size = {size}")) } else { None };
+        Vec::from_iter(keys.into_iter().filter_map(pair).chain(size)).join(", ")
     }
 
     /// Whether a bank can set one of its parameters. A shelf has a `q` that it cannot be made with.

@@ -43,6 +43,16 @@ impl Desk {
         effects.get(settings.effects.iter().position(|effect| &*effect.name == name)?).copied()
     }
 
+    pub fn buses(&self) -> impl Iterator<Item = (BusId, &Arc<str>)> {
+        self.strips.iter().map(|(name, strip)| (strip.id, name))
+    }
+
+    pub fn settings_of(&self, effect: EffectId) -> Option<&super::plan::Effect> {
+        let mut all =
+            self.strips.values().flat_map(|it| it.effects.iter().zip(&it.settings.effects));
+        Some(all.find(|it| *it.0 == effect)?.1)
+    }
+
     pub fn preset(&self, name: &str) -> Option<PresetId> {
         Some(self.moods.iter().find(|mood| &*mood.settings.name == name)?.id)
     }

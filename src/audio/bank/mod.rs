@@ -34,4 +34,5 @@ mod watch;
 pub use handle::{Bank, ParameterInfo};
 pub use options::BankOptions;
 pub use parameters::ParameterValue;
+pub(crate) use plan::key as name_key;
 pub use value::{Table, Value};

@@ -12,7 +12,7 @@ use crate::audio::{Cone, Falloff, Inaudible, Limit, Sound};
 pub(super) const SEED_DEPTHS: usize = 4;
 
 /// The FNV-1a hash that a name goes by.
-pub(super) fn key(name: &str) -> u64 {
+pub(crate) fn key(name: &str) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     name.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }

@@ -6,7 +6,11 @@ mod control;
 mod id;
 mod preset;
 mod publish;
+pub(crate) mod view;
 mod wiring;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 pub(crate) use bus::{Bus, BusState};
 pub use id::{BusId, EffectId, PresetId};
@@ -34,6 +38,8 @@ use wiring::Wiring;
 struct Mounted {
     bus: usize,
     key: u32,
+    name: &'static str,
+    nanos: Arc<AtomicU64>,
     specs: Vec<ParamSpec>,
     side_chain: Option<usize>,
 }
@@ -210,7 +216,7 @@ impl Buses {
         if self.buses[bus].controls.iter().filter(is_effect).count() == MAX_EFFECTS_PER_BUS {
             return Err(error!(TooLarge, "a bus has at most {MAX_EFFECTS_PER_BUS} effects"));
         }
-        let specs = effect.params();
+        let (name, specs) = (effect.effect_name(), effect.params());
         let encoded: Vec<f32> =
             specs.iter().map(|spec| encode(spec, spec.value)).collect::<Result<_>>()?;
         effect.prepare(self.format);
@@ -225,8 +231,16 @@ impl Buses {
             }),
         );
         let rack = Box::new(Rack::new(effect, &specs, &encoded));
+        let nanos = rack.nanos.clone();
         self.outbox.push(Command::Bus(bus, BusEdit::AddEffect(key, rack)));
-        Ok(EffectId(self.effects.insert(Mounted { bus, key, specs, side_chain: None })))
+        Ok(EffectId(self.effects.insert(Mounted {
+            bus,
+            key,
+            name,
+            nanos,
+            specs,
+            side_chain: None,
+        })))
     }
 
     fn mounted(&self, effect: EffectId) -> Option<&Mounted> {

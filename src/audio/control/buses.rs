@@ -221,6 +221,11 @@ impl Audio {
         self.turn_param("set_param", effect, param, value, Fade::default());
     }
 
+    /// What an effect's parameter was last set or sent gliding to, without presets.
+    pub fn param(&self, effect: EffectId, param: EffectParam) -> Option<f32> {
+        self.buses.param_value(effect, param)
+    }
+
     /// Glides an effect's parameter.
     pub fn fade_param(
         &mut self,

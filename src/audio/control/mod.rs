@@ -4,6 +4,7 @@ mod buses;
 mod director;
 mod output;
 mod playback;
+pub(crate) mod probe;
 mod rooms;
 mod space;
 mod stats;
@@ -29,6 +30,7 @@ use super::mixer::{Mixer, MixerParts};
 use super::sources::{Sources, slots_for};
 use super::{AudioConfig, AudioEvent, EffectId, Format, SourceId};
 use crate::exclusive::Exclusive;
+use crate::observer::{Observer, notify};
 use crate::stats::{Stage, span};
 use crate::time::LONGEST_STEP;
 use crate::{Rejections, Result, Seconds};
@@ -51,6 +53,7 @@ pub struct Audio {
     gauges: Arc<Gauges>,
     output: Option<Output>,
     director: Option<Box<dyn Director>>,
+    pub(crate) observer: Observer<Self>,
     /// The compressor of night mode.
     night: Option<EffectId>,
     seed: u64,
@@ -127,6 +130,7 @@ impl Audio {
             gauges,
             output: None,
             director: None,
+            observer: Observer::default(),
             night: None,
             seed: config.seed,
             presented_dt: 0.0,
@@ -204,6 +208,7 @@ impl Audio {
         self.sources.loaders.pump();
         self.sources.events.end_frame();
         self.update_time = started.elapsed().into();
+        notify(self, |audio| &mut audio.observer);
     }
 
     /// Appends what has happened since the last call. Events that are left undrained for a whole

@@ -36,6 +36,12 @@ pub trait Effect: Send + 'static {
         Vec::new()
     }
 
+    /// What the inspector calls it. The default is the name of its type.
+    fn effect_name(&self) -> &'static str {
+        let name = std::any::type_name::<Self>();
+        name.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(name)
+    }
+
     /// Called once, before any block. This is the place to allocate.
     fn prepare(&mut self, format: Format) {
         let _ = format;

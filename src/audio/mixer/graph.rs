@@ -180,6 +180,7 @@ impl BusNode {
 }
 
 pub(crate) struct Graph {
+    pub times_effects: bool,
     format: Format,
     pub buses: Box<[Option<Box<BusNode>>]>,
     /// Every bus, after all that feed it.
@@ -193,7 +194,7 @@ impl Graph {
         let mut buses: Box<[_]> = (0..MAX_BUSES).map(|_| None).collect();
         buses[MASTER] = Some(master);
         let (spare, silence) = (Channel::block(format), Channel::block(format));
-        Self { format, buses, order: [MASTER].into(), spare, silence }
+        Self { times_effects: false, format, buses, order: [MASTER].into(), spare, silence }
     }
 
     /// Wakes a bus for the rest of the block, and gives its buffers to add to.
@@ -244,7 +245,11 @@ impl Graph {
                 None => &*self.silence,
             });
             let context = RackContext { level, rate_hz, window, side_chain, dry: &mut self.spare };
+            let started = self.times_effects.then(web_time::Instant::now);
             faults += u64::from(!rack.process(&mut bus.channels, context));
+            if let Some(started) = started {
+                rack.nanos.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+            }
         }
         for ramp in [&bus.volume, &bus.gate] {
             scale(level, ramp, window, &mut bus.channels);

@@ -17,6 +17,7 @@ pub(crate) mod rack;
 pub(crate) mod ramp;
 pub(crate) mod speakers;
 mod stages;
+pub(crate) mod tap;
 mod upcoming;
 mod voice;
 pub(crate) mod voices;
@@ -58,6 +59,7 @@ pub struct Mixer {
     frame: i64,
     delivered: i64,
     output_latency: Seconds,
+    tap: Option<Box<tap::Tap>>,
 }
 
 /// What a mixer is made of.
@@ -87,6 +89,7 @@ impl Mixer {
             frame: 0,
             delivered: 0,
             output_latency: Seconds::ZERO,
+            tap: None,
         }
     }
 
@@ -144,6 +147,7 @@ impl Mixer {
             }
         }
         self.delivered += frames;
+        self.tap.iter_mut().for_each(|tap| tap.write(samples, channels, self.delivered));
         let reports = &mut self.port.reports;
         self.voices.retire(self.frame, reports.slots(), |slot, tape| {
             let _ = reports.push(Report::Ended(slot, tape));
@@ -241,6 +245,10 @@ impl Mixer {
                 Some(bus) => std::mem::replace(&mut bus.loudness, gauge)?,
                 None => gauge?,
             }),
+            Command::Tap(tap) => {
+                self.graph.times_effects = true;
+                Spent::Tap(self.tap.replace(tap)?)
+            }
             Command::Order(order) => Spent::Order(std::mem::replace(&mut self.graph.order, order)),
             Command::Bus(index, edit) => match (&mut self.graph.buses[index], edit) {
                 (Some(bus), edit) => Spent::Effect(bus.edit(edit, now, declick_frames)?),

@@ -16,6 +16,7 @@ use super::halls::{HallEdit, Halls};
 use super::loudness::LoudnessGauge;
 use super::orders::{Slot, Start, Timing, VoiceEdit};
 use super::rack::Rack;
+use super::tap::Tap;
 use super::voices::VoiceSlots;
 use crate::audio::head::table::HeadTable;
 use crate::audio::sound::Tape;
@@ -39,6 +40,7 @@ pub(crate) enum Command {
     Bus(usize, BusEdit),
     Measure(usize, Option<Box<LoudnessGauge>>),
     Order(Box<[usize]>),
+    Tap(Box<Tap>),
 }
 
 #[expect(dead_code, reason = "what is spent is only there to be dropped")]
@@ -51,6 +53,7 @@ pub(crate) enum Spent {
     Effect(Box<Rack>),
     Loudness(Box<LoudnessGauge>),
     Order(Box<[usize]>),
+    Tap(Box<Tap>),
 }
 
 pub(crate) enum Report {

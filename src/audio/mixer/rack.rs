@@ -1,6 +1,8 @@
 //! Runs one effect: glides its parameters, fades it in and out, and contains its faults.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use super::format::{Channel, Window};
 use super::kernels::measure;
@@ -22,6 +24,8 @@ pub(crate) struct Rack {
     pub presence: Ramp,
     pub side_chain: Option<usize>,
     pub tail_frames: i64,
+    /// How long it has worked while the mixer was tapped.
+    pub nanos: Arc<AtomicU64>,
     broken: bool,
 }
 
@@ -45,6 +49,7 @@ impl Rack {
             presence: Ramp::steady(1.0),
             side_chain: None,
             tail_frames: 0,
+            nanos: Arc::default(),
             broken: false,
         }
     }

@@ -11,6 +11,7 @@ mod hull;
 pub(crate) mod inquiry;
 mod material;
 mod opening;
+pub(crate) mod outline;
 mod path;
 mod ray;
 pub(crate) mod reflections;

@@ -29,6 +29,11 @@ pub(crate) struct Opening {
 }
 
 impl Opening {
+    /// The middle of each side.
+    pub(super) fn jambs(&self) -> [Vec3; 2] {
+        [-1.0, 1.0].map(|side| self.centre + self.axes.x_axis * self.half.x * side)
+    }
+
     /// `rooms` are the portal's, each with its shape unless it is outdoors.
     pub(super) fn new(
         portal: &Portal,

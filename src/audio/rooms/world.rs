@@ -176,6 +176,10 @@ impl World {
         self.rooms[index as usize].as_mut().expect("a room outlasts its portals")
     }
 
+    pub(super) fn spaces(&self) -> impl Iterator<Item = (u32, &Space)> {
+        (0..).zip(&self.rooms).filter_map(|(number, room)| Some((number, room.as_ref()?)))
+    }
+
     pub fn has_room(&self, index: u32) -> bool {
         self.rooms.get(index as usize).is_some_and(Option::is_some)
     }

@@ -15,6 +15,8 @@ use crate::id::RawId;
 pub(super) struct Band {
     /// What its director knows it by.
     pub script: u32,
+    /// The hash of its event's name.
+    event: u64,
     /// More parts are to come, so it does not end with those that it has.
     pub is_open: bool,
     /// When the last of the parts that have gone was over.
@@ -48,10 +50,17 @@ impl Bands {
         self.entries[index] = entry;
     }
 
-    pub fn add_leader(&mut self, index: usize, script: u32) {
+    pub fn add_leader(&mut self, index: usize, script: u32, event: u64) {
         let tracker = Tracker::default();
-        let band =
-            Band { script, is_open: false, done: 0, is_stale: false, tracker, tracked_in: 0 };
+        let band = Band {
+            script,
+            event,
+            is_open: false,
+            done: 0,
+            is_stale: false,
+            tracker,
+            tracked_in: 0,
+        };
         self.set(index, Entry::Leader(band));
     }
 
@@ -67,6 +76,11 @@ impl Bands {
     pub fn script(&self, leader: usize) -> Option<u32> {
         let Entry::Leader(band) = self.entries.get(leader)? else { return None };
         Some(band.script)
+    }
+
+    pub fn event(&self, leader: usize) -> Option<u64> {
+        let Entry::Leader(band) = self.entries.get(leader)? else { return None };
+        Some(band.event)
     }
 
     pub fn bond(&self, part: usize) -> &Bond {

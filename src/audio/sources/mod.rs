@@ -21,6 +21,7 @@ mod limit;
 pub(crate) mod listeners;
 mod placement;
 mod play;
+pub(crate) mod probe;
 mod publish;
 mod queues;
 mod rations;
@@ -90,6 +91,8 @@ pub(crate) struct Sources {
     pub voices: RealVoices,
     pub loaders: Loaders,
     pub events: EventQueue<AudioEvent>,
+    /// Kept only while something reads it.
+    pub journal: Option<Vec<probe::Happening>>,
 
     pub metres_per_unit: f32,
     pub late_starts: u64,
@@ -121,6 +124,7 @@ impl Sources {
             voices: RealVoices::new(config.real_voices, format, offline),
             loaders: Loaders::new(config.threads && !offline),
             events: EventQueue::default(),
+            journal: None,
             metres_per_unit: config.units_per_metre.recip(),
             late_starts: 0,
             random: fastrand::Rng::with_seed(config.seed),
@@ -197,7 +201,9 @@ impl Sources {
             None => {
                 let (tag, time) = (source.tag, tick.format.time_at(frame.min(tick.now)));
                 self.events.push(AudioEvent::Ended { source: source.id, tag, reason, time });
-                if source.leads() {
+                let leads = source.leads();
+                self.note(index, time, Some(reason));
+                if leads {
                     self.disband(index, reason);
                 }
             }

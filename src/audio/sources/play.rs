@@ -30,8 +30,13 @@ impl Sources {
             }
         });
         if let Some(script) = script {
-            self.bands.add_leader(index, script);
+            self.bands.add_leader(index, script, cue.event_key().unwrap_or_default());
             self.touch_leader(index);
+        }
+        if self.journal.is_some() {
+            let time =
+                if let When::At(time) = cue.when { time } else { tick.format.time_at(tick.now) };
+            self.note(index, time, None);
         }
         for &(bus, gain) in cue.sends() {
             self.set_send(index, bus, gain);

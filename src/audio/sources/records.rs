@@ -31,6 +31,10 @@ impl Record {
         }
     }
 
+    pub fn sound(&self) -> Option<&Sound> {
+        Some(&self.held.as_ref()?.0)
+    }
+
     pub fn has_failed(&self) -> bool {
         matches!(self.held, Some((_, Status::Failed)))
     }

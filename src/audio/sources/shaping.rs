@@ -76,7 +76,12 @@ impl Shaping {
 
     #[inline]
     pub fn gain(&self) -> f32 {
-        self.trim * (1.0 - 0.75 * self.occlusion)
+        self.trim * self.occlusion_gain()
+    }
+
+    #[inline]
+    pub fn occlusion_gain(&self) -> f32 {
+        1.0 - 0.75 * self.occlusion
     }
 }
 

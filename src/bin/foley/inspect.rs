@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::terminal::{self, bytes, table};
 
-/// Says what is in a sound, a model, a baked file, a bank or a controller, and what it will cost.
+/// Says what is in a sound, a model, a baked file, a bank, a controller or a capture, and what it will cost.
 #[derive(clap::Args)]
 pub struct Inspect {
     /// The file. Its kind is told by its content.
@@ -21,6 +21,12 @@ pub struct Inspect {
     /// The model to check a controller against. With this, the file is read as a controller.
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
+    /// Show a capture in the inspector's page, until stopped.
+    #[arg(long, conflicts_with_all = ["json", "model"])]
+    serve: bool,
+    /// The port for that [default: any that is free].
+    #[arg(long, requires = "serve")]
+    port: Option<u16>,
 }
 
 /// The same facts for a script and for a person.
@@ -32,6 +38,9 @@ struct Report {
 
 impl Inspect {
     pub fn run(self) -> Result<String> {
+        if self.serve {
+            return crate::capture::serve(&self.file, self.port.unwrap_or(0));
+        }
         let spinner = terminal::spinner("reading", &self.file);
         let Report { mut json, text, warnings } = match &self.model {
             Some(model) => controller(&self.file, &Model::load(model)?)?,
@@ -54,6 +63,10 @@ fn any(path: &Path) -> Result<Report> {
     read.map_err(|error| Error::from(error).in_file(path.display()))?;
     let start = String::from_utf8_lossy(&start);
     let start = start.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    if start.starts_with("FOLEYCAP") {
+        let (json, text) = crate::capture::describe(path)?;
+        return Ok(Report { json, text, warnings: Vec::new() });
+    }
     // Sounds are found by searching, which could find one in a model's buffers.
     if ["glTF", "{", "FOLEY", "Kaydara FBX", "; FBX", "HIERARCHY"]
         .iter()

@@ -3,6 +3,7 @@
 mod audition;
 mod bake;
 mod bank;
+mod capture;
 mod impulse;
 mod inspect;
 mod obj;
