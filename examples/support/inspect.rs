@@ -14,7 +14,7 @@ impl Inspect {
         match self.inspect {
             false => Ok(()),
             #[cfg(feature = "inspect")]
-            true => engine.inspect(Default::default()).map(drop),
+            true => serve(engine),
             #[cfg(not(feature = "inspect"))]
             true => Err(foley::Error::new(
                 foley::ErrorKind::MissingFeature,
@@ -22,4 +22,17 @@ impl Inspect {
             )),
         }
     }
+}
+
+/// A later engine takes the first one's address, so that an open page finds it.
+#[cfg(feature = "inspect")]
+fn serve(engine: &mut foley::Engine) -> foley::Result<()> {
+    use foley::inspect::InspectOptions;
+    static FIRST: std::sync::OnceLock<InspectOptions> = std::sync::OnceLock::new();
+    let inspector = engine.inspect(FIRST.get().cloned().unwrap_or_default())?;
+    let parts = Vec::from_iter(inspector.url().unwrap_or_default().split('/'));
+    if let Ok(address) = parts[2].parse::<std::net::SocketAddr>() {
+        _ = FIRST.set(InspectOptions::default().address(address).token(parts[3]));
+    }
+    Ok(())
 }
