@@ -45,7 +45,7 @@ impl Watch {
             let has_changed = seen.read.iter().map(|file| &file.1).ne(&now);
             // A file that is still being written is left until it has stood for one look.
             let is_still = std::mem::replace(&mut seen.looked, now) == seen.looked;
-            if !seen.read.is_empty() && !(has_changed && is_still) {
+            if !(seen.read.is_empty() || has_changed && is_still) {
                 return (seen, None);
             }
             let reading = read(&Origin::File(&source.0), &source.1.access);

@@ -67,9 +67,9 @@ fn loudness_and_true_peak_are_ffmpegs() {
     let Some(data) = shared("") else { return };
     let table = std::fs::read_to_string(data.join("pipeline/audio/loudness.tsv")).unwrap();
     for row in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
-        let Ok(sound) = Sound::load(data.join(row[0])) else {
-            assert!(!cfg!(feature = "all-codecs"), "{row:?}");
-            continue;
+        let sound = match Sound::load(data.join(row[0])) {
+            Err(error) if error.kind() == foley::ErrorKind::MissingFeature => continue,
+            loaded => loaded.unwrap(),
         };
         let (loudness, [lufs, peak]) =
             (sound.loudness().unwrap(), [1, 4].map(|it| row[it].parse::<f32>().unwrap()));

@@ -235,8 +235,9 @@ mod tests {
                 (read, state.coefficients[at] + state.slopes[at]);
         }
         std::array::from_fn(|row| {
-            let sign =
-                |column: usize| if (row & column).count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+            let sign = |column: usize| {
+                if (row & column).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
+            };
             let tail: f32 = (0..LINES).map(|column| sign(column) * state.damped[column]).sum();
             let input = if row % 2 == 0 { left + right } else { left - right };
             lines[row].push(tail * 0.25 + input * *input_gain * SIGNS[LINES - 1 - row]);
