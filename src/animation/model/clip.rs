@@ -22,7 +22,7 @@ pub struct Clip {
     pub(crate) packed: Arc<Packed>,
     pub(crate) markers: Vec<Marker>,
     /// The markers that have an end, in order of start.
-    pub(crate) ranges: Vec<Marker>,
+    pub(crate) ranges: Ranges,
     /// How it runs when played alone.
     pub(crate) timing: Timing,
     pub(crate) root: Option<Arc<RootTrack>>,
@@ -31,12 +31,41 @@ pub struct Clip {
     pub(crate) tracks: u32,
 }
 
+/// A list that takes one word, since most clips have none.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Ranges(Option<Arc<Vec<Marker>>>);
+
+impl From<Vec<Marker>> for Ranges {
+    fn from(ranges: Vec<Marker>) -> Self {
+        Self((!ranges.is_empty()).then(|| Arc::new(ranges)))
+    }
+}
+
+impl std::ops::Deref for Ranges {
+    type Target = [Marker];
+
+    #[inline]
+    fn deref(&self) -> &[Marker] {
+        self.0.as_deref().map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'a> IntoIterator for &'a Ranges {
+    type Item = &'a Marker;
+    type IntoIter = std::slice::Iter<'a, Marker>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
 impl Clip {
     pub(crate) fn new(name: &str, duration: Seconds, packed: Packed, markers: Vec<Marker>) -> Self {
-        let (ranges, markers): (_, Vec<_>) = markers.into_iter().partition(|it| it.end.is_some());
+        let (ranges, markers): (Vec<_>, Vec<_>) =
+            markers.into_iter().partition(|it| it.end.is_some());
         Self {
             id: ClipId::default(),
-            ranges,
+            ranges: ranges.into(),
             name: name.into(),
             duration,
             tracks: packed.keyed().map(u8::count_ones).sum(),
@@ -55,7 +84,8 @@ impl Clip {
     /// Adds a marker, unless it is there already.
     pub(super) fn add_marker(&mut self, marker: Marker) -> Result<()> {
         if marker.end.is_some() {
-            return insert_marker(&mut self.ranges, marker, self.duration).map(drop);
+            let ranges = Arc::make_mut(self.ranges.0.get_or_insert_default());
+            return insert_marker(ranges, marker, self.duration).map(drop);
         }
         let sync = marker.sync;
         match insert_marker(&mut self.markers, marker, self.duration)? {

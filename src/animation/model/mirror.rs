@@ -176,7 +176,7 @@ impl Model {
         let mut new =
             Clip { duration: clip.duration, ..self.pack(&curves, &mut self.allowance())? };
         new.set_markers(clip.markers.iter().map(|marker| mirror.marker(marker)).collect());
-        let ranges = clip.ranges.iter().map(|range| mirror.marker(range)).collect();
+        let ranges = Vec::from_iter(clip.ranges.iter().map(|range| mirror.marker(range))).into();
         let root = clip.root.as_ref().map(|root| Arc::new(mirror.root(root)));
         Ok(self.push([Clip { root, ranges, ..new }]))
     }
