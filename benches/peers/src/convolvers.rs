@@ -69,7 +69,8 @@ fn zita() -> Option<Render> {
         method!("11set_optionsEj"(u32))(this, 3);
         let configure = method!("9configureEjjjjjjf"(u32, u32, u32, u32, u32, u32, f32) -> c_int);
         assert_eq!(configure(this, 2, 2, TAPS as u32, BLOCK as u32, BLOCK as u32, 8_192, 0.5), 0);
-        let create = method!("14impdata_createEjjiPfii"(u32, u32, i32, *mut f32, i32, i32) -> c_int);
+        let create =
+            method!("14impdata_createEjjiPfii"(u32, u32, i32, *mut f32, i32, i32) -> c_int);
         for (mut taps, side) in sides(&response()).into_iter().zip(0..) {
             assert_eq!(create(this, side, side, 1, taps.as_mut_ptr(), 0, TAPS as i32), 0);
         }
@@ -79,11 +80,15 @@ fn zita() -> Option<Render> {
         let process = method!("7processEb"(bool) -> c_int);
         Some(planar(move |input, output| {
             for (side, input) in input.into_iter().enumerate() {
-                (*this).inputs[side].add((*this).input_offset as usize).copy_from(input.as_ptr(), BLOCK);
+                (*this).inputs[side]
+                    .add((*this).input_offset as usize)
+                    .copy_from(input.as_ptr(), BLOCK);
             }
             process(this, true);
             for (side, output) in output.iter_mut().enumerate() {
-                (*this).outputs[side].add((*this).output_offset as usize).copy_to(output.as_mut_ptr(), BLOCK);
+                (*this).outputs[side]
+                    .add((*this).output_offset as usize)
+                    .copy_to(output.as_mut_ptr(), BLOCK);
             }
         }))
     }
@@ -97,8 +102,11 @@ fn all_threads(work: Rival<'_>) -> f64 {
 
 pub fn figures() {
     let mut ours = Convolving::new();
-    let mut field: Vec<(String, Render)> = vec![("foley".into(), Box::new(move |it| ours.render(it)))];
-    field.extend([2_048, 4_096, 8_192].map(|it| (format!("fft-convolver, {it}"), fft_convolver(it))));
+    let mut field: Vec<(String, Render)> =
+        vec![("foley".into(), Box::new(move |it| ours.render(it)))];
+    field.extend(
+        [2_048, 4_096, 8_192].map(|it| (format!("fft-convolver, {it}"), fft_convolver(it))),
+    );
     match zita() {
         Some(zita) => field.push(("zita-convolver".into(), zita)),
         None => eprintln!("skipped: zita-convolver 4 is not installed"),
@@ -109,7 +117,8 @@ pub fn figures() {
         check(BLOCKS * BLOCK, &block);
         move || (0..BLOCKS).for_each(|_| render(std::hint::black_box(&mut block)))
     }));
-    let times = race_all(20, &mut Vec::from_iter(runs.iter_mut().map(|it| it as Rival)), all_threads);
+    let times =
+        race_all(20, &mut Vec::from_iter(runs.iter_mut().map(|it| it as Rival)), all_threads);
     drop(runs);
     for ((name, _), time) in field.iter().zip(&times) {
         eprintln!("{name}: {:.1} µs a block", time * 1e6 / BLOCKS as f64);
