@@ -227,7 +227,8 @@ const SOURCES: &[(&str, Step, Step)] = &[
         "any_state_transitions",
         |_| {},
         |it| {
-            let layer = (0..it.count).fold(Layer::new("hub"), |layer, at| {
+            // There can be only 4,096 states.
+            let layer = (0..it.count * 2 / 5).fold(Layer::new("hub"), |layer, at| {
                 let route = Transition::from_any(&format!("s{at}")).when(&format!("n == {at}"));
                 layer.state(State::new(&format!("s{at}"), "idle")).transition(route)
             });

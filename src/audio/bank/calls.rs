@@ -157,7 +157,9 @@ impl Audio {
     /// Drops an emitter's parameters. An [`Engine`](crate::Engine) does this for its nodes.
     pub fn forget_emitter(&mut self, emitter: u64) {
         if self.director::<Studio>().is_some() {
-            self.directed(|studio: &mut Studio, _| studio.parameters.emitters.remove(&emitter));
+            self.directed(|Studio { parameters, .. }, _| {
+                parameters.revision += u64::from(parameters.emitters.remove(&emitter).is_some());
+            });
         }
     }
 
@@ -204,6 +206,7 @@ impl Audio {
                     parameters::get(&instances[event as usize].run.overrides, number)
                 }
             };
+            all.note_change(number, master_seconds(audio)[1]);
             match (all.aim(number, old, value, master_seconds(audio)[0]), whose) {
                 (None, _) => audio.rejections_mut().record(call, RejectReason::BadValue),
                 (Some(level), Whose::World) => all.set_global(number, level),

@@ -64,6 +64,10 @@ pub(super) struct Parameters {
     slots: Vec<Slot>,
     numbers: HashMap<u64, usize>,
     pub emitters: HashMap<u64, Overrides>,
+    /// Changes whenever any value may have.
+    pub revision: u64,
+    /// When the last glide ends.
+    moves_until: f64,
 }
 
 impl Parameters {
@@ -84,7 +88,18 @@ impl Parameters {
         let label = parameter.labels.get(value as usize).map_or(0, |label| label.1);
         slot.default = Level { from: value, to: value, since: 0.0, label };
         slot.declared = Some(parameter.clone());
+        self.revision += 1;
         number
+    }
+
+    pub fn note_change(&mut self, number: usize, time: f64) {
+        let glide = self.slots[number].declared.as_ref().map_or(0.0, |it| it.glide);
+        (self.revision, self.moves_until) = (self.revision + 1, self.moves_until.max(time + glide));
+    }
+
+    /// Counts an update as a change if a glide was still going at its start.
+    pub fn pass(&mut self, time: f64) {
+        self.revision += u64::from(time < self.moves_until);
     }
 
     pub fn global(&self, number: usize) -> Level {

@@ -60,6 +60,8 @@ pub(super) struct Event {
     pub shape: u64,
     /// Something changes its parts as they play.
     pub is_steered: bool,
+    /// They can change while every parameter stands still.
+    pub is_restless: bool,
     pub needs_bearing: bool,
     pub has_sends: bool,
     pub has_notes: bool,

@@ -313,6 +313,7 @@ impl Director for Studio {
         self.free_ended(audio);
         self.desk.weigh(audio, &self.parameters);
         let (time, around) = (master_seconds(audio)[0], surroundings(audio));
+        self.parameters.pass(self.time);
         self.queues.age(audio, time - std::mem::replace(&mut self.time, time));
         self.updates += 1;
 

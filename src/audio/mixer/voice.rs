@@ -24,11 +24,19 @@ struct Calm {
     scale: f32,
 }
 
+/// Has more spare values than any other field, so an `Option<Voice>` is told by a line of the
+/// cache that is fetched anyway.
+#[repr(u64)]
+enum Present {
+    Yes,
+}
+
 /// What a calm block reads lies side by side.
 #[repr(C, align(64))]
 pub(crate) struct Voice {
     pub filters: Filters,
     pub timing: Timing,
+    _present: Present,
     calm: Calm,
     /// The frame from which the voice is silent for good.
     pub end: i64,
@@ -78,6 +86,7 @@ impl Voice {
             aimed_rows: 0,
             reader: Reader::new(tape, start.channels, downmix),
             filters: Filters::OFF,
+            _present: Present::Yes,
             outlets: Outlets::new(bus),
             timing,
             streamed,

@@ -96,6 +96,8 @@ pub(in crate::audio::bank) struct Run {
     pub(super) notes: Vec<(BusTime, Owner, Note)>,
     pub(super) score: Option<Box<Score>>,
     pub(super) serials: u32,
+    /// The parameters' revision that its parts were last voiced by.
+    pub(super) steered_by: u64,
     /// Nothing starts before this. What should have is joined part of the way through.
     pub(super) from: Option<(BusTime, BusTime)>,
     pub(super) released_at: Option<BusTime>,

@@ -22,6 +22,7 @@ const LONGEST_CATCH_UP: f64 = 4.0;
 impl Player<'_> {
     /// Starts a new event.
     pub fn begin(&mut self) {
+        self.run.steered_by = self.parameters.revision;
         match self.event.music {
             Some(_) => self.run.score = Some(Box::default()),
             None => _ = self.start(0, self.root()),
@@ -52,7 +53,9 @@ impl Player<'_> {
             self.plan();
             self.tidy();
         }
-        if self.event.is_steered {
+        let revision = self.parameters.revision;
+        let is_stale = std::mem::replace(&mut self.run.steered_by, revision) != revision;
+        if self.event.is_restless || is_stale && self.event.is_steered {
             self.steer();
         }
     }

@@ -401,6 +401,12 @@ impl<'v> Tree<'_, 'v, '_> {
         }
         for drive in &event.drives {
             event.is_steered |= matches!(drive.signal, Signal::Curve(..) | Signal::Lfo { .. });
+            event.is_restless |= !matches!(
+                drive.signal,
+                Signal::Fixed(_)
+                    | Signal::Random(_)
+                    | Signal::Curve(Input::Parameter(_) | Input::Weight, _)
+            );
             event.has_sends |= matches!(drive.property, Property::Send(_));
             event.needs_bearing |= matches!(
                 drive.signal,
