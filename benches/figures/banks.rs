@@ -4,7 +4,7 @@ use foley::Transform;
 use foley::audio::bank::Bank;
 use foley::audio::{Audio, AudioConfig, Cue, Falloff, Mixer, Sound, SourceId};
 
-use super::harness::{cpu_seconds, figure, race};
+use foley_support::harness::{cpu_seconds, figure, race};
 
 const BANK: &str = r#"
 version = 1

@@ -10,8 +10,8 @@ use foley::audio::{
 };
 use foley::{Engine, EngineConfig, Transform};
 
-use super::harness::{cpu_seconds, figure};
-use super::sync::stage;
+use foley_support::harness::{cpu_seconds, figure};
+use foley_support::stage;
 
 const COUNT: usize = 1_000;
 /// There can be only 1,024 buses.

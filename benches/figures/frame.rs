@@ -1,26 +1,13 @@
 //! The plaza, and its frame while files load.
 
-#[allow(dead_code)]
-#[path = "../../examples/plaza/cast.rs"]
-pub mod cast;
-#[allow(dead_code)]
-#[path = "../../examples/plaza/scene.rs"]
-pub mod scene;
-
 use std::time::Duration;
 
 use foley::audio::Sound;
 use foley::{Engine, EngineConfig};
+use foley_support::workloads::plaza;
 
-use super::harness::{figure, percentile, shared, wall_seconds};
-
-pub fn plaza(engine: &mut Engine) -> scene::Plaza {
-    let rig = cast::Rig::new(cast::built_in_model().unwrap()).unwrap();
-    let mut plaza =
-        scene::Plaza::new(engine, rig, &cast::Sounds::built_in().unwrap(), 10_000, 0).unwrap();
-    plaza.set_crowd(engine, 1_000);
-    plaza
-}
+use foley_support::harness::{figure, percentile, wall_seconds};
+use foley_support::shared;
 
 /// The plaza's 99th-percentile update on the wall clock, while 200 files load and while none does.
 pub fn loading_figure() {
@@ -77,7 +64,8 @@ pub fn inspector_figures() {
             // Six frames hold one that takes a whole scene.
             let mut frame = || {
                 plaza.advance(engine, 1.0 / 60.0);
-                let seconds = super::harness::cpu_seconds(&mut || engine.update(1.0 / 60.0));
+                let seconds =
+                    foley_support::harness::cpu_seconds(&mut || engine.update(1.0 / 60.0));
                 mixer.render(&mut [0.0; 1_600]);
                 seconds
             };

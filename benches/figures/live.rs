@@ -11,7 +11,7 @@ use foley::audio::{Cue, Falloff, Mixer, Sound};
 use foley::{Engine, EngineConfig, EngineEvent, Result, Transform};
 use glam::Vec3;
 
-use super::animation::{DT, rig_controller};
+use foley_support::workloads::animation::{DT, rig_controller};
 
 const RADIUS_M: f32 = 15.0;
 /// How far the ground rises in a metre along x and along z.

@@ -1,18 +1,11 @@
 //! The figures that need no peer: `cargo bench --bench figures -- [audio|animation|frame|bulk]...`
 //!
 //! `motion` and `sync` print those of `animation` and of `frame` that are no timings.
-#![allow(dead_code, reason = "the workloads also serve the charts and the peers")]
 
-mod animation;
 mod banks;
 mod bulk;
-mod convolving;
-mod culling;
 mod frame;
-mod harness;
-mod hierarchy;
 mod live;
-mod mixing;
 mod motion;
 mod posing;
 mod rooms;
@@ -20,7 +13,8 @@ mod skinning;
 mod sync;
 mod voices;
 
-use harness::wanted;
+use foley_support::harness::wanted;
+use foley_support::workloads::{culling, hierarchy};
 
 fn main() -> foley::Result<()> {
     if wanted("audio") {

@@ -1,13 +1,11 @@
 //! The figures of an action game's hero: how true it moves, and what its features cost unused.
 
-#[allow(dead_code)]
-#[path = "../../tests/animation/course.rs"]
-mod course;
-
 use foley::animation::{Controller, Model, Play};
+use foley_support::course;
 
-use super::animation::{Crowd, rig};
-use super::harness::{MAIN_RIG, figure, race, shared, times};
+use foley_support::harness::{figure, race, times};
+use foley_support::workloads::animation::{Crowd, rig};
+use foley_support::{MAIN_RIG, shared};
 
 /// The layers of *rig*, and one of every feature, none of them active.
 const UNUSED: &str = include_str!("unused.toml");

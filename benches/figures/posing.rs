@@ -2,9 +2,10 @@
 
 use foley::animation::Model;
 
-use super::animation::{Skinned, bytes, retargeted_and_native, rig, single};
-use super::harness::{MAIN_RIG, cpu_seconds, figure, race, race_all, shared, times, wall_seconds};
 use super::live::{Live, STAGES};
+use foley_support::harness::{cpu_seconds, figure, race, race_all, times, wall_seconds};
+use foley_support::workloads::animation::{Skinned, bytes, retargeted_and_native, rig, single};
+use foley_support::{MAIN_RIG, shared};
 
 const CHARACTERS: usize = 1_000;
 

@@ -7,9 +7,9 @@ use foley::audio::rooms::{Geometry, Material, Portal, PortalId, Room};
 use foley::audio::{Audio, AudioConfig, Cue, Falloff, Mixer, Sound};
 use glam::{Vec3, vec3};
 
-use super::convolving::Convolving;
-use super::harness::{cpu_seconds, figure, percentile, race_all, wall_seconds};
-use super::mixing::GAIN;
+use foley_support::harness::{cpu_seconds, figure, percentile, race_all, wall_seconds};
+use foley_support::workloads::convolving::Convolving;
+use foley_support::workloads::mixing::GAIN;
 
 const COLUMNS: usize = 10;
 const ROWS: usize = 5;
@@ -165,7 +165,7 @@ fn game_thread() -> f64 {
 
 /// Each callback's time is its least over several runs, which leaves out the machine's own stalls.
 fn worst_callback() -> f64 {
-    let (mut convolving, mut times) = (Convolving::new(), vec![f64::MAX; 4_096]);
+    let (mut convolving, mut times) = (Convolving::start(), vec![f64::MAX; 4_096]);
     let mut block = [0.0; 512];
     (0..512).for_each(|_| convolving.render(&mut block));
     for _ in 0..5 {

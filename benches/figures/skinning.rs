@@ -6,7 +6,8 @@ use std::hint::black_box;
 use foley::animation::{Animator, Deformed, Mesh, Model, Play, Scratch};
 use glam::{Mat4, Vec3};
 
-use super::harness::{MAIN_RIG, figure, race, shared, times};
+use foley_support::harness::{figure, race, times};
+use foley_support::{MAIN_RIG, shared};
 
 /// What a game would write for itself.
 fn plain(mesh: &Mesh, palette: &[Mat4], out: &mut Vec<[Vec3; 2]>) {

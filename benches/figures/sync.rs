@@ -1,14 +1,11 @@
 //! How far footsteps land from their markers, with the mixer running ahead of the game.
 
-#[allow(dead_code)]
-#[path = "../../tests/engine/stage.rs"]
-pub mod stage;
-
 use foley::animation::{AnimationEvent, Blend, Controller, Layer, MarkerId, State, Transition};
 use foley::audio::{AudioConfig, Cue, Falloff, Format, Sound};
 use foley::{Engine, EngineConfig, EngineEvent, Transform};
+use foley_support::stage;
 
-use super::harness::figure;
+use foley_support::harness::figure;
 
 const LEAD_FRAMES: i64 = 1_024;
 const SECONDS: f64 = 60.0;

@@ -3,8 +3,8 @@
 use foley::audio::effect::Reverb;
 use foley::audio::{AudioConfig, Format, Head};
 
-use super::harness::{Rival, cpu_seconds, figure, race_all};
-use super::mixing::{BLOCK, Foley, Run, Scene};
+use foley_support::harness::{Rival, cpu_seconds, figure, race_all};
+use foley_support::workloads::mixing::{BLOCK, Foley, Run, Scene};
 
 const BLOCKS: usize = 75;
 const VOICES: usize = 256;

@@ -7,9 +7,10 @@ use foley::audio::{AudioConfig, Cue, LoadMode, Quality, Sound};
 use foley::{Engine, EngineConfig};
 
 use crate::chart::Chart;
-use crate::culling::World;
-use crate::harness::{percentile, race, shared, wall_seconds};
-use crate::mixing::{BLOCK, Foley, RATE, Run, Scene};
+use foley_support::harness::{percentile, race, wall_seconds};
+use foley_support::shared;
+use foley_support::workloads::culling::World;
+use foley_support::workloads::mixing::{BLOCK, Foley, RATE, Run, Scene};
 
 const SOURCES: [usize; 5] = [100, 1_000, 10_000, 100_000, 1_000_000];
 
@@ -168,7 +169,8 @@ pub fn shared_core() -> Vec<Chart> {
         let audio = AudioConfig::default().real_voices(voices);
         let (mut engine, mut mixer) =
             Engine::detached(EngineConfig::default().threads(1).audio(audio)).unwrap();
-        let (mut plaza, done) = (crate::frame::plaza(&mut engine), AtomicBool::new(false));
+        let (mut plaza, done) =
+            (foley_support::workloads::plaza(&mut engine), AtomicBool::new(false));
         let wait = |started: Instant, seconds: f64| {
             std::thread::sleep(Duration::from_secs_f64(seconds).saturating_sub(started.elapsed()))
         };

@@ -1,27 +1,17 @@
-//! How cost grows: `cargo bench --bench scaling -- [GROUP]... [--draw]`
+//! How cost grows: `cargo bench -p foley-scaling -- [GROUP]... [--draw]`
 //!
 //! It prints tables, and with `--draw` also writes the charts of `docs/performance.md`.
-#![allow(dead_code, reason = "the workloads also serve the figures and the peers")]
 
-#[path = "../figures/animation.rs"]
-mod animation;
 mod audio;
 mod chart;
-#[path = "../../tests/common/mod.rs"]
-mod common;
-#[path = "../figures/culling.rs"]
-mod culling;
-#[path = "../figures/frame.rs"]
-mod frame;
-#[path = "../figures/harness.rs"]
-mod harness;
 mod headline;
-#[path = "../figures/hierarchy.rs"]
-mod hierarchy;
 mod memory;
-#[path = "../figures/mixing.rs"]
-mod mixing;
 mod motion;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;
+
+use foley_support::harness;
 
 type Group = (&'static str, fn() -> Vec<chart::Chart>);
 
@@ -38,7 +28,7 @@ const GROUPS: [Group; 9] = [
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/charts");
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/charts");
     if let Some(figures) = std::env::var_os("FOLEY_FIGURES") {
         headline::draw(figures.as_ref(), &folder)?;
     }

@@ -3,13 +3,13 @@
 use foley::animation::{Animation, Model};
 use foley::audio::{Audio, AudioConfig, Cue, Sound};
 
-use crate::animation::rig;
 use crate::chart::Chart;
-use crate::common::heap_use;
-use crate::culling::World;
-use crate::harness::{MAIN_RIG, shared};
-use crate::hierarchy::Forest;
 use crate::motion::wobbling;
+use foley_support::heap_use;
+use foley_support::workloads::animation::rig;
+use foley_support::workloads::culling::World;
+use foley_support::workloads::hierarchy::Forest;
+use foley_support::{MAIN_RIG, shared};
 
 /// What `make` leaves on the heap.
 fn kilobytes<T>(make: impl FnOnce() -> T) -> f64 {

@@ -8,10 +8,11 @@ use foley::animation::{
 use foley::tasks::Workers;
 use glam::{Quat, Vec3};
 
-use crate::animation::{Crowd, retargeted_and_native, rig, single};
 use crate::chart::Chart;
-use crate::harness::{MAIN_RIG, race_all, shared, wall_seconds};
-use crate::hierarchy::{Forest, NODES, local_at, sample};
+use foley_support::harness::{race_all, wall_seconds};
+use foley_support::workloads::animation::{Crowd, retargeted_and_native, rig, single};
+use foley_support::workloads::hierarchy::{Forest, NODES, local_at, sample};
+use foley_support::{MAIN_RIG, shared};
 
 const DT: f64 = 1.0 / 60.0;
 

@@ -7,8 +7,8 @@ use foley::animation::*;
 use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::common::{heap_use, shared};
 use crate::support::*;
+use foley_support::{heap_use, shared};
 
 /// Through a baked file, so that each test also shows that one keeps it all.
 fn rebaked(model: Model) -> Model {

@@ -6,8 +6,8 @@ use foley::animation::*;
 use foley::{RejectReason, Transform};
 use glam::{Quat, Vec3};
 
-use crate::common::shared;
 use crate::support::*;
+use foley_support::shared;
 
 /// Joints called "0", "1" and so on, each a step from the last. The first has seven morph weights.
 fn chain(count: usize, step: Vec3) -> Model {

@@ -3,8 +3,8 @@
 use foley::Seconds;
 use foley::animation::*;
 
-use crate::common::heap_use;
 use crate::support::*;
+use foley_support::heap_use;
 
 const DT: f64 = 1.0 / 60.0;
 const SLEEPS: [f64; 5] = [3_600.0, 365.0 * 86_400.0, 1e11, 1e11, 1e30];

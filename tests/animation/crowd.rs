@@ -7,8 +7,8 @@ use foley::animation::*;
 use foley::tasks::Workers;
 use foley::{ErrorKind, RejectReason};
 
-use crate::common::heap_use;
 use crate::support::*;
+use foley_support::heap_use;
 
 fn crowd(controller: &Controller, threads: usize, count: usize) -> (Animation, Vec<CharacterId>) {
     let mut animation = Animation::with_workers(Workers::new(threads));

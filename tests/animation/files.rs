@@ -4,8 +4,8 @@ use foley::animation::*;
 use glam::Mat4;
 use serde_json::Value;
 
-use crate::common::shared;
 use crate::support::*;
+use foley_support::shared;
 
 fn numbers(value: &Value) -> Vec<f32> {
     value.as_array().into_iter().flatten().map(|x| x.as_f64().unwrap() as f32).collect()

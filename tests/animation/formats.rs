@@ -7,8 +7,8 @@ use foley::animation::*;
 use glam::{Mat4, Quat, Vec3};
 use serde_json::Value;
 
-use crate::common::{heap_use, shared};
 use crate::support::*;
+use foley_support::{heap_use, shared};
 
 /// Checks the poses that lie beside each file of a folder, and gives how many files had them.
 fn check_poses(folder: &Path, extension: &str) -> usize {

@@ -4,9 +4,9 @@ use foley::Transform;
 use foley::animation::*;
 use glam::{Mat4, Quat, Vec3};
 
-use crate::common::{heap_use, shared};
-use crate::course::*;
 use crate::support::*;
+use foley_support::course::*;
+use foley_support::{heap_use, shared};
 
 fn both() -> impl Iterator<Item = Controller> {
     [controller(None)].into_iter().chain(shared(MAIN_RIG).map(|path| controller(Some(&path))))

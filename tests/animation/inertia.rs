@@ -3,8 +3,8 @@
 use foley::animation::*;
 use glam::{Mat4, Quat, Vec3};
 
-use crate::common::heap_use;
 use crate::support::*;
+use foley_support::heap_use;
 
 const DT: f64 = 1.0 / 60.0;
 

@@ -5,10 +5,7 @@ mod agreement;
 mod avatars;
 mod blending;
 mod body;
-#[path = "../common/mod.rs"]
-mod common;
 mod cost;
-mod course;
 mod crowd;
 mod disguise;
 mod files;
@@ -31,3 +28,6 @@ mod rigs;
 mod schema;
 mod support;
 mod together;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;

@@ -1,37 +1,13 @@
-//! Meshes and their skinning, against the `gltf` crate, plain f64 sums and the authoring programs.
+//! Meshes and their skinning, against plain f64 sums and the authoring programs.
 
 use foley::animation::*;
 use foley::{ErrorKind, Transform};
-use glam::{DMat4, DVec3, Mat4, Quat, Vec3, Vec4};
+use glam::{Mat4, Quat, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use crate::common::{heap_use, shared};
 use crate::support::*;
-
-fn with_meshes(name: &str) -> Option<Model> {
-    Some(Model::options().meshes(true).load(shared(name)?).unwrap())
-}
-
-/// Every vertex of a model, each checked to lie in its mesh's bounds if it is skinned linearly.
-fn vertices(model: &Model, pose: &Pose) -> Vec<Vec3> {
-    let mut posed = Deformed::default();
-    let of_mesh = |mesh: &Mesh| {
-        mesh.deform(pose, &mut posed);
-        let [low, high] = mesh.bounds(pose).unwrap().map(Vec3::from);
-        let points: Vec<_> = posed.positions().iter().copied().map(Vec3::from).collect();
-        let is_inside =
-            |point: &Vec3| point.clamp(low, high).distance(*point) < 1e-4 * low.distance(high);
-        assert!(points.iter().all(is_inside) || !mesh.dual_quaternion_shares().is_empty());
-        assert!(size(&[low, high]) < 2.0 * size(&points) + 1e-6);
-        points
-    };
-    model.meshes().iter().flat_map(of_mesh).collect()
-}
-
-fn size(points: &[Vec3]) -> f32 {
-    let corner = |pick: fn(Vec3, Vec3) -> Vec3| points.iter().copied().reduce(pick).unwrap();
-    (corner(Vec3::max) - corner(Vec3::min)).max_element()
-}
+use foley_support::meshes::{size, vertices, with_meshes};
+use foley_support::{heap_use, shared};
 
 /// The furthest that a point of either is from the other, as a share of the second's size.
 fn mismatch(ours: &[Vec3], truth: &[Vec3]) -> f32 {
@@ -41,58 +17,6 @@ fn mismatch(ours: &[Vec3], truth: &[Vec3]) -> f32 {
             .fold(0.0, f32::max)
     };
     furthest(ours, truth).max(furthest(truth, ours)) / size(truth)
-}
-
-#[test]
-fn skinned_and_morphed_gltf_vertices_match_a_plain_f64_sum() {
-    for name in ["CesiumMan", "Fox", "Knight", "mannequiny", "MorphStressTest", "AnimatedMorphCube"]
-    {
-        let name = format!("models/{name}.glb");
-        let Some(model) = with_meshes(&name) else { return };
-        let file = gltf::Gltf::open(shared(&name).unwrap()).unwrap();
-        let played = pose_at(&model, model.clips()[0].id(), 0.6);
-        let (pose, mut truth) = (played.pose(), Vec::new());
-        let world = |node: gltf::Node<'_>| {
-            Mat4::from_cols_array(&pose.matrix(joint(node.index())).unwrap()).as_dmat4()
-        };
-        for node in file.nodes() {
-            let palette = node.skin().map(|skin| {
-                let binds =
-                    skin.reader(|_| file.blob.as_deref()).read_inverse_bind_matrices().unwrap();
-                Vec::from_iter(
-                    skin.joints()
-                        .zip(binds)
-                        .map(|(at, bind)| world(at) * Mat4::from_cols_array_2d(&bind).as_dmat4()),
-                )
-            });
-            for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-                let reader = primitive.reader(|_| file.blob.as_deref());
-                let mut points: Vec<DVec3> =
-                    reader.read_positions().unwrap().map(|it| Vec3::from(it).into()).collect();
-                for ((offsets, ..), weight) in
-                    reader.read_morph_targets().zip(pose.weights(joint(node.index())))
-                {
-                    for (point, offset) in points.iter_mut().zip(offsets.into_iter().flatten()) {
-                        *point += Vec3::from(offset).as_dvec3() * f64::from(*weight);
-                    }
-                }
-                let mut joints = reader.read_joints(0).into_iter().flat_map(|it| it.into_u16());
-                let mut weights = reader.read_weights(0).into_iter().flat_map(|it| it.into_f32());
-                truth.extend(points.into_iter().map(|point| {
-                    let matrix = palette.as_ref().map_or(world(node.clone()), |palette| {
-                        let pulls = joints.next().unwrap().into_iter().zip(weights.next().unwrap());
-                        pulls
-                            .map(|(at, weight)| palette[usize::from(at)] * f64::from(weight))
-                            .sum::<DMat4>()
-                    });
-                    (matrix * point.extend(1.0)).truncate().as_vec3()
-                }));
-            }
-        }
-        let ours = vertices(&model, pose);
-        let worst = ours.iter().zip(&truth).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-        assert!(ours.len() == truth.len() && worst < 1e-5 * size(&truth), "{name}: {worst}");
-    }
 }
 
 #[test]

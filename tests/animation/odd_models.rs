@@ -2,8 +2,8 @@
 
 use foley::animation::*;
 
-use crate::common::shared;
 use crate::support::*;
+use foley_support::shared;
 
 #[test]
 fn a_pointer_to_one_morph_weight_moves_that_weight() {

@@ -4,9 +4,9 @@ use foley::animation::*;
 use foley::{ErrorKind, Transform};
 use glam::Vec3;
 
-use crate::common::shared;
 use crate::disguise::*;
 use crate::support::*;
+use foley_support::shared;
 
 /// Why the clip of one disguise comes out wrong on another, or with a warning, if it does.
 fn fault(source: &Disguise, target: &Disguise) -> Option<String> {

@@ -1,14 +1,12 @@
 //! IK, retargeting and binding, and the workloads on the main rig.
 
-#[path = "../../benches/figures/animation.rs"]
-mod figures;
-
 use foley::Transform;
 use foley::animation::*;
+use foley_support::workloads::animation as figures;
 use glam::{Quat, Vec3};
 
-use crate::common::shared;
 use crate::support::*;
+use foley_support::shared;
 
 #[test]
 fn a_limb_reaches_its_target_and_keeps_its_bones() {

@@ -6,9 +6,9 @@ use foley::tasks::Workers;
 use foley::{RejectReason, Seconds, Transform};
 use glam::{Mat4, Vec3};
 
-use crate::common::heap_use;
 use crate::generated::{Case, Input};
 use crate::support::*;
+use foley_support::heap_use;
 
 /// Humanoids at every level of detail, some disabled and some gone.
 fn mixed_crowd(threads: usize) -> (Animation, Vec<CharacterId>) {

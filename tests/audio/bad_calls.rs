@@ -7,8 +7,8 @@ use foley::Fade;
 use foley::audio::effect::*;
 use foley::tasks::Jobs;
 
-use crate::common::heap_use;
-use crate::rig::*;
+use foley_support::heap_use;
+use foley_support::rig::*;
 
 struct Run {
     rig: Rig,

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
 use glam::DVec2;
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn headphones(head: &Head, rate_hz: u32) -> Rig {
     Rig::with(format(rate_hz, 2).head(head.clone()))

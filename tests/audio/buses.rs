@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use foley::ErrorKind;
 use foley::audio::effect::{Block, Effect, EffectParam, ParamSpec};
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 /// Multiplies by its parameter, adds its side chain, and counts the frames it is given.
 #[derive(Default)]

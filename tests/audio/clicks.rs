@@ -1,6 +1,6 @@
 //! Nothing that a game does makes a click.
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 /// The largest step of a half-scale sine.
 fn own_step(hz: f32) -> f32 {

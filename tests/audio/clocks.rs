@@ -1,6 +1,6 @@
 //! Everything that is timed follows its bus's pause and speed.
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 const SECOND: usize = RATE as usize;
 

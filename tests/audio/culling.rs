@@ -1,6 +1,6 @@
 //! Which sources get voices.
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 #[test]
 fn one_shots_over_the_budget_keep_time_and_expire() {

@@ -2,7 +2,7 @@
 
 use foley::audio::effect::Delay;
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn loss(hz: f64, change: impl Fn(Cue) -> Cue) -> f64 {
     let mut rig = Rig::mono();

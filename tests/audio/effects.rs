@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, PI};
 
 use foley::audio::effect::*;
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 /// A rig with an effect on its master.
 pub fn through(effect: impl Effect, rate_hz: u32, channels: usize) -> (Rig, EffectId) {

@@ -7,8 +7,6 @@ mod binaural;
 mod buses;
 mod clicks;
 mod clocks;
-#[path = "../common/mod.rs"]
-mod common;
 mod culling;
 mod dressing;
 mod effects;
@@ -17,7 +15,9 @@ mod quality;
 mod rationing;
 mod real_time;
 mod reverb;
-mod rig;
 mod smoothness;
 mod space;
 mod timing;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;

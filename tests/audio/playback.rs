@@ -1,7 +1,7 @@
 //! Cues, limits, fades and bad values.
 
-use crate::rig::*;
 use foley::Fade;
+use foley_support::rig::*;
 
 #[test]
 fn limits_steal_the_oldest_or_the_quietest_or_refuse() {

@@ -1,6 +1,6 @@
 //! The resamplers' figures: a half-scale sine, 16,384 samples, against a least-squares fit.
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn play(quality: Quality, hz: f64, rate_hz: u32, pitch: f32, out_hz: u32) -> Vec<f32> {
     let mut rig = Rig::with(format(out_hz, 1).quality(quality));

@@ -1,6 +1,6 @@
 //! Limits and caps count what sounds, when it sounds.
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn note(frames: usize) -> Cue {
     Cue::new(&sound(&vec![0.125; frames])).falloff(Falloff::linear(2.0, 100.0))

@@ -7,8 +7,8 @@ use std::time::Duration;
 use foley::audio::effect::{Compressor, Delay, Ducker, Equalizer, Filter, Reverb};
 
 use crate::buses::{GAIN, Probe};
-use crate::common::{Heap, heap_use};
-use crate::rig::*;
+use foley_support::rig::*;
+use foley_support::{Heap, heap_use};
 
 /// Plays a scene that uses every path, and cuts each frame's sound into blocks of this size.
 fn busy_scene(block: usize) -> Vec<f32> {

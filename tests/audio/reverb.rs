@@ -3,7 +3,7 @@
 use foley::audio::effect::{Filter, Reverb};
 
 use crate::effects::through;
-use crate::rig::*;
+use foley_support::rig::*;
 
 /// Each channel's response to an impulse in the first, through a band-pass if one is given.
 fn impulse(reverb: Reverb, rate_hz: u32, channels: usize, band: Option<f32>) -> Vec<Vec<f32>> {

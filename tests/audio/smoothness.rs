@@ -1,7 +1,7 @@
 //! What the game sets each frame is heard as one smooth change.
 
 use crate::buses::{GAIN, Probe};
-use crate::rig::*;
+use foley_support::rig::*;
 
 /// The loudest sideband of a 1 kHz tone at a multiple of the frame rate, against the tone, in dB.
 fn worst_sideband(samples: &[f32], frame_rate: f64) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn gains(channels: usize, cue: Cue) -> Vec<f32> {
     let mut rig = Rig::with(format(RATE, channels));

@@ -1,7 +1,7 @@
 //! Everything lands on its sample, however time is cut.
 
-use crate::rig::*;
 use foley::Fade;
+use foley_support::rig::*;
 
 fn onsets(samples: &[f32]) -> Vec<usize> {
     (0..samples.len()).filter(|&frame| samples[frame] != 0.0).collect()

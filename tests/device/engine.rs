@@ -1,15 +1,5 @@
 //! The whole engine in real time.
 
-#[allow(dead_code)]
-#[path = "../../examples/plaza/cast.rs"]
-mod cast;
-#[allow(dead_code)]
-#[path = "../../examples/plaza/scene.rs"]
-mod scene;
-#[allow(dead_code)]
-#[path = "../engine/stage.rs"]
-mod stage;
-
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -19,8 +9,10 @@ use foley::animation::MarkerId;
 use foley::audio::effect::{Block, Effect};
 use foley::audio::{AudioConfig, Cue};
 use foley::{Engine, EngineConfig, Transform};
+use foley_demos::plaza::{cast, scene};
+use foley_support::stage;
 
-use crate::server::Server;
+use foley_support::server::Server;
 
 /// Runs frames of about 16 ms for a while, calling `before` with each one's length.
 fn run(engine: &mut Engine, seconds: f64, mut before: impl FnMut(&mut Engine, Duration)) {

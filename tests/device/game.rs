@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use foley::audio::*;
 
-use crate::server::Recording;
+use foley_support::server::Recording;
 
 const MUSIC_SECONDS: f64 = 60.0;
 

@@ -6,5 +6,3 @@ mod engine;
 mod game;
 mod playback;
 mod recovery;
-#[path = "../common/server.rs"]
-mod server;

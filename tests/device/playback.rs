@@ -6,7 +6,7 @@ use foley::audio::*;
 use foley::{AudioTime, Seconds, Transform};
 
 use crate::game::{Game, assert_near, music_position};
-use crate::server::Server;
+use foley_support::server::Server;
 
 /// Schedules two seconds that are nowhere silent.
 fn schedule_scene(audio: &mut Audio, start: AudioTime) {

@@ -3,7 +3,7 @@
 use foley::audio::*;
 
 use crate::game::{Game, assert_near, music_position};
-use crate::server::Server;
+use foley_support::server::Server;
 
 #[test]
 #[ignore = "needs scripts/test-device"]

@@ -3,7 +3,7 @@
 use foley::audio::{Cue, Falloff, Limit, Steal};
 use foley::{AudioTime, Transform};
 
-use crate::stage::*;
+use foley_support::stage::*;
 
 /// A hundred runners in earshot, each a little faster than the last.
 fn runners(cue: impl FnOnce(&mut Stage) -> Cue) -> Stage {

@@ -4,7 +4,7 @@ use foley::animation::{Animation, AnimationEvent, Detail, Play};
 use foley::audio::{Audio, AudioConfig, Cue, Falloff, Format, Tempo};
 use foley::{AudioTime, EngineSnapshot, MarkerSounds, Seconds, Transform};
 
-use crate::stage::*;
+use foley_support::stage::*;
 
 #[track_caller]
 fn assert_on_time(onsets: &[usize], expected: impl Iterator<Item = f64>, until: usize) {

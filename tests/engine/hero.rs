@@ -6,7 +6,7 @@ use foley::animation::{Controller, Joint, JointId, Model, Skeleton};
 use foley::audio::{Cue, Sound, SourceState};
 use foley::{EngineSnapshot, Speech, Transform};
 
-use crate::stage::{RATE, Stage, humanoid, sound};
+use foley_support::stage::{RATE, Stage, humanoid, sound};
 
 /// The first three formants of a, i and u, as Peterson and Barney (1952) give them for men and for
 /// women, with a pitch for each.

@@ -1,8 +1,6 @@
 //! Sound that follows motion, and the rest of the engine.
 #![cfg(all(feature = "audio", feature = "animation"))]
 
-#[path = "../common/mod.rs"]
-mod common;
 mod crowds;
 mod footsteps;
 mod hero;
@@ -10,4 +8,6 @@ mod model;
 mod nodes;
 mod plaza;
 mod scripts;
-mod stage;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;

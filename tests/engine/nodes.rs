@@ -6,7 +6,7 @@ use foley::animation::{
 use foley::audio::{Cue, Falloff};
 use foley::{Commands, Engine, EngineEvent, MarkerSounds, RejectReason, Transform};
 
-use crate::stage::*;
+use foley_support::stage::*;
 
 fn hum() -> Cue {
     Cue::new(&sound(&[0.5; 4_800])).falloff(Falloff::linear(0.0, 10.0))

@@ -1,18 +1,12 @@
 //! The demo's scene, as a whole.
 
-#[allow(dead_code)]
-#[path = "../../examples/plaza/cast.rs"]
-mod cast;
-#[allow(dead_code)]
-#[path = "../../examples/plaza/scene.rs"]
-mod scene;
-
 use foley::animation::Model;
 use foley::audio::Mixer;
 use foley::{Engine, EngineConfig};
+use foley_demos::plaza::{cast, scene};
 
-use crate::common::{Heap, heap_use, shared};
 use cast::{Rig, Sounds};
+use foley_support::{Heap, heap_use, shared};
 use scene::Plaza;
 
 struct Run(Engine, Mixer, Plaza);

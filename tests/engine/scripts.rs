@@ -6,7 +6,7 @@ use foley::Trace;
 use foley::audio::{EndReason, Tempo};
 use foley::{AudioTime, Engine, EngineConfig, Transform};
 
-use crate::stage::*;
+use foley_support::stage::*;
 
 #[test]
 fn another_thread_plays_and_changes_a_source_by_an_id_it_gets_at_once() {
@@ -128,7 +128,7 @@ fn a_trace_shows_the_games_and_the_mixers_threads_without_the_mixer_allocating()
     let Stage { mut engine, mut mixer, .. } = Stage::with_footsteps(0);
     let trace = Trace::start().unwrap();
     engine.update(0.01);
-    let render = move || crate::common::heap_use(|| mixer.render(&mut [0.0; 256]));
+    let render = move || foley_support::heap_use(|| mixer.render(&mut [0.0; 256]));
     assert_eq!(std::thread::spawn(render).join().unwrap(), Default::default());
     let mut json = Vec::new();
     trace.finish(&mut json).unwrap();

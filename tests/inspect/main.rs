@@ -1,9 +1,6 @@
 //! The inspector, as its page and as strangers reach it, on a port of its own.
 #![cfg(feature = "inspect")]
 
-#[path = "../common/mod.rs"]
-mod common;
-
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 
@@ -13,6 +10,9 @@ use foley::audio::{Audio, AudioConfig, Cue, Falloff, Mixer, Sound, Steal};
 use foley::inspect::{Capture, InspectOptions, Inspector};
 use foley::{Engine, EngineConfig, ErrorKind, Transform};
 use serde_json::{Value, json};
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;
 
 const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
 
@@ -246,7 +246,7 @@ fn recording_changes_no_sample_and_the_mixer_still_does_not_allocate() {
     );
     let mut block = [0.0; 1_600];
     game.engine.update(1.0 / 60.0);
-    assert_eq!(common::heap_use(|| game.mixer.render(&mut block)), Default::default());
+    assert_eq!(foley_support::heap_use(|| game.mixer.render(&mut block)), Default::default());
 }
 
 #[test]

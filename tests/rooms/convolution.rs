@@ -3,8 +3,8 @@
 use foley::ErrorKind;
 use foley::audio::effect::{Convolver, Response};
 
-use crate::common::{heap_use, shared};
 use crate::support::*;
+use foley_support::{heap_use, shared};
 
 fn direct(input: &[f32], taps: &[f32], len: usize) -> Vec<f32> {
     let mut sums = vec![0.0_f64; len];

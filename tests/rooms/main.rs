@@ -1,12 +1,6 @@
 //! Rooms, portals, geometry, convolution and ambisonic beds, through an offline mixer.
 #![cfg(feature = "audio")]
 
-#[path = "../common/mod.rs"]
-mod common;
-#[allow(dead_code, unused_imports, reason = "it is the other audio tests' too")]
-#[path = "../audio/rig.rs"]
-mod rig;
-
 mod bad_calls;
 mod beds;
 mod convolution;
@@ -16,3 +10,6 @@ mod programs;
 mod reverbs;
 mod support;
 mod voices;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;

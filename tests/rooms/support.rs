@@ -3,9 +3,7 @@
 pub use foley::audio::rooms::*;
 pub use glam::{Vec3, vec3};
 
-pub use crate::rig::*;
-
-pub const EAR: f32 = 1.5;
+pub use foley_support::rig::*;
 
 /// Lets the same share of every band through, and reflects nothing.
 pub fn wall(transmission: f32) -> Material {
@@ -30,18 +28,6 @@ pub fn unfading(cue: Cue) -> Cue {
 
 pub fn click() -> Cue {
     Cue::new(&sound(&[1.0, 0.0, 0.0, 0.0]))
-}
-
-impl Rig {
-    pub fn stand(&mut self, x: f32, z: f32) {
-        self.set_listener(0, Transform::at([x, EAR, z]));
-    }
-
-    /// The last frame, once every source has had its turn and every glide is over.
-    pub fn at_rest(&mut self) -> Vec<f32> {
-        self.run(self.format().rate_hz() as usize);
-        self.frame(1)
-    }
 }
 
 /// The time to fall by 60 dB, by a line fitted to Schroeder's curve from -5 dB on down so far.

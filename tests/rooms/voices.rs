@@ -1,7 +1,7 @@
 //! Rooms as an input to the choice of voices, and the rules of real time.
 
-use crate::common::heap_use;
 use crate::support::*;
+use foley_support::heap_use;
 
 /// The listener's room, and a sealed one with a shut door.
 fn sealed(rig: &mut Rig, transmission: f32) -> PortalId {

@@ -1,24 +1,17 @@
 //! A day of the plaza, thinned. `scripts/test-soak` runs it.
 #![cfg(all(feature = "audio", feature = "animation"))]
 
-#[allow(dead_code)]
-#[path = "../../examples/plaza/cast.rs"]
-mod cast;
-#[path = "../common/mod.rs"]
-mod common;
-#[allow(dead_code)]
-#[path = "../../examples/plaza/scene.rs"]
-mod scene;
-#[allow(dead_code)]
-#[path = "../engine/stage.rs"]
-mod stage;
-
 use foley::animation::MarkerId;
 use foley::audio::{AudioConfig, Cue, Falloff, Format, Mixer, Quality, Sound};
 use foley::{Engine, EngineConfig, Seconds, Transform};
+use foley_demos::plaza::{cast, scene};
+use foley_support::stage;
 
 use cast::{Rig, Sounds};
 use scene::Plaza;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;
 
 const RATE: u32 = 2_000;
 const FRAME: usize = 200;
@@ -118,7 +111,8 @@ fn step_frame(step: u64) -> f64 {
 #[ignore = "takes a minute when optimised"]
 fn a_day_ends_in_flat_memory_with_loops_and_steps_on_their_samples() {
     let mut day = Day::new();
-    let growth: Vec<i64> = (0..24).map(|_| common::heap_use(|| day.hour()).net_bytes).collect();
+    let growth: Vec<i64> =
+        (0..24).map(|_| foley_support::heap_use(|| day.hour()).net_bytes).collect();
     println!("{} steps, {} laps, {} ends", day.steps, day.laps, day.ends);
     println!("bytes gained in each hour: {growth:?}");
     assert!(step_frame(day.steps) >= day.rendered as f64 - 1.0);

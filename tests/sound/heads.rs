@@ -59,7 +59,7 @@ fn a_head_is_the_same_however_its_file_spells_its_coordinates() {
     let kemar = clicks(Head::load(KEMAR).unwrap());
     assert!(clicks(Head::from_bytes(capitalised).unwrap()) == kemar);
 
-    let Some(folder) = crate::common::shared("odd") else { return };
+    let Some(folder) = foley_support::shared("odd") else { return };
     let [strings, turned] = ["string_attributes.sofa", "listener_faces_y.sofa"]
         .map(|name| clicks(Head::load(folder.join(name)).unwrap()));
     for (one, other) in strings.chunks(1_024).zip(turned.chunks(1_024)) {

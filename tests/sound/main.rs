@@ -3,8 +3,6 @@
 
 mod assets;
 mod background;
-#[path = "../common/mod.rs"]
-mod common;
 mod containers;
 mod damage;
 mod encoded;
@@ -16,6 +14,9 @@ mod speakers;
 mod wav;
 
 use foley::audio::{LoadMode, Sound};
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;
 
 /// The modes that give the same samples.
 const EXACT_MODES: [LoadMode; 3] = [LoadMode::Decoded, LoadMode::Compressed, LoadMode::Stream];

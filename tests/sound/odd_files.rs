@@ -5,10 +5,10 @@ use foley::ErrorKind;
 use foley::audio::Sound;
 
 use crate::containers::*;
-use crate::{EXACT_MODES, channel, common, largest_difference, samples};
+use crate::{EXACT_MODES, channel, largest_difference, samples};
 
 fn bytes(name: &str) -> Option<Vec<u8>> {
-    common::shared(&format!("odd/{name}")).map(|path| std::fs::read(path).unwrap())
+    foley_support::shared(&format!("odd/{name}")).map(|path| std::fs::read(path).unwrap())
 }
 
 /// Checks that every mode gives the same, and that `warning` is the only one.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use foley::ErrorKind;
 use foley::audio::{LoadMode, Sound};
 
-use crate::{EXACT_MODES, channel, common, largest_at, largest_difference, rms, samples};
+use crate::{EXACT_MODES, channel, largest_at, largest_difference, rms, samples};
 
 /// Lossy encoders filter most of this channel away.
 const LFE: usize = 3;
@@ -55,7 +55,7 @@ impl File {
 }
 
 fn listed(folder: &str) -> Vec<File> {
-    let Some(folder) = common::shared(folder) else { return Vec::new() };
+    let Some(folder) = foley_support::shared(folder) else { return Vec::new() };
     let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
     let mut rows = table.lines().map(|line| line.split('\t').map(String::from));
     let names = rows.next().unwrap();

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use foley::ErrorKind;
 use foley::audio::{LoadMode, Sound};
 
-use crate::{EXACT_MODES, common, samples};
+use crate::{EXACT_MODES, samples};
 
 pub fn chunk(name: &[u8; 4], body: &[u8]) -> Vec<u8> {
     [name, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
@@ -154,7 +154,7 @@ fn a_reader_is_read_from_where_it_stands_and_nothing_leaks() {
         assert!(samples(&sound) == ramp(9000));
     };
     load();
-    assert_eq!(common::heap_use(load).net_bytes, 0);
+    assert_eq!(foley_support::heap_use(load).net_bytes, 0);
 }
 
 #[test]

@@ -5,8 +5,6 @@ use std::sync::mpsc::channel;
 use foley::tasks::{Coroutines, Jobs};
 use foley::{ErrorKind, GameTime};
 
-use crate::common;
-
 #[test]
 fn coroutines_resume_in_the_order_they_were_spawned() {
     let (mut coroutines, (log, logged)) = (Coroutines::new(), channel());
@@ -69,7 +67,7 @@ fn sleepers_are_not_polled_and_a_quiet_frame_allocates_nothing() {
         }));
     }
     coroutines.step(0.0);
-    let heap = common::heap_use(|| (0..59).for_each(|_| coroutines.step(1.0)));
+    let heap = foley_support::heap_use(|| (0..59).for_each(|_| coroutines.step(1.0)));
     assert_eq!((polls.load(Relaxed), heap.allocations), (1000, 0));
     coroutines.step(1.0);
     assert_eq!((polls.load(Relaxed), coroutines.count()), (2000, 0));
@@ -105,5 +103,5 @@ fn cancelled_sleepers_leave_nothing_behind() {
         }
     };
     churn();
-    assert_eq!(common::heap_use(churn).net_bytes, 0);
+    assert_eq!(foley_support::heap_use(churn).net_bytes, 0);
 }

@@ -1,10 +1,11 @@
 //! Jobs and coroutines, through the public API.
 
 mod commands;
-#[path = "../common/mod.rs"]
-mod common;
 mod coroutines;
 mod jobs;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;
 
 #[test]
 fn everything_crosses_threads() {

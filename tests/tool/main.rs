@@ -2,8 +2,6 @@
 #![cfg(feature = "cli")]
 
 mod banks;
-#[path = "../common/mod.rs"]
-mod common;
 mod ffmpeg;
 mod harm;
 mod impulse;
@@ -13,8 +11,8 @@ mod scripts;
 use std::path::Path;
 use std::process::Command;
 
-use common::shared;
 use foley::audio::Sound;
+use foley_support::shared;
 use serde_json::Value;
 
 const HUMANOID: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb");

@@ -1,15 +1,15 @@
 //! The hierarchy against a plain recursive model.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-use common::{Heap, heap_use};
 use foley::tasks::Workers;
 use foley::transform::{NodeId, Transforms};
 use foley::{RejectReason, Transform};
+use foley_support::{Heap, heap_use};
 use glam::{Mat4, Quat};
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;
 
 #[derive(Default)]
 struct Model {

@@ -2,8 +2,8 @@
 
 use foley::audio::{AudioConfig, Head, Quality};
 
-use crate::harness::{Rival, cpu_seconds, figure, race_all};
-use crate::mixing::{BLOCK, Foley, RATE, Run, Scene};
+use foley_support::harness::{Rival, cpu_seconds, figure, race_all};
+use foley_support::workloads::mixing::{BLOCK, Foley, RATE, Run, Scene};
 use crate::openal::{OpenAl, libraries};
 use crate::rust_mixers::{Firewheel, Kira, Oddio};
 

@@ -6,8 +6,8 @@ use cpu_time::ProcessTime;
 use fft_convolver::TwoStageFFTConvolver;
 use libloading::Library;
 
-use crate::convolving::{Convolving, INPUT_FRAMES, TAPS, check, input, response};
-use crate::harness::{Rival, figure, race_all};
+use foley_support::workloads::convolving::{Convolving, INPUT_FRAMES, TAPS, check, input, response};
+use foley_support::harness::{Rival, figure, race_all};
 
 const BLOCK: usize = 256;
 const BLOCKS: usize = 512;
@@ -101,7 +101,7 @@ fn all_threads(work: Rival<'_>) -> f64 {
 }
 
 pub fn figures() {
-    let mut ours = Convolving::new();
+    let mut ours = Convolving::start();
     let mut field: Vec<(String, Render)> =
         vec![("foley".into(), Box::new(move |it| ours.render(it)))];
     field.extend(

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_void};
 
 use libloading::Library;
 
-use crate::mixing::{BLOCK, FAR_M, GAIN, Player, RATE, Scene};
+use foley_support::workloads::mixing::{BLOCK, FAR_M, GAIN, Player, RATE, Scene};
 
 type Handle = *mut c_void;
 

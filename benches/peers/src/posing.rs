@@ -3,9 +3,10 @@
 use bevy_transform::prelude::{GlobalTransform, Transform};
 use foley::animation::{JointId, Model, SourceModel};
 
-use crate::animation::{self, Crowd};
+use foley_support::workloads::animation::{self, Crowd};
 use crate::bevy::Bevy;
-use crate::harness::{MAIN_RIG, figure, race, shared, times};
+use foley_support::harness::{figure, race, times};
+use foley_support::{MAIN_RIG, shared};
 
 const CHARACTERS: usize = 1_000;
 const PROPS: usize = 10_000;

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::mixing::{BLOCK, FAR_M, GAIN, Player, RATE, Scene};
+use foley_support::workloads::mixing::{BLOCK, FAR_M, GAIN, Player, RATE, Scene};
 
 const GAIN_DB: f32 = -26.020_6;
 

@@ -1,12 +1,7 @@
 //! The plaza in a browser. The scene is the native demo's, unchanged and with no `cfg`.
 
-#[allow(dead_code, reason = "a page has no folders")]
-#[path = "../../plaza/cast.rs"]
-mod cast;
-#[allow(dead_code, reason = "the page shows only the crowd")]
-#[path = "../../plaza/scene.rs"]
-mod scene;
 
+use foley_demos::plaza::{cast, scene};
 use foley::animation::JointId;
 use foley::audio::{AudioConfig, Format, Mixer};
 use foley::{Engine, EngineConfig, Seconds};

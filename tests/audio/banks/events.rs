@@ -1,7 +1,7 @@
 //! Containers, parameters, envelopes and dialogue.
 
 use super::{bank, rig, steps, told};
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn picks(rig: &mut Rig, count: usize) -> Vec<usize> {
     let pick = |_| {

@@ -8,7 +8,7 @@ use foley::audio::bank::{Bank, Table};
 use foley::tasks::Jobs;
 
 use super::{steady, told, try_bank};
-use crate::rig::*;
+use foley_support::rig::*;
 
 const LEVEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/level.toml");
 

@@ -1,8 +1,8 @@
 //! A bank's buses and presets, sliders, loudness, and changes to a bank that is playing.
 
 use super::{bank, rig, steps};
-use crate::common::shared;
-use crate::rig::*;
+use foley_support::rig::*;
+use foley_support::shared;
 
 const HUM: &str = r#"
     parameters.dim = {}

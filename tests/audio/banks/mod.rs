@@ -9,7 +9,7 @@ mod rooms;
 
 use foley::audio::bank::{Bank, BankOptions};
 
-use crate::rig::*;
+use foley_support::rig::*;
 
 /// A name like `2x4800` is a sound that holds the level 2 for 4,800 frames.
 fn options(text: &str) -> BankOptions {

@@ -1,7 +1,7 @@
 //! Segments, transitions, stingers and beats. A beat is 6,000 frames here, and a bar 24,000.
 
 use super::{bank, rig, steps, told};
-use crate::rig::*;
+use foley_support::rig::*;
 
 fn piece(transition: &str) -> String {
     format!(

@@ -3,7 +3,7 @@
 use foley::audio::rooms::*;
 
 use super::{bank, try_bank};
-use crate::rig::*;
+use foley_support::rig::*;
 
 const FLAT: &str = r#"
 materials.felt = { absorption = 1, transmission = [0.1, 0.1, 0.1] }

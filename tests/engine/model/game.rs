@@ -16,7 +16,7 @@ use super::program::*;
 pub const PACE: f64 = 4.0;
 pub const HEAD_STARTS: [i64; 2] = [4, 8];
 
-static CONTROLLER: LazyLock<Controller> = LazyLock::new(crate::stage::controller);
+static CONTROLLER: LazyLock<Controller> = LazyLock::new(foley_support::stage::controller);
 
 pub struct Game {
     pub engine: Engine,

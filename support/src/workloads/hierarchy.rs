@@ -6,7 +6,7 @@ use foley::Transform;
 use foley::transform::{NodeId, Transforms};
 use glam::{Affine3A, Quat};
 
-use super::harness::{figure, race, times};
+use crate::harness::{figure, race, times};
 
 pub const NODES: usize = 100_000;
 

@@ -1,19 +1,6 @@
 //! The plaza, drawn. The camera is the listener: drag to look about.
 //!
-//! `cargo run --release --example window`
-
-#[path = "plaza/cast.rs"]
-mod cast;
-#[path = "plaza/options.rs"]
-mod options;
-#[path = "support/panel.rs"]
-mod panel;
-#[path = "plaza/scene.rs"]
-mod scene;
-#[path = "support/skinned.rs"]
-mod skinned;
-#[path = "support/stage.rs"]
-mod stage;
+//! `cargo run --release -p foley-demos --example window`
 
 use std::path::{Path, PathBuf};
 
@@ -24,10 +11,10 @@ use foley::transform::NodeId;
 use foley::{Engine, Seconds, Transform};
 use macroquad::prelude::*;
 
-use panel::{AMBER, Panel};
-use scene::Plaza;
-use skinned::Skinned;
-use stage::{Outcome, Stage, View};
+use foley_demos::plaza::{cast, options, scene::Plaza};
+use foley_demos::window::panel::{AMBER, Panel};
+use foley_demos::window::skinned::Skinned;
+use foley_demos::window::stage::{self, Outcome, Stage, View};
 
 const VIRTUAL: Color = Color::new(0.35, 0.85, 1.0, 1.0);
 const UNHEARD: Color = Color::new(0.6, 0.58, 0.68, 1.0);
@@ -37,6 +24,8 @@ const UNHEARD: Color = Color::new(0.6, 0.58, 0.68, 1.0);
 struct Options {
     #[command(flatten)]
     scene: options::Options,
+    #[command(flatten)]
+    inspector: foley_demos::inspect::Inspect,
     /// Save the last frame to this file.
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
@@ -48,6 +37,7 @@ fn main() {
 
 async fn run(options: Options) -> Outcome {
     let mut engine = Engine::new(options.scene.config())?;
+    options.inspector.start(&mut engine)?;
     let mut plaza = options.scene.load()?(&mut engine)?;
     let (loader, path) =
         (foley::animation::Model::options().meshes(true), options.scene.model.as_deref());
@@ -120,7 +110,8 @@ fn draw_crowd(engine: &Engine, plaza: &Plaza, view: &View, meshes: Option<&mut S
     });
     match meshes {
         Some(meshes) => meshes.draw(view, characters),
-        None => characters.for_each(|(pose, _, colour)| skinned::draw_bones(pose, colour)),
+        None => characters
+            .for_each(|(pose, _, colour)| foley_demos::window::skinned::draw_bones(pose, colour)),
     }
     let iron = Color::new(0.17, 0.15, 0.2, 1.0);
     for &lantern in &plaza.lanterns {

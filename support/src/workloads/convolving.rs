@@ -34,20 +34,23 @@ pub fn check(frames: usize, block: &[f32; 512]) {
 }
 
 /// A whole mixer, with one voice.
-pub struct Convolving(Audio, Mixer);
+pub struct Convolving {
+    _audio: Audio,
+    mixer: Mixer,
+}
 
 impl Convolving {
-    pub fn new() -> Self {
+    pub fn start() -> Self {
         let (mut audio, mixer) = Audio::offline(AudioConfig::default().limiter(false)).unwrap();
         let sound = |samples: Vec<f32>| Sound::from_samples(48_000, 2, &samples).unwrap();
         let convolver = Convolver::new(&Response::new(&sound(response())).unwrap());
         audio.add_effect(audio.master(), convolver).unwrap();
         audio.play(Cue::new(&sound(input())).looping());
         audio.update(0.0);
-        Self(audio, mixer)
+        Self { _audio: audio, mixer }
     }
 
     pub fn render(&mut self, block: &mut [f32; 512]) {
-        self.1.render(block);
+        self.mixer.render(block);
     }
 }

@@ -1,9 +1,6 @@
 //! Runs a controller file: idle, walk and run by speed, a jump, a masked reload, an additive hit
 //! and a roll. Prints what happens, and draws a frame every 0.2 s.
 
-#[path = "support/sheet.rs"]
-mod sheet;
-
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -34,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut animation = Animation::new();
     let hero = animation.spawn(&controller);
-    let (mut events, mut sheet) = (Vec::new(), sheet::Sheet::new(10, 5));
+    let (mut events, mut sheet) = (Vec::new(), foley_demos::sheet::Sheet::new(10, 5));
     for frame in 0..600 {
         animation.set_param(
             hero,

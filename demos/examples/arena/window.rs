@@ -7,10 +7,10 @@ use macroquad::models::Vertex;
 use macroquad::prelude::*;
 
 use crate::game::{DT, Game, SCRIPT};
-use crate::panel::{AMBER, Panel};
-use crate::skinned::Skinned;
-use crate::stage::{self, Outcome, Stage, View};
 use crate::{Options, costume, load, physics};
+use foley_demos::window::panel::{AMBER, Panel};
+use foley_demos::window::skinned::Skinned;
+use foley_demos::window::stage::{self, Outcome, Stage, View};
 
 pub async fn run(options: Options) -> Outcome {
     let (model, rules) = load(&options)?;

@@ -8,7 +8,8 @@ use foley::Transform;
 use foley::animation::*;
 use glam::{Mat4, Quat, Vec3};
 
-const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
+use crate::ASSETS;
+
 pub const DT: f32 = 1.0 / 60.0;
 
 /// The arena's rules without its costume: for our humanoid, or for the main rig at a path.

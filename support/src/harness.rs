@@ -1,6 +1,5 @@
 //! Times rivals in turn, and prints figures.
 
-use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
@@ -60,17 +59,3 @@ pub fn wanted(group: &str) -> bool {
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     named.is_empty() || named.iter().any(|name| name == group)
 }
-
-/// A real file from the folder beside the project. Says so when it is absent.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
-    let found = folders.find_map(|folder| {
-        Some(folder.join("shared/data").join(path)).filter(|path| path.exists())
-    });
-    if found.is_none() {
-        eprintln!("skipped: ../shared/data/{path} is absent");
-    }
-    found
-}
-
-pub const MAIN_RIG: &str = "models/AnimationLibrary_Godot_Standard.gltf";

@@ -1,9 +1,6 @@
 //! Plays one rig's clips on others, with guessed bone maps. Each character rolls with root motion,
 //! walks up steps with its feet planted and its head turned, and is drawn at each footfall.
 
-#[path = "support/sheet.rs"]
-mod sheet;
-
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -39,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments = Arguments::parse();
     let source = Model::load(&arguments.source)?;
     let how = Retarget::new(&source);
-    let mut sheet = sheet::Sheet::new(10, 2 * arguments.targets.len() as u32);
+    let mut sheet = foley_demos::sheet::Sheet::new(10, 2 * arguments.targets.len() as u32);
     let mut scratch = Scratch::new();
     for path in &arguments.targets {
         let mut model = Model::load(path)?;

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use foley::Transform;
 use foley::audio::{Audio, AudioConfig, Cue, Falloff, Mixer, Quality, Sound, SourceId};
 
-use super::harness::{Rival, figure, race, race_all, times};
+use crate::harness::{Rival, figure, race, race_all, times};
 
 /// Still sources of unequal volume, and a listener who walks a small circle among them.
 pub struct World {
@@ -84,7 +84,7 @@ impl World {
         self.frames += 1;
         let (sin, cos) = (self.frames as f32 * 1.5 / 60.0 / 5.0).sin_cos();
         self.audio.set_listener(0, Transform::at([5.0 * sin, 1.7, 5.0 * cos]));
-        let seconds = super::harness::wall_seconds(&mut || self.audio.update(1.0 / 60.0));
+        let seconds = crate::harness::wall_seconds(&mut || self.audio.update(1.0 / 60.0));
         self.mixer.render(&mut [0.0; 1_600][..2 * render_frames]);
         seconds
     }
@@ -137,7 +137,7 @@ pub fn figures() {
     });
     let [before] = race(30, [&mut summing]);
     let [dense] = compare([World::plain().near(100_000)], 1_024);
-    let after = race_all(30, &mut [&mut summing as Rival<'_>], super::harness::cpu_seconds)[0];
+    let after = race_all(30, &mut [&mut summing as Rival<'_>], crate::harness::cpu_seconds)[0];
     let summed = before.min(after) / 60.0;
     eprintln!(
         "100,000 in earshot: {:.1} µs a frame, against {:.1} µs to sum",

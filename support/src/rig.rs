@@ -7,6 +7,8 @@ pub use foley::audio::*;
 pub use foley::{AudioTime, Easing, RejectReason, Seconds, Transform};
 
 pub const RATE: u32 = 48_000;
+/// How high a listener who stands in a room is.
+pub const EAR: f32 = 1.5;
 
 pub struct Rig {
     pub audio: Audio,
@@ -75,6 +77,16 @@ impl Rig {
 
     pub fn is_real(&self, source: SourceId) -> bool {
         self.audio.state(source) == Some(SourceState::Real)
+    }
+
+    pub fn stand(&mut self, x: f32, z: f32) {
+        self.set_listener(0, Transform::at([x, EAR, z]));
+    }
+
+    /// The last frame, once every source has had its turn and every glide is over.
+    pub fn at_rest(&mut self) -> Vec<f32> {
+        self.run(self.format().rate_hz() as usize);
+        self.frame(1)
     }
 }
 

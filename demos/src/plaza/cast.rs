@@ -106,7 +106,7 @@ pub struct Sounds {
 
 macro_rules! built_in {
     ($($name:literal),*) => {
-        [$(&include_bytes!(concat!("../../assets/sounds/", $name, ".wav"))[..]),*]
+        [$(&include_bytes!(concat!("../../../assets/sounds/", $name, ".wav"))[..]),*]
             .into_iter()
             .map(Sound::from_bytes)
             .collect::<Result<_>>()?
@@ -154,7 +154,7 @@ impl Sounds {
     }
 }
 
-pub const HUMANOID: &[u8] = include_bytes!("../../assets/humanoid.glb");
+pub const HUMANOID: &[u8] = include_bytes!("../../../assets/humanoid.glb");
 
 pub fn built_in_model() -> Result<Model> {
     Model::from_bytes(HUMANOID)

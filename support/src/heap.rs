@@ -1,20 +1,7 @@
-//! What the test programs share.
-#![allow(dead_code)]
+//! Counts what a thread allocates.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
-/// A path under the folder of real files beside the project. Says so when it is absent.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path);
-    if !path.exists() {
-        // Straight to the stream, which the test runner does not capture.
-        let _ = writeln!(std::io::stderr(), "skipped: {} is absent", path.display());
-    }
-    path.exists().then_some(path)
-}
 
 /// What one thread asked of the allocator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +13,9 @@ pub struct Heap {
 
 /// Runs `work` and counts what it allocated and freed on this thread.
 pub fn heap_use(work: impl FnOnce()) -> Heap {
+    drop(std::hint::black_box(Box::new(0_u8)));
     let before = HEAP.get();
+    assert!(before.allocations > 0, "this program's global allocator must be `Counting`");
     work();
     let after = HEAP.get();
     Heap {
@@ -40,12 +29,9 @@ thread_local! {
     static HEAP: Cell<Heap> = const { Cell::new(Heap { allocations: 0, frees: 0, net_bytes: 0 }) };
 }
 
-struct Counting;
+/// The system's allocator, counted. A program that calls [`heap_use`] makes this its global one.
+pub struct Counting;
 
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-#[allow(unsafe_code)]
 // SAFETY: every call goes unchanged to the system allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {

@@ -2,10 +2,8 @@
 //!
 //! `cargo run --release --example plaza -- --help`
 
-mod cast;
-mod options;
-#[allow(dead_code, reason = "the scene has more to show than a terminal can")]
-mod scene;
+#[path = "support/inspect.rs"]
+mod inspect;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -17,7 +15,7 @@ use foley::Trace;
 use foley::audio::{AudioEvent, WavWriter};
 use foley::{Engine, EngineConfig, EngineEvent, Error, Result, Seconds};
 
-use scene::Plaza;
+use foley_demos::plaza::{options, scene::Plaza};
 
 const FRAME: f32 = 1.0 / 60.0;
 
@@ -26,6 +24,8 @@ const FRAME: f32 = 1.0 / 60.0;
 struct Options {
     #[command(flatten)]
     scene: options::Options,
+    #[command(flatten)]
+    inspector: inspect::Inspect,
     /// Render to this file, as fast as possible, instead of playing.
     #[arg(long, value_name = "WAV")]
     out: Option<PathBuf>,
@@ -46,7 +46,8 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<()> {
     let (build, config) = (options.scene.load()?, options.scene.config());
-    let is_watched = options.scene.inspector.inspect && options.out.is_none();
+    let build = |engine: &mut Engine| options.inspector.start(engine).and_then(|()| build(engine));
+    let is_watched = options.inspector.inspect && options.out.is_none();
     let seconds = options.scene.seconds.unwrap_or(if is_watched { 1e6 } else { 20.0 });
     let trace = options.trace.as_ref().map(|_| Trace::start()).transpose()?;
     let live = options.out.is_none().then(|| Engine::new(config.clone())).transpose()?;

@@ -3,24 +3,11 @@
 //!
 //! `assets/arena.toml` says how all of that moves, and `game.rs` has the rules.
 //!
-//! `cargo run --release --example arena`, or with no window, `-- --sheet arena.png --wav arena.wav`
+//! `cargo run --release -p foley-demos --example arena`, or with no window, `-- --sheet arena.png --wav arena.wav`
 
 mod costume;
 mod game;
-#[path = "../support/inspect.rs"]
-mod inspect;
-#[allow(dead_code, reason = "the support files serve every demo")]
-#[path = "../support/panel.rs"]
-mod panel;
 mod physics;
-#[path = "../support/sheet.rs"]
-mod sheet;
-#[allow(dead_code, reason = "the support files serve every demo")]
-#[path = "../support/skinned.rs"]
-mod skinned;
-#[allow(dead_code, reason = "the support files serve every demo")]
-#[path = "../support/stage.rs"]
-mod stage;
 mod window;
 
 use std::path::PathBuf;
@@ -31,11 +18,11 @@ use foley::audio::WavWriter;
 use foley::{Engine, EngineConfig};
 use glam::Vec3;
 
+use foley_demos::sheet::Sheet;
+use foley_demos::window::stage::{self, Outcome};
 use game::{Game, SCRIPT, Score};
-use sheet::Sheet;
-use stage::Outcome;
 
-const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
+const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets");
 const COLUMNS: usize = 12;
 
 /// Runs a hero through an action game's moves.
@@ -60,7 +47,7 @@ struct Options {
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
     #[command(flatten)]
-    inspector: inspect::Inspect,
+    inspector: foley_demos::inspect::Inspect,
 }
 
 /// The model as its file has it, and the rules for it in costume.

@@ -1,8 +1,5 @@
 //! The flags that the plaza takes, in a terminal or in a window.
 
-#[path = "../support/inspect.rs"]
-mod inspect;
-
 use std::path::PathBuf;
 
 use foley::animation::Model;
@@ -36,8 +33,6 @@ pub struct Options {
     /// A folder of sounds, in place of our own. Other files in it are skipped.
     #[arg(long, value_name = "DIR")]
     sounds: Option<PathBuf>,
-    #[command(flatten)]
-    pub inspector: inspect::Inspect,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -64,7 +59,6 @@ impl Options {
         };
         let sounds = self.sounds.as_deref().map_or_else(Sounds::built_in, Sounds::load)?;
         Ok(move |engine: &mut Engine| {
-            self.inspector.start(engine)?;
             let mut plaza = Plaza::new(engine, rig, &sounds, self.sources, self.seed)?;
             plaza.set_crowd(engine, self.characters);
             Ok(plaza)

@@ -1,14 +1,6 @@
 //! Shows any model: pick two clips, blend them, and see and hear their markers. Drag to turn it.
 //!
-//! `cargo run --release --example viewer -- MODEL`
-
-#[path = "support/panel.rs"]
-mod panel;
-#[path = "support/skinned.rs"]
-mod skinned;
-#[allow(dead_code, reason = "one model is always in sight")]
-#[path = "support/stage.rs"]
-mod stage;
+//! `cargo run --release -p foley-demos --example viewer -- MODEL`
 
 use std::path::{Path, PathBuf};
 
@@ -21,15 +13,15 @@ use foley::audio::{Cue, Sound};
 use foley::{Engine, EngineConfig, EngineEvent, Transform};
 use macroquad::prelude::*;
 
-use panel::{AMBER, Panel};
-use skinned::Skinned;
-use stage::{Outcome, Stage, View};
+use foley_demos::window::panel::{AMBER, Panel};
+use foley_demos::window::skinned::Skinned;
+use foley_demos::window::stage::{self, Outcome, Stage, View};
 
 /// Shows a model's clips, blends two of them, and sounds their footfalls.
 #[derive(Parser)]
 struct Options {
     /// A glTF, VRM, FBX, BVH or baked file.
-    #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/humanoid.glb"), hide_default_value = true)]
+    #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/humanoid.glb"), hide_default_value = true)]
     model: PathBuf,
     /// Another humanoid, whose clips are retargeted and shown instead.
     #[arg(long, value_name = "MODEL")]
@@ -116,7 +108,7 @@ async fn run(options: Options) -> Outcome {
     let (stage, mut panel, mut engine) =
         (Stage::new()?, Panel::new()?, Engine::new(EngineConfig::default())?);
     let footstep =
-        Cue::new(&Sound::from_bytes(include_bytes!("../assets/sounds/step_1.wav"))?).volume(2.0);
+        Cue::new(&Sound::from_bytes(include_bytes!("../../assets/sounds/step_1.wav"))?).volume(2.0);
 
     let (size, hips) = (size_of_model(&model), model.humanoid().joint(animation::Bone::Hips));
     let (mut springs, mut face) = (Springs::new(&model), Face::new(&model));
@@ -177,7 +169,7 @@ async fn run(options: Options) -> Outcome {
                 meshes.face = Some(face.clone());
                 meshes.draw(&view, [(&pose, body.to_matrix(), BLANK)].into_iter())
             }
-            None => skinned::draw_bones(&pose, WHITE),
+            None => foley_demos::window::skinned::draw_bones(&pose, WHITE),
         }
         for &(position, since) in &flashes {
             view.mark(position, 0.12, Color { a: 1.0 - (now - since) as f32 / 0.6, ..AMBER });

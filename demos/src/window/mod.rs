@@ -1,0 +1,5 @@
+//! Drawing with macroquad.
+
+pub mod panel;
+pub mod skinned;
+pub mod stage;
