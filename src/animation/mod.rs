@@ -24,6 +24,7 @@
 //! ```
 
 mod animator;
+mod bits;
 mod body;
 mod controller;
 mod cpu;
@@ -37,6 +38,7 @@ mod names;
 mod pose;
 pub(crate) mod steps;
 mod stored;
+mod writers;
 
 pub use animator::{
     AnimationEvent, Animator, Cause, CharacterId, CharacterSnapshot, Detail, MarkerEvent, Montage,

@@ -74,7 +74,7 @@ impl Ears {
             let nanos =
                 view.nanos.saturating_sub(worked.get(&view.id).copied().unwrap_or(view.nanos));
             let params = view.params.into_iter().map(|(spec, value)| Parameter {
-                name: spec.name.into(),
+                name: spec.name().into(),
                 value: Setting::Number(finite(value)),
                 range: Some(
                     [*spec.range.start(), *spec.range.end()].map(|it| it.clamp(-1e30, 1e30)),

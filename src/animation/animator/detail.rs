@@ -48,6 +48,11 @@ impl Detail {
     pub const fn lod(self, level: u8) -> Self {
         Self { level, ..self }
     }
+
+    /// Whether the whole character is posed, as it is not at [`Self::HEARD`] or [`Self::TIME_ONLY`].
+    pub const fn is_seen(self) -> bool {
+        matches!(self.reach, Reach::Seen)
+    }
 }
 
 impl Default for Detail {

@@ -56,7 +56,7 @@ pub struct ParamId<T> {
 }
 
 impl<T> ParamId<T> {
-    pub(super) fn new(key: Key) -> Self {
+    pub(crate) fn new(key: Key) -> Self {
         Self { key, kind: PhantomData }
     }
 }

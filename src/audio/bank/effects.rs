@@ -104,6 +104,6 @@ impl EffectKind {
 
     /// Whether a bank can set one of its parameters. A shelf has a `q` that it cannot be made with.
     pub fn sets(self, param: &ParamSpec) -> bool {
-        !(matches!(self, Self::LowShelf | Self::HighShelf) && param.name == "q")
+        !(matches!(self, Self::LowShelf | Self::HighShelf) && param.name() == "q")
     }
 }

@@ -336,6 +336,6 @@ impl Buses {
 
 fn encode(spec: &ParamSpec, value: f32) -> Result<f32> {
     spec.encode(value).ok_or_else(|| {
-        error!(InvalidArgument, "{value} is outside {:?}, the range of {}", spec.range, spec.name)
+        error!(InvalidArgument, "{value} is outside {:?}, the range of {}", spec.range, spec.name())
     })
 }

@@ -6,6 +6,7 @@ mod output;
 mod playback;
 pub(crate) mod probe;
 mod rooms;
+mod settings;
 mod space;
 mod stats;
 mod time;

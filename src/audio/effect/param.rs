@@ -1,5 +1,6 @@
 //! The parameters of effects.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 /// Names one of an effect's parameters. The built-in effects have theirs as constants.
@@ -11,12 +12,17 @@ impl EffectParam {
     pub const fn new(index: usize) -> Self {
         Self(index)
     }
+
+    /// Its place, as [`Self::new`] takes it.
+    pub const fn index(self) -> usize {
+        self.0
+    }
 }
 
 /// A parameter's name, starting value and range. Values outside the range are rejected.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParamSpec {
-    pub(crate) name: &'static str,
+    name: Cow<'static, str>,
     pub(crate) value: f32,
     pub(crate) range: RangeInclusive<f32>,
     pub(crate) logarithmic: bool,
@@ -25,7 +31,17 @@ pub struct ParamSpec {
 impl ParamSpec {
     /// A parameter that glides at an even rate.
     pub fn new(name: &'static str, value: f32, range: RangeInclusive<f32>) -> Self {
-        Self { name, value, range, logarithmic: false }
+        Self { name: name.into(), value, range, logarithmic: false }
+    }
+
+    /// Like [`Self::new`], with a name that is only known as the game runs.
+    pub fn named(name: impl Into<String>, value: f32, range: RangeInclusive<f32>) -> Self {
+        Self { name: name.into().into(), value, range, logarithmic: false }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// Makes it glide by even ratios, as a frequency should. It must then be above zero.

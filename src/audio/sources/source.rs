@@ -244,6 +244,22 @@ impl Source {
         self.shaping
     }
 
+    pub fn target_volume(&self) -> f32 {
+        self.timeline.volume.to
+    }
+
+    pub fn target_pitch(&self) -> f32 {
+        if self.gliding { self.timeline.pitch.to.exp2() } else { self.pitch }
+    }
+
+    pub fn is_set_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn is_set_muted(&self) -> bool {
+        self.muted
+    }
+
     pub fn leads(&self) -> bool {
         self.span.is_some()
     }

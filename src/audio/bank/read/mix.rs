@@ -73,13 +73,14 @@ fn effect(check: &mut Checker, buses: &Section, value: &Value) -> Option<Effect>
     let type_name = check.need(fields, "type").and_then(|it| check.text(it))?;
     let mut kind = check.choice(fields, "type", &EffectKind::NAMES)?;
     let params = kind.params();
-    let mut names: Vec<_> = params.iter().filter(|it| kind.sets(it)).map(|it| it.name).collect();
+    let mut names: Vec<_> = params.iter().filter(|it| kind.sets(it)).map(ParamSpec::name).collect();
     if let EffectKind::Reverb { size } = &mut kind {
         names.push("size");
         *size = check.number_in(fields, "size", 0.25..=2.0).unwrap_or(1.0) as f32;
     }
     check.check_keys(table, &[keys::EFFECT, &names]);
-    let given = |param: &ParamSpec| fields.get(param.name).and_then(|it| setting(check, param, it));
+    let given =
+        |param: &ParamSpec| fields.get(param.name()).and_then(|it| setting(check, param, it));
     let values = params.iter().map(given).zip(&params).map(|(it, param)| it.unwrap_or(param.value));
     let values = values.collect();
     let side_chain = fields.get("side_chain").and_then(|it| buses.find(check, it));
@@ -138,7 +139,7 @@ fn preset(scope: &mut Scope, mix: &Mix, field: &Field) -> Preset {
             };
             let params = effects[effect].kind.params();
             for given in check.entries(Some(&named.value)) {
-                let param = place_of(check, given, "key", params.iter().map(|it| it.name));
+                let param = place_of(check, given, "key", params.iter().map(ParamSpec::name));
                 let found =
                     param.and_then(|it| Some((it, setting(check, &params[it], &given.value)?)));
                 preset
