@@ -36,6 +36,13 @@ pub enum ErrorKind {
 /// A failure: its kind, its cause in words, and the file it concerns.
 ///
 /// It displays as one line, `file: cause`.
+///
+/// ```
+/// use foley::{Error, ErrorKind};
+///
+/// let error = Error::new(ErrorKind::Unsupported, "it is a picture").in_file("hero.png");
+/// assert_eq!(error.file(), Some("hero.png"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

@@ -8,6 +8,13 @@ use crate::Seconds;
 ///
 /// A sound's fade runs on its bus's clock, and lasts from 6 ms, which avoids a click, to about three
 /// hours. A character's runs on its own time.
+///
+/// ```
+/// use foley::{Easing, Fade};
+///
+/// let plain = Fade::from(0.5);
+/// let gentle = Fade::new(2.0, Easing::InOut);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Fade {
     pub(crate) duration: Seconds,

@@ -5,6 +5,14 @@ use glam::{Affine3A, Quat, Vec3A, Vec4, Vec4Swizzles};
 /// A translation, a rotation and a scale, applied scale first.
 ///
 /// Axes are glTF's: right-handed, with +Y up.
+///
+/// ```
+/// use foley::Transform;
+///
+/// let cart = Transform::at([5.0, 0.0, 0.0]);
+/// let lamp = cart * Transform::at([0.0, 2.0, 0.0]);
+/// assert_eq!(lamp.translation, [5.0, 2.0, 0.0]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// The offset from the parent, in the game's units.

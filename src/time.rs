@@ -15,6 +15,12 @@ pub(crate) const LONGEST_STEP: Seconds = Seconds::from_millis(366 * 24 * 3_600_0
 ///
 /// Calls take `impl Into<Seconds>`, so `0.5`, an `f32` and a [`Duration`] all fit. Arithmetic
 /// saturates at about 400 years. A NaN or an infinity becomes a value that every call rejects.
+///
+/// ```
+/// use foley::Seconds;
+///
+/// assert_eq!(Seconds::from(0.5).to_frames(48_000), 24_000);
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Seconds(i64);
 

@@ -10,6 +10,15 @@ pub(crate) const MAX_REAL_VOICES: usize = 16_384;
 pub(crate) const MAX_VIRTUAL_VOICES: usize = 1 << 24;
 
 /// Settings for an [`Audio`](super::Audio).
+///
+/// ```
+/// use foley::audio::{Audio, AudioConfig, Quality};
+///
+/// let config = AudioConfig::default().real_voices(32).quality(Quality::Cubic);
+/// let (audio, _mixer) = Audio::offline(config)?;
+/// assert_eq!(audio.real_voices(), 32);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct AudioConfig {

@@ -32,6 +32,20 @@ pub enum EndReason {
 }
 
 /// Something that happened to a source, a bank or the device.
+///
+/// ```
+/// use foley::audio::AudioEvent;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let mut events = Vec::new();
+/// audio.drain_events(&mut events);
+/// for event in events.drain(..) {
+///     if let AudioEvent::Ended { tag, reason, .. } = event {
+///         println!("the sound of entity {tag} ended: {reason:?}");
+///     }
+/// }
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AudioEvent {

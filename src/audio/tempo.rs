@@ -4,6 +4,16 @@ use crate::error::error;
 use crate::{AudioTime, Result, Seconds};
 
 /// A steady grid of beats and bars, to schedule on and to animate from.
+///
+/// ```
+/// use foley::audio::{Cue, Sound, Tempo};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let tempo = Tempo::new(120.0, 4, audio.next_time())?;
+/// let next_bar = tempo.next_bar(audio.next_time() + audio.horizon());
+/// audio.play(Cue::new(&Sound::load("assets/sounds/impact.wav")?).start_at(next_bar));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tempo {
     seconds_per_beat: f64,

@@ -19,6 +19,18 @@ const MASK_AT: u64 = 40;
 /// A 32-bit float WAV file of up to 4 GB, written whole or not at all.
 ///
 /// Nothing is at the path until [`finish`](Self::finish) succeeds.
+///
+/// ```no_run
+/// use foley::audio::{Audio, AudioConfig, WavWriter};
+///
+/// let (_audio, mut mixer) = Audio::offline(AudioConfig::default())?;
+/// let mut wav = WavWriter::create("mix.wav", mixer.format())?;
+/// let mut samples = [0.0; 2 * 800];
+/// mixer.render(&mut samples);
+/// wav.write(&samples)?;
+/// wav.finish()?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 pub struct WavWriter {
     // Before the path, so that they are dropped first.
     writer: hound::WavWriter<BufWriter<File>>,

@@ -4,6 +4,15 @@ use crate::Seconds;
 use crate::audio::AudioConfig;
 
 /// Settings for an [`Engine`](super::Engine).
+///
+/// ```
+/// use foley::audio::AudioConfig;
+/// use foley::{Engine, EngineConfig};
+///
+/// let config = EngineConfig::default().threads(2).audio(AudioConfig::default().real_voices(32));
+/// let (engine, _mixer) = Engine::offline(config)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EngineConfig {

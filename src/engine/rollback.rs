@@ -10,6 +10,18 @@ use crate::id::RawId;
 ///
 /// Keep a ring of them. Nodes that the game moves are the game's to put back, and sources and
 /// coroutines run on.
+///
+/// ```
+/// use foley::{Engine, EngineConfig, EngineSnapshot};
+///
+/// let (mut engine, _mixer) = Engine::offline(EngineConfig::default())?;
+/// let (mut saved, then) = (EngineSnapshot::default(), engine.time());
+/// engine.save(&mut saved);
+/// engine.step(1.0 / 60.0);
+/// engine.restore(&saved);
+/// assert_eq!(engine.time(), then);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct EngineSnapshot {
     animation: AnimationSnapshot,

@@ -27,6 +27,14 @@ const SILENCE: f32 = 1e-3;
 
 /// The mouth shapes of a spoken line, worked out ahead of time. It is cheap to clone, and takes 500
 /// bytes for each second.
+///
+/// ```
+/// use foley::{Speech, audio::Sound};
+///
+/// let speech = Speech::analyse(&Sound::load("assets/sounds/speech.wav")?)?;
+/// let [aa, ih, ou, ee, oh] = speech.mouth(0.5);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Speech(Arc<[[u8; 5]]>);
 

@@ -7,6 +7,19 @@ use crate::transform::NodeId;
 
 define_id! {
     /// A bus and some nodes whose time runs at one rate.
+    ///
+    /// ```
+    /// use foley::{Engine, EngineConfig, Transform};
+    ///
+    /// let (mut engine, _mixer) = Engine::offline(EngineConfig::default())?;
+    /// let master = engine.audio().master();
+    /// let bus = engine.audio_mut().add_bus(master)?;
+    /// let level = engine.transforms_mut().add(None, Transform::IDENTITY);
+    /// let world = engine.add_time_group(bus);
+    /// engine.set_time_group(level, world);
+    /// engine.set_time_group_scale(world, 0.25); // Slow motion, for sound and characters alike.
+    /// # Ok::<(), foley::Error>(())
+    /// ```
     TimeGroupId
 }
 
@@ -69,6 +82,22 @@ impl Engine {
     /// Holds a group where it is, or lets it go on.
     pub fn set_time_group_paused(&mut self, group: TimeGroupId, paused: bool) {
         self.change_time_group("set_time_group_paused", group, |it| it.paused = paused);
+    }
+
+    /// A group's [scale](Self::set_time_group_scale).
+    pub fn time_group_scale(&self, group: TimeGroupId) -> Option<f32> {
+        Some(self.time_groups.get(group.0)?.scale)
+    }
+
+    /// Whether a group is [paused](Self::set_time_group_paused).
+    pub fn is_time_group_paused(&self, group: TimeGroupId) -> bool {
+        self.time_groups.get(group.0).is_some_and(|group| group.paused)
+    }
+
+    /// The group that a node itself was [put in](Self::set_time_group).
+    pub fn time_group(&self, node: NodeId) -> Option<TimeGroupId> {
+        let group = self.attachments.get(node.0)?.time_group;
+        group.filter(|group| self.time_groups.get(group.0).is_some())
     }
 
     /// Each group's id, bus, scale and pause.

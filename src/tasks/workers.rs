@@ -7,6 +7,11 @@ use crate::stats::{self, Stage};
 /// The threads that share a frame's work: the calling thread and any helpers.
 ///
 /// Clones share the helpers. Results are the same for any number of threads.
+///
+/// ```
+/// let workers = foley::tasks::Workers::new(2);
+/// let transforms = foley::transform::Transforms::with_workers(workers);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Workers {
     helpers: Option<Arc<rayon::ThreadPool>>,

@@ -214,8 +214,8 @@ fn a_foxs_four_legs_stand_on_their_ground() {
     }
 }
 
-const LOOK: &str = "goals.g = { fade = 0.2 }\n[[looks]]\ngoal = 'g'\neyes = ['4']\neye_limit = 20\n\
-    joints = [{ joint = '1', limit = 10 }, { joint = '2', limit = 30 }, { joint = '3', share = 2, limit = 50 }]";
+const LOOK: &str = "goals.g = { fade = 0.2 }\n[[looks]]\ngoal = 'g'\neyes = ['4']\neye_max_degrees = 20\n\
+    joints = [{ joint = '1', max_degrees = 10 }, { joint = '2', max_degrees = 30 }, { joint = '3', share = 2, max_degrees = 50 }]";
 
 /// How far each of the looking joints has turned from its parent, in degrees.
 fn yaws(animator: &Animator) -> [f32; 4] {

@@ -3,6 +3,17 @@
 /// How much of a character's pose is worked out, and how often.
 ///
 /// Time, events and root motion are exact at every level.
+///
+/// ```
+/// use foley::animation::Detail;
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// // Far away: posed every third frame, with 12 joints.
+/// animation.set_detail(hero, Detail::FULL.every(3).joints(12));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detail {
     pub(crate) reach: Reach,

@@ -12,6 +12,22 @@ define_id! {
 }
 
 /// Something that happened to a character as time passed. Detail has no effect on these.
+///
+/// ```
+/// use foley::animation::AnimationEvent;
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// let mut events = Vec::new();
+/// animation.drain_events(&mut events);
+/// for event in events.drain(..) {
+///     if let AnimationEvent::Marker(crossed) = event {
+///         println!("{:?} crossed a marker at {:?}", crossed.character, crossed.time);
+///     }
+/// }
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AnimationEvent {

@@ -67,6 +67,18 @@ static NOBODY: LazyLock<Controller> = LazyLock::new(|| {
 ///
 /// [`Self::advance`] moves time and raises events, and costs a few nanoseconds on a frame in which
 /// nothing happens. [`Self::evaluate`] makes the pose. Neither allocates once warm.
+///
+/// ```
+/// use foley::animation::{Animator, Model, Scratch};
+///
+/// let model = Model::load("assets/humanoid.glb")?;
+/// let (mut hero, mut scratch) = (Animator::new(&model), Scratch::new());
+/// hero.play(model.clip("walk")?);
+/// hero.advance(0.25);
+/// hero.evaluate(&mut scratch);
+/// let foot = hero.pose().position(model.joint("foot.L")?);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Animator {
@@ -333,10 +345,18 @@ impl Animator {
         }
     }
 
-    /// Multiplies the time scale, and is no part of a snapshot.
-    pub(crate) fn set_group_scale(&mut self, scale: f32) {
-        self.group_scale = scale;
-        self.state.run_at(scale);
+    /// Multiplies the time scale by that of the part of the world that the character is in, from 0
+    /// to 1,024. It is not saved, so a game that is saved from a pause menu is not loaded paused.
+    pub fn set_group_scale(&mut self, scale: f32) {
+        if self.rejections.valid("set_group_scale", (0.0..=MAX_SPEED).contains(&scale.into())) {
+            self.group_scale = scale;
+            self.state.run_at(scale);
+        }
+    }
+
+    /// The [group's scale](Self::set_group_scale).
+    pub fn group_scale(&self) -> f32 {
+        self.group_scale
     }
 
     /// The travel of the root since this was last called, in model space as it was then.

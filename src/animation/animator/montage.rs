@@ -3,11 +3,11 @@
 use super::Animator;
 use super::acts::MontageState;
 use super::event::{AnimationEvent, Cause, MontageEvent};
-use super::play::move_to;
 use super::ranges::Course;
 use super::state::{Entry, MAX_SPEED, NO_CLIP, State};
 use super::step::Stepper;
 use super::transition::Handover;
+use super::transition::move_to;
 use crate::animation::controller::{LayerId, MontageId, SectionId};
 use crate::animation::curve::Wrap;
 use crate::animation::model::ClipId;
@@ -18,6 +18,17 @@ const FADE_IN: Seconds = Seconds::from_millis(100);
 const FADE_OUT: Seconds = Seconds::from_millis(200);
 
 /// What to play as a montage and how. A [`MontageId`], a [`SectionId`] or a [`ClipId`] converts to one.
+///
+/// ```
+/// use foley::animation::{Layer, Montage};
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// let arms = animation.add_layer(hero, Layer::new("arms").mask("chest"))?;
+/// animation.play_montage(hero, Montage::new(model.clip("reload")?).on(arms).speed(1.5));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Montage {
     what: What,

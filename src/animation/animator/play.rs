@@ -3,7 +3,7 @@
 use super::event::Cause;
 use super::state::{Entry, MAX_SPEED, NO_CLIP, Params, State};
 use super::step::{Stepper, plot};
-use super::transition::Handover;
+use super::transition::{Handover, move_to};
 use crate::animation::MarkerId;
 use crate::animation::controller::{Controller, LayerId, StateId};
 use crate::animation::curve::Wrap;
@@ -12,6 +12,16 @@ use crate::animation::names::Key;
 use crate::{Fade, RejectReason, Seconds};
 
 /// What to play and how. A [`ClipId`] or a [`StateId`] converts to one that starts at once.
+///
+/// ```
+/// use foley::animation::{Play, Wrap};
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// animation.play(hero, Play::new(model.clip("jump")?).wrap(Wrap::Once).fade(0.1));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Play {
     what: What,
@@ -183,17 +193,6 @@ impl Stepper<'_> {
         move_to(entry, self.controller, time, self.state.clock);
         entry.playhead.fresh = true;
         Some(())
-    }
-}
-
-/// Moves an entry to a time of its leading clip, crossing nothing.
-#[inline]
-pub(super) fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64) {
-    if let Some(leader) = entry.source(controller).leader() {
-        let length = leader.clip.duration.as_f64();
-        let wraps = entry.playhead.looping() && length > 0.0 && !(0.0..=length).contains(&seconds);
-        let seconds = if wraps { seconds.rem_euclid(length) } else { seconds };
-        entry.playhead.jump(leader.timing.position_at(seconds), clock);
     }
 }
 

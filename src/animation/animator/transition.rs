@@ -1,10 +1,11 @@
 //! Choosing a transition, and starting a state or a clip.
 
 use super::event::{AnimationEvent, Cause, StateEvent};
-use super::play::move_to;
 use super::state::{Entry, MAX_ENTRIES, Paces};
 use super::step::Stepper;
-use crate::animation::controller::{Condition, LayerId, ParamKind, Route, StateId, Subject};
+use crate::animation::controller::{
+    Condition, Controller, LayerId, ParamKind, Route, StateId, Subject,
+};
 use crate::animation::curve::{Playhead, Wrap, snap};
 use crate::animation::model::ClipId;
 use crate::{Easing, GameTime, Seconds};
@@ -29,6 +30,17 @@ enum Exit {
     Every(f64),
     /// From this position on.
     Past(f64),
+}
+
+/// Moves an entry to a time of its leading clip, crossing nothing.
+#[inline]
+pub(super) fn move_to(entry: &mut Entry, controller: &Controller, seconds: f64, clock: i64) {
+    if let Some(leader) = entry.source(controller).leader() {
+        let length = leader.clip.duration.as_f64();
+        let wraps = entry.playhead.looping() && length > 0.0 && !(0.0..=length).contains(&seconds);
+        let seconds = if wraps { seconds.rem_euclid(length) } else { seconds };
+        entry.playhead.jump(leader.timing.position_at(seconds), clock);
+    }
 }
 
 impl Stepper<'_> {

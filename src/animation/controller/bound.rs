@@ -16,6 +16,18 @@ use crate::error::error;
 /// The rules that choose and blend a model's clips. Immutable, and cheap to clone and share.
 ///
 /// A `&Model` converts to a controller with one layer and no states, for playing clips directly.
+///
+/// ```
+/// use foley::animation::{Animation, Controller, Model};
+///
+/// let model = Model::load("assets/humanoid.glb")?;
+/// let controller = Controller::load("assets/humanoid.toml", &model)?;
+/// let mut animation = Animation::new();
+/// let hero = animation.spawn(&controller);
+/// animation.set_param(hero, controller.param("speed")?, 2.0_f32);
+/// animation.trigger(hero, controller.trigger("jump")?);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Controller {
     pub(crate) model: Model,

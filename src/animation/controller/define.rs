@@ -18,6 +18,19 @@ pub(super) struct ParamDefinition {
 }
 
 /// A controller in the making. Names are checked by [`Self::build`].
+///
+/// ```
+/// use foley::animation::{Controller, Layer, Model, State, Transition};
+///
+/// let base = Layer::new("base")
+///     .state(State::new("idle", "idle"))
+///     .state(State::new("walk", "walk"))
+///     .transition(Transition::new("idle", "walk").when("moving").fade(0.2))
+///     .transition(Transition::new("walk", "idle").when("not moving").fade(0.2));
+/// let model = Model::load("assets/humanoid.glb")?;
+/// let controller = Controller::builder().bool("moving", false).layer(base).build(&model)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct ControllerBuilder {
     pub(super) params: Vec<ParamDefinition>,
@@ -93,6 +106,18 @@ pub(super) enum Reference {
 }
 
 /// One layer: a state machine, or with no states a place to play clips directly.
+///
+/// ```
+/// use foley::animation::{Layer, Play};
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// let arms = animation.add_layer(hero, Layer::new("arms").mask("chest"))?;
+/// animation.play(hero, model.clip("walk")?);
+/// animation.play(hero, Play::new(model.clip("wave")?).on(arms).fade(0.2));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub(super) name: Text,
@@ -171,6 +196,12 @@ impl Layer {
 }
 
 /// One state of a layer, or a group of them.
+///
+/// ```
+/// use foley::animation::{State, Wrap};
+///
+/// let jump = State::new("jump", "jump").wrap(Wrap::Once).speed(1.2);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub(super) name: Text,
@@ -287,6 +318,13 @@ impl From<Blend> for Motion {
 ///
 /// Its clips stay in step: at their [synced markers](crate::animation::Marker::synced) where they
 /// have them and loop, and otherwise at the same share of their lengths.
+///
+/// ```
+/// use foley::animation::{Blend, State};
+///
+/// let by_speed = Blend::line("speed", [(0.0, "idle"), (1.2, "walk"), (3.3, "run")]);
+/// let moving = State::new("move", by_speed);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Blend {
     pub(super) axes: Vec<Text>,
@@ -339,6 +377,13 @@ impl Blend {
 }
 
 /// A way from one state to another.
+///
+/// ```
+/// use foley::animation::Transition;
+///
+/// let take_off = Transition::new("move", "jump").when("jump and speed < 5").fade(0.1);
+/// let land = Transition::new("jump", "move").exit_time(0.9).fade(0.2);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transition {
     pub(super) from: Option<Text>,

@@ -84,10 +84,10 @@ tables! {
         forward: Option<[f32; 3]>,
         facing: Option<Moment>,
         #[serde(default)] eyes: Vec<Text>,
-        eye_limit: Option<f32>,
+        eye_max_degrees: Option<f32>,
         weight: Option<f32>, weight_by: Option<Text>, lod: Option<u8>,
     }
-    Looker { joint: Text, share: Option<f32>, limit: Option<f32> }
+    Looker { joint: Text, share: Option<f32>, max_degrees: Option<f32> }
     Reach {
         joints: Vec<Text>,
         goal: Option<Text>,

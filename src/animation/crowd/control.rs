@@ -43,6 +43,8 @@ impl Animation {
         seek(layer: LayerId, time: impl Into<Seconds>);
         /// Sets how fast a character's time runs. 0 pauses it.
         set_time_scale(scale: f32);
+        /// Multiplies a character's time scale by that of the part of the world that it is in.
+        set_group_scale(scale: f32);
         /// Chooses the joints that stay true at [`Detail::HEARD`].
         set_emitters(joints: &[JointId]);
         /// Sets the game's own number, which events carry.
@@ -98,12 +100,6 @@ impl Animation {
             let slot = &mut self.slots[index];
             slot.stale |= slot.animator.detail.reach != detail.reach;
             slot.animator.set_detail(detail);
-        }
-    }
-
-    pub(crate) fn set_group_scale(&mut self, character: CharacterId, scale: f32) {
-        if let Some(index) = self.ids.index(character.0) {
-            self.slots[index].animator.set_group_scale(scale);
         }
     }
 

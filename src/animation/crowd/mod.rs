@@ -28,6 +28,20 @@ use crate::{GameTime, Rejections, Result, Seconds};
 /// Each frame, call [`Self::update`]; or in a fixed-step game, [`Self::step`] any number of times
 /// and then [`Self::present`]. The results are the same for any number of threads, and on one
 /// thread a warm frame allocates nothing.
+///
+/// ```
+/// use foley::animation::{Animation, Model};
+///
+/// let model = Model::load("assets/humanoid.glb")?;
+/// let mut animation = Animation::new();
+/// let hero = animation.spawn(&model);
+/// animation.play(hero, model.clip("walk")?);
+/// animation.update(1.0 / 60.0);
+///
+/// let mut skin = vec![[0.0; 16]; model.skeleton().skins()[0].joints().len()];
+/// animation.try_write_skin(hero, 0, &mut skin)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Animation {
     ids: IdTable,

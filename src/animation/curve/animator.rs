@@ -38,6 +38,18 @@ pub enum CurveEvent {
 /// Plays one [`CurveClip`]: a door, a light, a filter or a prop. It does not blend.
 ///
 /// It is a plain value. Keep many in a slice and drive them with [`Self::update_all`].
+///
+/// ```
+/// use foley::animation::{Curve, CurveAnimator, CurveClip, Interpolation, Target};
+///
+/// let glow = Target::Value("glow".into());
+/// let glow = Curve::new(glow, Interpolation::Linear, [0.0, 2.0], &[0.0, 10.0])?;
+/// let (mut light, mut value) = (CurveAnimator::new(&CurveClip::new("pulse", [glow])), [0.0]);
+/// light.advance(1.0, &mut Vec::new());
+/// light.write_values(&mut value);
+/// assert_eq!(value, [5.0]);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct CurveAnimator {

@@ -8,6 +8,15 @@ use crate::error::error;
 use crate::{Result, Seconds};
 
 /// A named moment of a clip. Playback raises an event each time it crosses one.
+///
+/// ```
+/// use foley::animation::{Marker, Model};
+///
+/// let mut model = Model::load("assets/humanoid.glb")?;
+/// let (reload, hand) = (model.clip("reload")?, model.joint("hand.R")?);
+/// let loaded = model.add_marker(reload, Marker::new("loaded", 0.4).with_joint(hand))?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Marker {
     pub(crate) name: Arc<str>,

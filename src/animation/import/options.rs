@@ -7,6 +7,14 @@ use crate::animation::limits::Limits;
 ///
 /// Loading blocks and allocates, so keep it off the frame. Past a limit, it stops before it
 /// allocates.
+///
+/// ```
+/// use foley::animation::Model;
+///
+/// let model = Model::options().meshes(true).tolerance(0.001).load("assets/humanoid.glb")?;
+/// assert!(!model.meshes().is_empty());
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct ModelOptions {
     pub(super) limits: Limits,

@@ -20,6 +20,16 @@ use crate::error::error;
 /// [with meshes](super::ModelOptions::meshes).
 ///
 /// Each list of a vertex's values has one item for each position, or is empty if the file has none.
+///
+/// ```
+/// use foley::animation::{Deformed, Model, Pose};
+///
+/// let model = Model::options().meshes(true).load("assets/humanoid.glb")?;
+/// let (mesh, mut posed) = (&model.meshes()[0], Deformed::default());
+/// mesh.deform(&Pose::new(model.skeleton()), &mut posed);
+/// assert_eq!(posed.positions().len(), mesh.positions().len());
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Mesh {
     node: JointId,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::root::RootTrack;
 use super::timing::Timing;
+use super::travel::RootTrack;
 use crate::animation::curve::{Marker, insert_marker};
 use crate::animation::names::{JointId, Key, MarkerId};
 use crate::animation::pose::{Channel, Packed, Skeleton};

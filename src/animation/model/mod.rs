@@ -13,6 +13,8 @@ mod mirror;
 mod retarget;
 mod root;
 mod timing;
+mod together;
+mod travel;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,8 +26,9 @@ pub(crate) use gait::{Contact, Contacts};
 pub use humanoid::{Bone, Finger, Humanoid, Side};
 pub use retarget::Retarget;
 pub use root::RootMotion;
-pub(crate) use root::{RootTrack, Travel};
-pub(crate) use timing::{Timing, Together, time_together};
+pub(crate) use timing::Timing;
+pub(crate) use together::{Together, time_together};
+pub(crate) use travel::{RootTrack, Travel};
 
 use self::census::Census;
 use super::curve::{CurveClip, Marker, Target};
@@ -44,6 +47,17 @@ pub(crate) const DEFAULT_ERROR: f32 = 1.0 / 18_000.0;
 /// Clones are cheap and share their memory. A change makes this value a new version and leaves
 /// clones, controllers and characters with the old one, so add markers and clips first, or hand the
 /// new version to [`Animation::replace_model`](super::Animation::replace_model).
+///
+/// ```
+/// use foley::animation::Model;
+///
+/// let model = Model::load("assets/humanoid.glb")?;
+/// let (walk, head) = (model.clip("walk")?, model.joint("head")?);
+/// for clip in model.clips() {
+///     println!("{} lasts {:?}", clip.name(), clip.duration());
+/// }
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Model(Arc<ModelData>);
 

@@ -4,7 +4,6 @@
 //! evenly between. Clips that share a position therefore put their feet down together. A clip with
 //! none takes one unit for a lap.
 
-use super::clip::Clip;
 use crate::Seconds;
 use crate::animation::cpu::{count_while, per};
 use crate::animation::curve::{Marker, Marks, snap};
@@ -15,45 +14,8 @@ pub(crate) struct Timing {
     /// Position and time, at both ends of lap 0 and at each beat.
     knots: Box<[(f64, f64)]>,
     /// The index of each beat's marker, and which of them is at position 0.
-    beats: Box<[usize]>,
+    pub(super) beats: Box<[usize]>,
     first_beat: usize,
-}
-
-/// How the clips of a blend keep time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Together {
-    /// At their synced markers where they have them, and otherwise by phase.
-    Markers,
-    /// At the same share of their lengths.
-    Phase,
-    /// Not at all: each runs at its own rate.
-    Apart,
-}
-
-/// Timings for clips, each with a speed, that share a playhead. Also gives which one's lap the
-/// playhead counts.
-pub(crate) fn time_together(clips: &[(&Clip, f64)], together: Together) -> (Vec<Timing>, usize) {
-    let length = |index: usize| clips[index].0.duration.as_f64() / clips[index].1;
-    let longest = (0..clips.len()).max_by(|a, b| length(*a).total_cmp(&length(*b))).unwrap_or(0);
-    let with_beats = (0..clips.len()).filter(|index| !clips[*index].0.timing.beats.is_empty());
-    let leader = with_beats.min_by_key(|index| clips[*index].0.timing.beats.len());
-    let leader = leader.filter(|_| together == Together::Markers);
-    let timing = |(index, (clip, _)): (usize, &(&Clip, f64))| {
-        let Some((leader, _)) = leader.map(|leader| clips[leader]) else {
-            let apart = together == Together::Apart && length(index) > 0.0;
-            let period = if apart { (length(index) / length(longest)).max(1e-6) } else { 1.0 };
-            return Timing::even(clip.duration, &clip.markers, 0.0, period);
-        };
-        let first = &leader.markers[leader.timing.beats[0]];
-        match clip.timing.beat_like(&clip.markers, first) {
-            Some(beat) => Timing::on_beats(clip.duration, &clip.markers, beat),
-            None => {
-                let Marks { start, period, .. } = leader.timing.marks;
-                Timing::even(clip.duration, &clip.markers, start, period)
-            }
-        }
-    };
-    (clips.iter().enumerate().map(timing).collect(), leader.unwrap_or(longest))
 }
 
 impl Timing {
@@ -61,12 +23,12 @@ impl Timing {
         Self::on_beats(duration, markers, 0)
     }
 
-    fn even(duration: Seconds, markers: &[Marker], start: f64, period: f64) -> Self {
+    pub(super) fn even(duration: Seconds, markers: &[Marker], start: f64, period: f64) -> Self {
         let knots = vec![(start, 0.0), (start + snap(period), duration.as_f64())];
         Self::through(knots, markers, Vec::new(), 0)
     }
 
-    fn on_beats(duration: Seconds, markers: &[Marker], first_beat: usize) -> Self {
+    pub(super) fn on_beats(duration: Seconds, markers: &[Marker], first_beat: usize) -> Self {
         let (length, time) = (duration.as_f64(), |index: usize| markers[index].time.as_f64());
         // Markers within a millisecond, across the seam too, are one beat.
         let mut beats: Vec<_> = (0..markers.len()).filter(|index| markers[*index].sync).collect();

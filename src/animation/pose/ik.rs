@@ -63,6 +63,20 @@ impl Limb {
 }
 
 /// Where a limb should reach. Points are in the world, by the pose's placement.
+///
+/// ```
+/// use foley::animation::{Reach, Side};
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// let arm = model.humanoid().arm(model.skeleton(), Side::Right)?;
+/// animation.update(1.0 / 60.0);
+/// if let Some(pose) = animation.pose_mut(hero) {
+///     pose.reach(arm, Reach::to([-0.2, 1.2, 0.4]));
+/// }
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reach {
     pub(super) target: Vec3,
@@ -90,6 +104,19 @@ impl Reach {
 }
 
 /// Where a joint should face.
+///
+/// ```
+/// use foley::animation::LookAt;
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// animation.update(1.0 / 60.0);
+/// if let Some(pose) = animation.pose_mut(hero) {
+///     pose.look_at(model.joint("head")?, LookAt::new([2.0, 1.6, 3.0]).max_angle(1.2));
+/// }
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LookAt {
     pub(super) target: Vec3,

@@ -17,6 +17,16 @@ use crate::{Rejections, Transform};
 /// *Model space* is the glTF scene's: right-handed, +Y up, in the file's units, with every node's
 /// transform applied. Matrices are column-major unless a method says otherwise. The `write_`
 /// methods fill as much of `out` as they have values for.
+///
+/// ```
+/// use foley::animation::{Model, Pose};
+///
+/// let model = Model::load("assets/humanoid.glb")?;
+/// let at_rest = Pose::new(model.skeleton());
+/// let [_, height, _] = at_rest.position(model.joint("head")?).unwrap_or_default();
+/// assert!(height > 1.0);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Pose {
     pub(super) skeleton: Skeleton,

@@ -88,6 +88,17 @@ impl Skin {
 pub struct FloatId(pub(super) usize);
 
 /// A model's nodes and skins. Immutable, and cheap to clone.
+///
+/// ```
+/// use foley::Transform;
+/// use foley::animation::{Joint, JointId, Skeleton};
+///
+/// let post = Joint::new("post", Transform::IDENTITY);
+/// let sign = Joint::new("sign", Transform::at([0.0, 2.0, 0.0])).with_parent(JointId::from_index(0));
+/// let skeleton = Skeleton::new([post, sign], [])?;
+/// assert_eq!(skeleton.joint("sign")?.index(), 1);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Skeleton(pub(super) Arc<Layout>);
 

@@ -179,6 +179,10 @@ impl Buses {
         }
     }
 
+    pub fn parent(&self, bus: BusId) -> Option<BusId> {
+        Some(self.states[self.get(bus)?.parent?].id)
+    }
+
     pub fn set_parent(&mut self, bus: usize, parent: usize) -> Result<()> {
         self.wiring.allow(&self.buses, bus, parent)?;
         let old = self.get_mut(bus).parent.replace(parent);
@@ -325,6 +329,10 @@ impl Buses {
         overlay.weight.retarget(now, to, self.format.ramp_frames(fade.duration), fade.easing);
         (overlay.dirty, self.busy) = (true, true);
         Some(())
+    }
+
+    pub fn preset_weight(&self, preset: PresetId) -> Option<f32> {
+        Some(self.overlays.get(preset.0)?.weight.target())
     }
 
     pub fn remove_preset(&mut self, preset: PresetId) -> Option<()> {

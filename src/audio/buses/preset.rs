@@ -14,6 +14,17 @@ pub(crate) enum Setting {
 ///
 /// Add it with [`Audio::add_preset`](crate::audio::Audio::add_preset), then fade its weight.
 /// Several can be in force at once, and the one added later is laid on top.
+///
+/// ```
+/// use foley::audio::Preset;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let music = audio.add_bus(audio.master())?;
+/// let hushed = audio.add_preset(&Preset::new().volume(music, 0.2))?;
+/// audio.fade_preset(hushed, 1.0, 0.4);
+/// assert_eq!(audio.preset_weight(hushed), Some(1.0));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 #[doc(alias = "snapshot")]

@@ -5,6 +5,7 @@ mod director;
 mod output;
 mod playback;
 pub(crate) mod probe;
+mod readback;
 mod rooms;
 mod settings;
 mod space;
@@ -43,6 +44,21 @@ use crate::{Rejections, Result, Seconds};
 ///
 /// Setters return nothing. One that is given a stale id or a value out of range changes nothing,
 /// and is counted in [`rejections`](Self::rejections).
+///
+/// ```
+/// use foley::audio::{Audio, AudioConfig, Sound};
+///
+/// // A game calls `Audio::new`, which plays on the sound device.
+/// let (mut audio, mut mixer) = Audio::offline(AudioConfig::default())?;
+/// let chimes = audio.play(&Sound::load("assets/sounds/chimes.wav")?);
+/// audio.set_volume(chimes, 0.5);
+/// audio.update(1.0 / 60.0);
+///
+/// let mut samples = [0.0; 2 * 800];
+/// mixer.render(&mut samples);
+/// assert!(samples.iter().any(|sample| *sample != 0.0));
+/// # Ok::<(), foley::Error>(())
+/// ```
 pub struct Audio {
     format: Format,
     offline: bool,

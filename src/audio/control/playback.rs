@@ -206,8 +206,7 @@ impl Audio {
     }
 
     /// Whether a source waits for its start time or its turn, whatever else holds it.
-    #[cfg(feature = "animation")]
-    pub(crate) fn is_pending(&self, source: SourceId) -> bool {
+    pub fn is_pending(&self, source: SourceId) -> bool {
         let index = self.sources.find(source);
         index.is_some_and(|index| self.sources.is_pending(index, self.gauges.now()))
     }

@@ -20,6 +20,14 @@ struct Echo {
 }
 
 /// Repeats each channel after a time. A change of time cross-fades, and does not bend the pitch.
+///
+/// ```
+/// use foley::audio::effect::Delay;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// audio.add_effect(audio.master(), Delay::new(0.35).feedback(0.4).dry(1.0).wet(0.3))?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Delay {

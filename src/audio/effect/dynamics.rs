@@ -59,6 +59,14 @@ impl Rider {
 
 /// Turns down what is louder than a threshold. It follows the peaks of its own bus, or of its
 /// [side chain](crate::audio::Audio::set_side_chain) if it has one, and adds no delay.
+///
+/// ```
+/// use foley::audio::effect::Compressor;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// audio.add_effect(audio.master(), Compressor::new(-14.0, 3.0).attack(0.005).makeup_db(2.0))?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Compressor {
@@ -142,6 +150,16 @@ impl Effect for Compressor {
 
 /// Turns its bus down by a set amount while another bus sounds, as music under speech. It does
 /// nothing until it has a [side chain](crate::audio::Audio::set_side_chain).
+///
+/// ```
+/// use foley::audio::effect::Ducker;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let (music, speech) = (audio.add_bus(audio.master())?, audio.add_bus(audio.master())?);
+/// let ducker = audio.add_effect(music, Ducker::new(12.0))?;
+/// audio.set_side_chain(ducker, speech)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ducker {

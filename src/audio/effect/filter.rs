@@ -15,6 +15,15 @@ fn frequency_and_q(tuning: Tuning) -> [ParamSpec; 2] {
 }
 
 /// A filter of 12 dB an octave. Add two for a steeper one.
+///
+/// ```
+/// use foley::audio::effect::Filter;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let muffle = audio.add_effect(audio.master(), Filter::low_pass(20_000.0))?;
+/// audio.fade_param(muffle, Filter::FREQUENCY_HZ, 500.0, 0.3);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Filter {
@@ -84,6 +93,16 @@ impl Effect for Filter {
 }
 
 /// A parametric equalizer. Its bands are numbered from 0, in the order they were added.
+///
+/// ```
+/// use foley::audio::effect::Equalizer;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let radio = Equalizer::new().low_shelf(300.0, -18.0).high_shelf(3_500.0, -18.0);
+/// let radio = audio.add_effect(audio.master(), radio)?;
+/// audio.set_param(radio, Equalizer::gain_db(0), -24.0);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Equalizer {

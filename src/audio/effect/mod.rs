@@ -30,6 +30,22 @@ use crate::Seconds;
 ///
 /// An effect that panics is bypassed from then on. One that leaves a NaN or an infinity in the
 /// block has that block silenced, and is reset. Both are counted in the statistics.
+///
+/// ```
+/// use foley::audio::effect::{Block, Effect};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// struct Overdrive;
+///
+/// impl Effect for Overdrive {
+///     fn process(&mut self, block: &mut Block<'_>) {
+///         block.channels_mut().flatten().for_each(|sample| *sample = (*sample * 4.0).tanh());
+///     }
+/// }
+///
+/// audio.add_effect(audio.master(), Overdrive)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 pub trait Effect: Send + 'static {
     /// The parameters, with their starting values. `EffectParam::new(n)` names the `n`th.
     fn params(&self) -> Vec<ParamSpec> {

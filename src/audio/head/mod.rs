@@ -53,6 +53,15 @@ fn grid() -> impl Iterator<Item = Vec3> {
 /// Give one to [`AudioConfig::head`](super::AudioConfig::head) or
 /// [`Audio::set_head`](super::Audio::set_head). It serves any output rate, holds 370 kB, and is
 /// cheap to clone.
+///
+/// ```
+/// use foley::audio::Head;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// audio.set_head(Some(&Head::modelled()));
+/// assert!(audio.is_binaural());
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Head {
     responses: Arc<[Response]>,

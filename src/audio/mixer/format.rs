@@ -20,6 +20,15 @@ pub(crate) const LANES: usize = 8;
 /// Channels are in WAV order. 1 is mono, 2 stereo, 4 quad (left, right, back left, back right),
 /// 6 is 5.1 (left, right, centre, LFE, back left, back right), and 8 is 7.1 (5.1, then side left
 /// and side right).
+///
+/// ```
+/// use foley::audio::{Audio, AudioConfig, Format};
+///
+/// let surround = Format::new(48_000, 6)?;
+/// let (audio, _mixer) = Audio::offline(AudioConfig::default().format(surround))?;
+/// assert_eq!(audio.format().channels(), 6);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Format {
     rate_hz: u32,

@@ -45,6 +45,15 @@ use voices::{VoiceSlots, Workbench};
 ///
 /// [`Audio::offline`]: super::Audio::offline
 /// [`Audio::detached`]: super::Audio::detached
+///
+/// ```
+/// use foley::audio::{Audio, AudioConfig};
+///
+/// let (audio, mut mixer) = Audio::detached(AudioConfig::default())?;
+/// // Hand this to your own audio system. It fills interleaved frames.
+/// let callback = move |samples: &mut [f32]| mixer.render(samples);
+/// # Ok::<(), foley::Error>(())
+/// ```
 pub struct Mixer {
     format: Format,
     port: Port,

@@ -23,6 +23,16 @@ const OVERLAP: f32 = 1e-4;
 ///
 /// Making one takes about a microsecond for each triangle, so make a large one in a job. Adding it
 /// to the world, moving it and removing it are then quick.
+///
+/// ```
+/// use foley::Transform;
+/// use foley::audio::rooms::{Geometry, Material};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let pillar = Geometry::cuboid([0.0; 3], [1.0, 4.0, 1.0], Material::STONE)?;
+/// audio.add_geometry(&pillar, Transform::at([5.0, 0.0, -2.0]))?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Geometry(Arc<Mesh>);
 

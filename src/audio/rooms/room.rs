@@ -46,6 +46,15 @@ pub(crate) enum Ringing {
 
 /// How a room rings. By default its decay is worked out from its shape, its walls, and the geometry
 /// in it.
+///
+/// ```
+/// use foley::audio::rooms::{Room, RoomReverb};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let crypt = Room::cuboid([0.0; 3], [8.0, 4.0, 8.0]).reverb(RoomReverb::new(3.5, 0.3));
+/// audio.add_room(&crypt)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct RoomReverb {
@@ -102,6 +111,15 @@ impl RoomReverb {
 }
 
 /// A convex space with walls. A point is in the smallest room that holds it, or else outdoors.
+///
+/// ```
+/// use foley::audio::rooms::{Material, Room};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let hall = audio.add_room(&Room::cuboid([0.0; 3], [6.0, 3.0, 8.0]).walls(Material::BRICK))?;
+/// assert_eq!(audio.room_at([1.0, 1.7, 1.0]), hall);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Room {
@@ -154,6 +172,17 @@ impl Room {
 }
 
 /// A rectangle through which sound passes between two rooms: a doorway, a window or a hatch.
+///
+/// ```
+/// use foley::audio::rooms::{Portal, Room};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let hall = audio.add_room(&Room::cuboid([0.0; 3], [6.0, 3.0, 8.0]))?;
+/// let door = Portal::new([audio.outdoors(), hall], [3.0, 1.0, 0.0], [1.0, 2.0]);
+/// let door = audio.add_portal(&door)?;
+/// audio.set_portal_open(door, 0.3);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Portal {

@@ -9,6 +9,15 @@ pub(crate) const MAX_REVERBS: usize = 8;
 pub(crate) const MAX_REFLECTED: usize = 8;
 
 /// Settings for all rooms and geometry. See [`Audio::set_acoustics`](crate::audio::Audio::set_acoustics).
+///
+/// ```
+/// use foley::audio::rooms::Acoustics;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let reverbs = audio.add_bus(audio.master())?;
+/// audio.set_acoustics(Acoustics::default().bus(reverbs).reverbs(2))?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Acoustics {

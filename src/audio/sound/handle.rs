@@ -38,6 +38,14 @@ pub(crate) enum Status {
 ///
 /// Clones are cheap and are the same sound; equality and hashing go by that identity. Channels
 /// are in WAV order. Until a background load has succeeded, every number here is 0.
+///
+/// ```
+/// use foley::audio::Sound;
+///
+/// let shot = Sound::load("assets/sounds/shot.wav")?;
+/// println!("{} channels at {} Hz, for {:?}", shot.channels(), shot.rate_hz(), shot.duration());
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Sound(Arc<Shared>);
 

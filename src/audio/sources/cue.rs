@@ -66,6 +66,18 @@ pub(crate) enum When {
 ///
 /// A cue can be kept and played many times, and cloning one does not allocate. A bare `&Sound`
 /// converts to a cue with the defaults. A cue with a value out of range is rejected when played.
+///
+/// ```
+/// use foley::audio::{Cue, Falloff, Sound};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let shot = Cue::new(&Sound::load("assets/sounds/shot.wav")?)
+///     .random_pitch(0.95..=1.05)
+///     .falloff(Falloff::inverse(2.0, 150.0));
+/// audio.play(shot.clone().at([10.0, 0.0, -4.0]));
+/// audio.play(shot.volume(0.5).at([-3.0, 0.0, 8.0]));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Cue {
@@ -379,8 +391,9 @@ impl Cue {
         self
     }
 
-    #[cfg(feature = "animation")]
-    pub(crate) fn or_emitter(mut self, emitter: u64) -> Self {
+    /// Gives it this [emitter](Self::emitter), unless it has one. An engine calls this with the
+    /// thing that the cue is played on.
+    pub fn or_emitter(mut self, emitter: u64) -> Self {
         self.limits.emitter.get_or_insert(emitter);
         self
     }

@@ -19,6 +19,15 @@ enum Shape {
 ///
 /// Every curve is silent from its far end on. That is the source's earshot, and outside it the
 /// source costs nothing. The default is `Falloff::inverse(1.0, 100.0)`.
+///
+/// ```
+/// use foley::audio::Falloff;
+///
+/// let falloff = Falloff::linear(2.0, 12.0);
+/// assert_eq!(falloff.gain_at(1.0), 1.0);
+/// assert!((falloff.gain_at(7.0) - 0.5).abs() < 1e-6);
+/// assert_eq!(falloff.gain_at(20.0), 0.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Falloff {
     near: f32,

@@ -6,6 +6,16 @@ use crate::id::define_id;
 
 define_id! {
     /// A source: one playing of a sound, whether or not it has a voice.
+    ///
+    /// ```
+    /// use foley::audio::{Cue, Sound};
+    /// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+    ///
+    /// let wind = audio.play(Cue::new(&Sound::load("assets/sounds/wind.wav")?).looping());
+    /// audio.fade_volume(wind, 0.2, 3.0);
+    /// audio.fade_out(wind, 5.0);
+    /// # Ok::<(), foley::Error>(())
+    /// ```
     SourceId
 }
 

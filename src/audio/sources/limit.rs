@@ -28,6 +28,16 @@ pub enum Steal {
 /// It acts on the sample where a sound would start, and counts only what can be heard there. A
 /// source that is paused, muted, out of earshot or yet to start neither counts nor is turned away.
 /// If more than the limit come to be heard later, the least important stay virtual.
+///
+/// ```
+/// use foley::audio::{Cue, Limit, Sound, Steal};
+///
+/// let steps = Limit::new(8, Steal::Quietest);
+/// // These two count together: at most eight sound at once.
+/// let stone = Cue::new(&Sound::load("assets/sounds/step_1.wav")?).limited_by(steps);
+/// let grass = Cue::new(&Sound::load("assets/sounds/step_2.wav")?).limited_by(steps);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Limit {

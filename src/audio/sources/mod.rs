@@ -17,6 +17,7 @@ mod falloff;
 mod field;
 mod hearing;
 mod id;
+mod leading;
 mod limit;
 pub(crate) mod listeners;
 mod placement;
@@ -283,6 +284,18 @@ impl Sources {
     pub fn set_real_cap(&mut self, cap: usize) {
         self.voices.fit(cap);
         self.culler.real_cap = cap;
+    }
+
+    pub fn real_cap(&self) -> usize {
+        self.culler.real_cap
+    }
+
+    pub fn virtual_cap(&self) -> usize {
+        self.culler.virtual_cap
+    }
+
+    pub fn falloff(&self, index: usize) -> &Falloff {
+        &self.scene.emitters[index].falloff
     }
 
     pub fn set_virtual_cap(&mut self, cap: usize) {

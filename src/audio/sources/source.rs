@@ -256,6 +256,10 @@ impl Source {
         self.paused
     }
 
+    pub fn is_reversed(&self) -> bool {
+        self.looping.reverse
+    }
+
     pub fn is_set_muted(&self) -> bool {
         self.muted
     }

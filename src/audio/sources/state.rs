@@ -8,6 +8,18 @@ use crate::audio::cadence::Tick;
 
 /// Whether a source is heard and, if it is not, the first reason why. It is as of the last
 /// update, apart from what the game has set since.
+///
+/// ```
+/// use foley::audio::{Cue, Falloff, Sound, SourceState};
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let fountain = Cue::new(&Sound::load("assets/sounds/fountain.wav")?).looping();
+/// let far = audio.play(fountain.falloff(Falloff::linear(1.0, 20.0)).at([90.0, 0.0, 0.0]));
+/// audio.set_listener(0, foley::Transform::IDENTITY);
+/// audio.update(1.0 / 60.0);
+/// assert_eq!(audio.state(far), Some(SourceState::OutOfEarshot));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SourceState {

@@ -16,6 +16,17 @@ use crate::error::error;
 ///
 /// It is under a kilobyte a layer and a little for inertia, and saving into one that has been used allocates nothing. It
 /// knows things by name, so it can be restored after the controller has been edited.
+///
+/// ```
+/// use foley::animation::CharacterSnapshot;
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// let bytes = animation.save_character(hero).unwrap_or_default().to_bytes();
+/// animation.restore_character(hero, &CharacterSnapshot::from_bytes(bytes)?);
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CharacterSnapshot(pub(super) State, pub(super) Option<Box<Memory>>);
 

@@ -120,7 +120,7 @@ impl Compiler<'_> {
         for looker in &look.joints {
             let share = looker.share.unwrap_or(1.0);
             self.check(&looker.joint, (1e-3..=1e3).contains(&share), "needs a share above 0")?;
-            joints.push((self.joint(&looker.joint)?, share, radians(looker.limit, 45.0)?));
+            joints.push((self.joint(&looker.joint)?, share, radians(looker.max_degrees, 45.0)?));
         }
         let fits = (1..=MOST_LOOKERS).contains(&joints.len()) && look.eyes.len() <= MOST_LOOKERS;
         self.check(name, fits, "needs 1 to 16 joints to look at it, and up to 16 eyes")?;
@@ -140,7 +140,7 @@ impl Compiler<'_> {
         let gazer = Gazer {
             pointer: with_axis(pointer),
             eyes: self.joints(&look.eyes)?.into_iter().map(with_axis).collect(),
-            eye_limit: radians(look.eye_limit, 30.0)?,
+            eye_limit: radians(look.eye_max_degrees, 30.0)?,
             joints,
         };
         let gate = self.gate(name, look.weight, &look.weight_by, look.lod.unwrap_or(1))?;

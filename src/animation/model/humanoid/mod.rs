@@ -17,6 +17,14 @@ use crate::animation::pose::{Limb, Skeleton};
 use crate::error::error;
 
 /// A map from [`Bone`]s to one skeleton's joints.
+///
+/// ```
+/// use foley::animation::{Bone, Model, Side};
+///
+/// let model = Model::load("assets/humanoid.glb")?;
+/// assert_eq!(model.humanoid().joint(Bone::Foot(Side::Left)), Some(model.joint("foot.L")?));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Humanoid {
     joints: BTreeMap<Bone, JointId>,

@@ -32,6 +32,15 @@ const FLICK: f32 = 0.3;
 const MISSED: f32 = 0.05;
 
 /// Where [`Model::retarget`] takes clips from, and what it cannot tell from the models alone.
+///
+/// ```
+/// use foley::animation::{Model, Retarget};
+///
+/// let library = Model::load("assets/fighting.glb")?;
+/// let mut hero = Model::load("assets/humanoid.glb")?;
+/// let kick = hero.retarget("kick", library.clip("kick")?, &Retarget::new(&library))?.clip();
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Retarget {
     source: Model,

@@ -73,6 +73,16 @@ struct Wiring {
 ///
 /// Every speaker but the LFE gets a tail of its own, unlike the others'. Before damping, the tails
 /// together have about the power of the input, whatever the decay time.
+///
+/// ```
+/// use foley::audio::effect::Reverb;
+/// # let (mut audio, _mixer) = foley::audio::Audio::offline(Default::default())?;
+///
+/// let (world, hall) = (audio.add_bus(audio.master())?, audio.add_bus(audio.master())?);
+/// audio.add_effect(hall, Reverb::new(1.8).pre_delay(0.02))?;
+/// audio.add_send(world, hall, 0.3)?;
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Reverb {

@@ -9,7 +9,7 @@ use crate::audio::rooms::heard::Heard;
 use crate::audio::rooms::inquiry::{Answer, Inquiry, Query};
 use crate::audio::rooms::tracer::Batch;
 use crate::audio::rooms::world::World;
-use crate::audio::sources::Sources;
+use crate::audio::sources::cull::Culler;
 use crate::audio::sources::emitter::Role;
 use crate::audio::sources::hearing::{NEVER, Track};
 use crate::audio::sources::listeners::MAX_LISTENERS;
@@ -17,8 +17,6 @@ use crate::audio::sources::scene::Scene;
 use crate::audio::sources::scheduler::{List, Scheduler};
 use crate::id::RawId;
 
-/// How often the cull may be run again in an update, for sources that turn out to be hidden.
-const MAX_ROUNDS: usize = 3;
 /// A round begins no more often than every so many batches.
 const BATCHES_A_ROUND: u32 = 4;
 /// What is assumed of a new sound until the game has answered for it: a thick wall.
@@ -50,13 +48,18 @@ enum Came {
 }
 
 impl Propagation {
-    fn add(&mut self, scene: &Scene, index: usize) {
+    pub(super) fn add(&mut self, scene: &Scene, index: usize) {
         self.spot_budget = self.spot_budget.saturating_sub(1);
         self.inquiry.queries.push(query(scene, &self.tracer.world, index));
     }
 
     /// Adds those that have not been traced since a frame, as many as the budget allows.
-    fn add_stale(&mut self, scene: &Scene, sources: impl Iterator<Item = usize>, since: i64) {
+    pub(super) fn add_stale(
+        &mut self,
+        scene: &Scene,
+        sources: impl Iterator<Item = usize>,
+        since: i64,
+    ) {
         for index in sources.filter(|&index| scene.hearing.traced_at(index) <= since) {
             let is_led = scene.emitters[index].role == Role::Leader;
             if self.spot_budget > 0 && !is_led && is_in_earshot(scene, index) {
@@ -203,15 +206,14 @@ impl Propagation {
         inquiry.queries.clear();
     }
 
-    pub(super) fn send_batch(&mut self, sources: &mut Sources, tick: Tick) {
+    pub(super) fn send_batch(&mut self, scene: &mut Scene, culler: &mut Culler, tick: Tick) {
         let Some(mut batch) = self.batch.take() else { return };
         let frames = tick.format.frames_in_millis(BATCHES_A_ROUND * BEAT_MILLIS);
         if self.round.is_empty() && tick.now - self.round_began >= frames.into() {
-            sources.culler.could_be_real(&mut sources.scene, tick.now, &mut self.round);
+            culler.could_be_real(scene, tick.now, &mut self.round);
             self.round_began = tick.now;
         }
-        let (scene, world, queries) =
-            (&sources.scene, &self.tracer.world, &mut batch.inquiry.queries);
+        let (scene, world, queries) = (&*scene, &self.tracer.world, &mut batch.inquiry.queries);
         for track in &scene.hearing.tracks {
             let own = query(scene, world, track.source.index as usize);
             queries.push(Query { reflects: self.echoes.has(own.id), ..own });
@@ -232,50 +234,5 @@ impl Propagation {
     pub(super) fn exit_query(room: u32) -> Query {
         let id = RawId::DEAD;
         Query { id, position: Vec3::ZERO, radius_m: 0.0, fills: Some(room), reflects: false }
-    }
-}
-
-impl Sources {
-    /// Traces the sources that are starting, before limits or the cull rank them.
-    #[inline]
-    pub(in crate::audio::sources) fn hear_arrivals(&mut self, tick: Tick) {
-        self.with_propagation(|it, Sources { scene, scheduler, .. }| {
-            let since = tick.now - it.stale_frames;
-            let lists =
-                [List::Cued, List::Due].into_iter().flat_map(|it| scheduler.iter(it, scene));
-            it.add_stale(scene, lists.filter(|&index| scene.hearing.track(index).is_none()), since);
-            it.trace_now(scene, tick);
-        });
-    }
-
-    /// Traces those that a limit is about to weigh, if they never have been.
-    #[inline]
-    pub(in crate::audio::sources) fn hear_limited(&mut self, tick: Tick) {
-        self.with_propagation(|it, Sources { scene, culler, .. }| {
-            let limited = culler.limited(scene, tick.now);
-            it.add_stale(scene, limited, NEVER);
-            it.trace_now(scene, tick);
-        });
-    }
-
-    /// Traces the sources that are about to get a voice. If they turn out to be hidden and
-    /// `may_cull`, it chooses again.
-    #[inline]
-    pub(in crate::audio::sources) fn hear_chosen(&mut self, may_cull: bool, tick: Tick) {
-        self.with_propagation(|it, Sources { scene, culler, .. }| {
-            for _ in 0..MAX_ROUNDS {
-                let lacks = |&index: &usize| {
-                    scene.hearing.track(index).is_none() && scene.emitters[index].placed
-                };
-                culler.chosen().filter(lacks).for_each(|index| it.add(scene, index));
-                if !it.trace_now(scene, tick) || !may_cull {
-                    return;
-                }
-                // Those next in line may be hidden too.
-                it.add_stale(scene, culler.passed_over(), NEVER);
-                it.trace_now(scene, tick);
-                culler.cull(scene, tick.now);
-            }
-        });
     }
 }

@@ -8,20 +8,18 @@ mod asking;
 mod echoes;
 mod feeding;
 mod halls;
+mod stages;
 
 use glam::Vec3;
 
 use super::listeners::MAX_LISTENERS;
 use super::scene::Scene;
-use super::{Sources, hearing};
 use crate::Seconds;
 use crate::audio::cadence::Tick;
-use crate::audio::mixer::halls::Halls;
-use crate::audio::mixer::protocol::Command;
 use crate::audio::rooms::inquiry::Inquiry;
 use crate::audio::rooms::tracer::{Batch, Tracer};
 use crate::audio::rooms::world::{Edit, OUTDOORS};
-use crate::audio::rooms::{Acoustics, Ray, RoomReverb, SoundPath};
+use crate::audio::rooms::{Acoustics, Ray, RoomReverb};
 use crate::id::RawId;
 use echoes::Echoes;
 use halls::Reverbs;
@@ -155,101 +153,5 @@ impl Propagation {
             answer(&mut batch.inquiry.rays);
             batch.inquiry.sum_up();
         }
-    }
-}
-
-impl Sources {
-    /// Starts to heed rooms, if that is new.
-    pub fn propagation_mut(&mut self) -> &mut Propagation {
-        self.propagation.get_or_insert_with(|| {
-            self.voices.outbox.push(Command::Halls(Halls::new()));
-            let mut batch = Box::<Batch>::default();
-            batch.inquiry.units_per_metre = self.metres_per_unit.recip();
-            Box::new(Propagation {
-                settings: Acoustics::default(),
-                tracer: Tracer::new(self.has_threads),
-                time: Seconds::ZERO,
-                traced: 0,
-                inquiry: batch.inquiry.clone(),
-                spot_budget: 0,
-                stale_frames: self.voices.format.frames_in_millis(STALE_MILLIS).into(),
-                batch: Some(batch),
-                awaits_game: false,
-                sent_at: hearing::NEVER,
-                forgot_at: hearing::NEVER,
-                round: Vec::new(),
-                round_began: hearing::NEVER,
-                listeners: Default::default(),
-                smoothed_at: hearing::NEVER,
-                fed_at: hearing::NEVER,
-                has_new_voice: false,
-                reverbs: Reverbs::default(),
-                echoes: Echoes::default(),
-            })
-        })
-    }
-
-    /// Lends it out, if there is one, so that it can use the rest.
-    #[inline]
-    fn with_propagation<R>(
-        &mut self,
-        work: impl FnOnce(&mut Propagation, &mut Self) -> R,
-    ) -> Option<R> {
-        let mut propagation = self.propagation.take()?;
-        let result = work(&mut propagation, self);
-        self.propagation = Some(propagation);
-        Some(result)
-    }
-
-    /// Takes in what the last batch found.
-    #[inline]
-    pub(super) fn begin_hearing(&mut self, tick: Tick) {
-        self.with_propagation(|it, sources| it.begin(&mut sources.scene, tick));
-    }
-
-    /// Feeds the reverbs and reflections, and sends the next batch.
-    #[inline]
-    pub(super) fn end_hearing(&mut self, tick: Tick) {
-        self.with_propagation(|it, sources| {
-            let Scene { hearing, sources: all, .. } = &mut sources.scene;
-            for place in (0..hearing.tracks.len()).rev() {
-                let index = hearing.tracks[place].source.index as usize;
-                if all[index].voice.is_none() {
-                    hearing.drop_track(index);
-                }
-            }
-            let is_due =
-                |since: i64| tick.now - since >= tick.format.frames_in_millis(BEAT_MILLIS).into();
-            let sends = is_due(it.sent_at) && !it.awaits_game && it.batch.is_some();
-            if std::mem::take(&mut it.has_new_voice) || is_due(it.fed_at) {
-                it.feed(sources, tick);
-            }
-            if sends {
-                it.send_batch(sources, tick);
-            }
-        });
-    }
-
-    /// Has the game answer the rays of the last batch, and of the sources that are new.
-    pub fn answer_rays(&mut self, mut answer: impl FnMut(&mut [Ray]), tick: Tick) {
-        let Some(it) = self.propagation.as_mut().filter(|it| it.settings.game_rays) else { return };
-        it.follow_listeners(&mut self.scene, tick);
-        it.receive();
-        it.answer_batch(&mut answer);
-        it.answer_new(&mut self.scene, &self.scheduler, answer, tick);
-    }
-
-    /// Traces a source now. It allocates.
-    pub fn paths(&self, index: usize, listener: usize) -> Vec<SoundPath> {
-        let (listener, emitter) = (self.scene.listeners.get(listener), &self.scene.emitters[index]);
-        let Some(Some(listener)) = listener.filter(|_| emitter.placed) else { return Vec::new() };
-        let empty = Default::default();
-        let world = self.propagation.as_ref().map_or(&empty, |it| &it.tracer.world);
-        let mut inquiry = Inquiry::default();
-        inquiry.units_per_metre = self.metres_per_unit.recip();
-        inquiry.set_listeners([listener.position].into_iter());
-        inquiry.queries.push(asking::query(&self.scene, world, index));
-        inquiry.trace(world, true);
-        inquiry.paths(world)
     }
 }
