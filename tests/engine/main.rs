@@ -4,6 +4,8 @@
 mod crowds;
 mod footsteps;
 mod hero;
+#[cfg(feature = "bank")]
+mod manual;
 mod model;
 mod nodes;
 mod plaza;
