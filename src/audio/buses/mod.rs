@@ -332,7 +332,7 @@ impl Buses {
     }
 
     pub fn preset_weight(&self, preset: PresetId) -> Option<f32> {
-        Some(self.overlays.get(preset.0)?.weight.target())
+        Some(self.overlays.get(preset.0)?.weight.to)
     }
 
     pub fn remove_preset(&mut self, preset: PresetId) -> Option<()> {

@@ -62,6 +62,12 @@ impl Bands {
         self.set(index, Entry::Part(bond));
     }
 
+    pub fn end(&mut self, leader: usize) {
+        let script = self.band(leader).script;
+        self.ended.push(script);
+        self.entries[leader] = Entry::Alone;
+    }
+
     pub fn band(&mut self, leader: usize) -> &mut Band {
         let Entry::Leader(band) = &mut self.entries[leader] else { unreachable!("not a leader") };
         band

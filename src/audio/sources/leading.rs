@@ -78,9 +78,7 @@ impl Sources {
         while let Some(part) = self.scene.parts_of(leader).members.first() {
             self.remove(part, reason);
         }
-        let script = self.bands.band(leader).script;
-        self.bands.ended.push(script);
-        self.bands.entries[leader] = Entry::Alone;
+        self.bands.end(leader);
     }
 
     /// Notes that a part is over, at a frame.

@@ -69,7 +69,7 @@ impl Propagation {
     }
 
     /// Traces what has been added. Returns whether any source's rank has changed much.
-    fn trace_now(&mut self, scene: &mut Scene, tick: Tick) -> bool {
+    pub(super) fn trace_now(&mut self, scene: &mut Scene, tick: Tick) -> bool {
         if self.inquiry.queries.is_empty() {
             return false;
         }

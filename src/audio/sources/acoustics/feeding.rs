@@ -9,7 +9,7 @@ use crate::audio::rooms::world::OUTDOORS;
 use crate::audio::sources::hearing::Track;
 use crate::audio::sources::scene::Scene;
 use crate::audio::sources::sends;
-use crate::audio::sources::voices::Voices;
+use crate::audio::sources::voices::RealVoices;
 use crate::id::RawId;
 
 /// A voice that has reflections ranks 3.5 dB louder than it is, so that equals do not trade places.
@@ -18,7 +18,7 @@ const HYSTERESIS: f32 = 1.5;
 const FROM_NEXT_DOOR: f32 = 0.5;
 
 impl Propagation {
-    pub(super) fn feed(&mut self, scene: &mut Scene, voices: &mut Voices, tick: Tick) {
+    pub(super) fn feed(&mut self, scene: &mut Scene, voices: &mut RealVoices, tick: Tick) {
         self.fed_at = tick.now;
         let world = &self.tracer.world;
         self.inquiry.vantages.iter_mut().for_each(|it| it.room = world.locate(it.position));
