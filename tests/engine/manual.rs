@@ -32,7 +32,7 @@ fn the_banks_in_the_manual_load() {
 #[test]
 fn the_controllers_in_the_manual_lack_only_what_the_rest_of_their_file_would_name() {
     for sample in ["action.md", "body.md"].into_iter().flat_map(samples) {
-        let base = "[[layers]]\nname = 'base'\nstates = [{ name = 'still' }]\n";
+        let base = "[[layers]]\nname = 'base'\n[[layers.states]]\nname = 'still'\n";
         let sample = sample.replacen("version = 1\n", &format!("version = 1\n{base}"), 1);
         if let Err(error) = Controller::from_bytes(&sample, &humanoid()) {
             assert_eq!(error.kind(), ErrorKind::NotFound, "{error}\n{sample}");
