@@ -1,7 +1,11 @@
 //! What an [`Engine`](super::Engine) is made with.
 
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
 use crate::Seconds;
 use crate::audio::AudioConfig;
+use crate::tasks::Workers;
 
 /// Settings for an [`Engine`](super::Engine).
 #[derive(Clone, Debug)]
@@ -9,6 +13,8 @@ use crate::audio::AudioConfig;
 pub struct EngineConfig {
     pub(super) audio: AudioConfig,
     threads: Option<usize>,
+    /// Wrapped so that the config stays unwind-safe. It never runs anything on them.
+    workers: Option<Arc<AssertUnwindSafe<Workers>>>,
     pub(super) inline: bool,
     pub(super) job_budget: Seconds,
 }
@@ -18,6 +24,7 @@ impl Default for EngineConfig {
         Self {
             audio: AudioConfig::default(),
             threads: None,
+            workers: None,
             inline: false,
             job_budget: Seconds::from_millis(2),
         }
@@ -39,6 +46,12 @@ impl EngineConfig {
         Self { threads: Some(threads), ..self }
     }
 
+    /// Shares the frame's work with these workers, in place of threads of the engine's own. See
+    /// [`Workers::from_pool`]. An [inline](Self::inline) engine does not use them.
+    pub fn workers(self, workers: Workers) -> Self {
+        Self { workers: Some(Arc::new(AssertUnwindSafe(workers))), ..self }
+    }
+
     /// For debugging: runs everything but the mixer on the game's thread, and each job to its end
     /// in the call that spawns it.
     pub fn inline(self, inline: bool) -> Self {
@@ -49,6 +62,12 @@ impl EngineConfig {
     /// is 2 ms.
     pub fn job_budget(self, budget: impl Into<Seconds>) -> Self {
         Self { job_budget: budget.into(), ..self }
+    }
+
+    /// The game's workers, or else so many of our own.
+    pub(super) fn workers_or(&self, threads: usize) -> Workers {
+        let given = self.workers.as_ref().filter(|_| !self.inline);
+        given.map_or_else(|| Workers::new(threads), |given| given.0.clone())
     }
 
     /// The threads for the frame, the game's included, and those for jobs.

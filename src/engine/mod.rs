@@ -29,7 +29,7 @@ use crate::audio::{Audio, AudioConfig, AudioEvent, MAX_LISTENERS, Mixer, SourceI
 use crate::events::EventQueue;
 use crate::id::Arena;
 use crate::observer::Observer;
-use crate::tasks::{CoroutineEnd, CoroutineId, Coroutines, Jobs, Workers};
+use crate::tasks::{CoroutineEnd, CoroutineId, Coroutines, Jobs};
 use crate::transform::{NodeId, Transforms, WatcherId};
 use crate::{GameTime, Rejections, Result, Seconds};
 use by_id::ById;
@@ -146,7 +146,7 @@ impl Engine {
     fn around(audio: Audio, config: &EngineConfig, mixer_threads: usize) -> Self {
         let (frame_threads, job_threads) = config.share_threads(mixer_threads);
         let (workers, jobs, coroutines) =
-            (Workers::new(frame_threads), Jobs::new(job_threads), Coroutines::new());
+            (config.workers_or(frame_threads), Jobs::new(job_threads), Coroutines::new());
         jobs.set_inline(config.inline);
         let mut transforms = Transforms::with_workers(workers.clone());
         let (commands, posted) = Commands::new(coroutines.clock().clone());

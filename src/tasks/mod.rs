@@ -2,6 +2,7 @@
 
 mod clock;
 mod coroutines;
+mod host_pool;
 mod job;
 mod jobs;
 mod priority;

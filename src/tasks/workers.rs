@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::host_pool::HostPool;
 use crate::stats::{self, Stage};
 
 /// The threads that share a frame's work: the calling thread and any helpers.
@@ -10,6 +11,7 @@ use crate::stats::{self, Stage};
 #[derive(Clone, Debug, Default)]
 pub struct Workers {
     helpers: Option<Arc<rayon::ThreadPool>>,
+    host: Option<HostPool>,
 }
 
 impl Workers {
@@ -23,12 +25,32 @@ impl Workers {
                 .build()
                 .ok()
         };
-        Self { helpers: (threads > 1).then(start).flatten().map(Arc::new) }
+        Self { helpers: (threads > 1).then(start).flatten().map(Arc::new), host: None }
+    }
+
+    /// Works on a pool of the game's that has `threads` threads, and starts none of its own.
+    ///
+    /// `run` is given a count and a task. It should call the task that many times, at once on as
+    /// many threads as it can, and return when every call has. Any work that it leaves is done on
+    /// the caller's thread.
+    ///
+    /// ```
+    /// let workers = foley::tasks::Workers::from_pool(4, |count, task| {
+    ///     std::thread::scope(|scope| (0..count).for_each(|_| _ = scope.spawn(task)));
+    /// });
+    /// assert_eq!(workers.threads(), 4);
+    /// ```
+    pub fn from_pool(
+        threads: usize,
+        run: impl Fn(usize, &(dyn Fn() + Sync)) + Send + Sync + 'static,
+    ) -> Self {
+        Self { helpers: None, host: Some(HostPool::new(threads, run)) }
     }
 
     /// How many threads work, counting the caller's.
     pub fn threads(&self) -> usize {
-        1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads())
+        let own = 1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads());
+        self.host.as_ref().map_or(own, HostPool::threads)
     }
 
     /// Calls `work` on every item, each thread with one of `scratch` to itself.
@@ -40,6 +62,9 @@ impl Workers {
         scratch: &mut [S],
         work: impl Fn(I, &mut S) + Sync,
     ) {
+        if let Some(host) = self.host.as_ref().filter(|_| scratch.len() > 1) {
+            return host.for_each(items, scratch, work);
+        }
         let (ours, theirs) = scratch.split_first_mut().expect("the caller has a scratch");
         let Some(pool) = self.helpers.as_ref().filter(|_| !theirs.is_empty()) else {
             return items.for_each(|item| work(item, ours));

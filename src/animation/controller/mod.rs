@@ -4,6 +4,7 @@
 //! Each file uses only those before it: `text`, `ids`, `tables` and `define` are a controller as it
 //! is written; `tree`, `paths`, `condition`, `actions`, `graph` and `bound` are one as it runs;
 //! `compile` makes the second from the first; `reload`, `file` and `outline` call that.
+//! `naming` turns ids back into words.
 
 mod actions;
 mod bound;
@@ -13,6 +14,7 @@ mod define;
 mod file;
 mod graph;
 mod ids;
+mod naming;
 #[cfg(feature = "cli")]
 mod outline;
 mod paths;
