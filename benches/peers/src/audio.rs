@@ -2,10 +2,10 @@
 
 use foley::audio::{AudioConfig, Head, Quality};
 
-use foley_support::harness::{Rival, cpu_seconds, figure, race_all};
-use foley_support::workloads::mixing::{BLOCK, Foley, RATE, Run, Scene};
 use crate::openal::{OpenAl, libraries};
 use crate::rust_mixers::{Firewheel, Kira, Oddio};
+use foley_support::harness::{Rival, cpu_seconds, figure, race_all};
+use foley_support::workloads::mixing::{BLOCK, Foley, RATE, Run, Scene};
 
 const KEMAR: &str = "/usr/share/libmysofa/MIT_KEMAR_normal_pinna.sofa";
 

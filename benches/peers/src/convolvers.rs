@@ -6,8 +6,10 @@ use cpu_time::ProcessTime;
 use fft_convolver::TwoStageFFTConvolver;
 use libloading::Library;
 
-use foley_support::workloads::convolving::{Convolving, INPUT_FRAMES, TAPS, check, input, response};
 use foley_support::harness::{Rival, figure, race_all};
+use foley_support::workloads::convolving::{
+    Convolving, INPUT_FRAMES, TAPS, check, input, response,
+};
 
 const BLOCK: usize = 256;
 const BLOCKS: usize = 512;

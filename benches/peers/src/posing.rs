@@ -3,9 +3,9 @@
 use bevy_transform::prelude::{GlobalTransform, Transform};
 use foley::animation::{JointId, Model, SourceModel};
 
-use foley_support::workloads::animation::{self, Crowd};
 use crate::bevy::Bevy;
 use foley_support::harness::{figure, race, times};
+use foley_support::workloads::animation::{self, Crowd};
 use foley_support::{MAIN_RIG, shared};
 
 const CHARACTERS: usize = 1_000;

@@ -1,10 +1,9 @@
 //! The plaza in a browser. The scene is the native demo's, unchanged and with no `cfg`.
 
-
-use foley_demos::plaza::{cast, scene};
 use foley::animation::JointId;
 use foley::audio::{AudioConfig, Format, Mixer};
 use foley::{Engine, EngineConfig, Seconds};
+use foley_demos::plaza::{cast, scene};
 use wasm_bindgen::prelude::*;
 
 /// People further from the listener than this are not drawn, and so are posed only if heard.
