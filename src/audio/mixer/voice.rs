@@ -157,21 +157,27 @@ impl Voice {
                     self.rise.start += late;
                     self.fade_in.start += timing.begin - self.timing.begin;
                     (self.timing, self.first_frame) = (timing, timing.playhead.anchor);
+                    if self.cut.to == 0.0 && self.cut.start >= now {
+                        self.cut = self.cut_from(self.cut.start, declick_frames);
+                    }
                     self.find_end();
                 }
                 return Some(serial);
             }
             VoiceEdit::Cut(frame) if self.cut.to == 1.0 || self.cut.start >= now => {
-                self.cut = frame.map_or(Ramp::steady(1.0), |frame| {
-                    let from = frame.max(now);
-                    let frames = if from > self.first_frame { declick_frames } else { 0 };
-                    Ramp::new(1.0, 0.0, from, frames, Easing::Linear)
-                });
+                let cut = frame.map(|frame| self.cut_from(frame.max(now), declick_frames));
+                self.cut = cut.unwrap_or(Ramp::steady(1.0));
                 self.find_end();
             }
             VoiceEdit::Cut(_) => {}
         }
         None
+    }
+
+    /// A voice that is cut before it begins is never heard, and any other fades out.
+    fn cut_from(&self, frame: i64, declick_frames: u32) -> Ramp {
+        let frames = if frame > self.first_frame { declick_frames } else { 0 };
+        Ramp::new(1.0, 0.0, frame, frames, Easing::Linear)
     }
 
     pub fn aim(&mut self, slot: Slot, aim: Aim, now: i64, frames: u32, binaural: &mut Binaural) {

@@ -15,6 +15,9 @@ use program::{Call, Frame, Play, Program, When};
 use rules::Sample;
 use world::{DECLICK, Voice, World};
 
+/// Every way of settling so many doubtful ranks is tried. With more, the right way may be missed.
+const MOST_DOUBTS: usize = 10;
+
 /// A program as the model let it run, and how many of its samples were sound and were known exactly.
 struct Outcome {
     program: Program,
@@ -31,7 +34,7 @@ fn update_like(worlds: &[World], game: &Game, len: usize) -> Result<Vec<World>, 
     let real_voices = game.engine.stats().audio.real_voices;
     let (mut allowed, mut seen, mut first) = (Vec::new(), Vec::new(), None);
     for (world, doubtful) in worlds.iter().map(|world| (world, world.doubtful())) {
-        for choice in 0..1_u32 << doubtful.len().min(8) {
+        for choice in 0..1_u32 << doubtful.len().min(MOST_DOUBTS) {
             let favoured = doubtful.iter().enumerate().filter(|(bit, _)| choice >> bit & 1 == 1);
             let mut world = world.clone();
             world.update(len, &favoured.map(|(_, &index)| index).collect::<Vec<_>>());
@@ -82,10 +85,14 @@ fn compare(program: &Program) -> Result<Outcome, String> {
     Ok(outcome)
 }
 
-fn seeds() -> std::ops::Range<u64> {
+/// Beyond the first 200, these found a steal that clicked after its victim's start had moved, and a
+/// one-shot that was dropped for a source behind a wall.
+const FRUITFUL_SEEDS: [u64; 6] = [975, 4_247, 9_213, 9_372, 9_825, 11_858];
+
+fn seeds() -> impl Iterator<Item = u64> {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let first: u64 = number("FOLEY_FIRST_PROGRAM", 0);
-    first..first + number("FOLEY_PROGRAMS", 200)
+    (first..first + number("FOLEY_PROGRAMS", 200)).chain(FRUITFUL_SEEDS)
 }
 
 /// Checks something of each seeded program, and shrinks the first few for which it fails.

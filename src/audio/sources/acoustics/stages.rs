@@ -145,6 +145,10 @@ impl Sources {
                     scene.hearing.track(index).is_none() && scene.emitters[index].placed
                 };
                 culler.chosen().filter(lacks).for_each(|index| it.add(scene, index));
+                // At the cap a one-shot may end for good, which must not rest on a guess.
+                if may_cull && culler.is_at_virtual_cap() {
+                    it.add_stale(scene, culler.passed_over(), NEVER);
+                }
                 if !it.trace_now(scene, tick) || !may_cull {
                     return;
                 }

@@ -160,6 +160,10 @@ impl Culler {
         self.best.iter().map(|ranked| ranked.index as usize)
     }
 
+    pub fn is_at_virtual_cap(&self) -> bool {
+        self.cutoff > Rank::LOWEST
+    }
+
     /// Says which sources had real voices when the update began.
     pub fn set_real(&mut self, real: impl Iterator<Item = usize>) {
         self.real.clear();
