@@ -7,19 +7,19 @@ use plotters::prelude::*;
 
 /// `mix.many` is left out, since it shows a feature that the peers lack and not a faster loop.
 const BARS: [(&str, &str); 8] = [
-    ("mix.flat", "256 voices, against the fastest of four mixers"),
-    ("mix.linear", "256 moving voices, against the fastest"),
-    ("mix.sinc", "The same with sinc, against OpenAL Soft's"),
+    ("mix.dressed_peer", "256 voices with Doppler and filters, against OpenAL Soft"),
     ("mix.binaural", "64 binaural voices, against OpenAL Soft"),
-    ("pose.props", "10,000 props, against bevy_animation"),
-    ("pose.single", "1,000 characters with one clip, against bevy"),
+    ("mix.linear", "256 plain moving voices, against the fastest of four"),
+    ("mix.flat", "The same standing still"),
+    ("pose.rig", "1,000 layered characters, against Bevy's whole update"),
+    ("pose.single", "The same with one clip"),
     ("pose.seek", "The same at random times"),
-    ("pose.rig", "The same with four clips in three layers"),
+    ("pose.props", "10,000 props, against Bevy's whole update"),
 ];
 
 pub fn draw(figures: &Path, folder: &Path) -> Result<(), Box<dyn Error>> {
     let (figures, path) = (std::fs::read_to_string(figures)?, folder.join("headline.svg"));
-    let area = SVGBackend::new(&path, (820, 330)).into_drawing_area();
+    let area = SVGBackend::new(&path, (900, 330)).into_drawing_area();
     area.fill(&WHITE)?;
     area.draw(&Text::new(
         "How many times faster foley is (logarithmic scale)",
@@ -31,11 +31,11 @@ pub fn draw(figures: &Path, folder: &Path) -> Result<(), Box<dyn Error>> {
         let ratio: f64 =
             value.ok_or_else(|| format!("{name} is not among the figures"))?.parse()?;
         let (end, colour) = (
-            350 + (ratio.max(1.0).log10() * 190.0) as i32,
+            410 + (ratio.max(1.0).log10() * 190.0) as i32,
             super::chart::COLOURS[usize::from(name.starts_with("pose"))],
         );
         area.draw(&Text::new(label, (16, top + 5), ("sans-serif", 17)))?;
-        area.draw(&Rectangle::new([(350, top), (end, top + 22)], colour.filled()))?;
+        area.draw(&Rectangle::new([(410, top), (end, top + 22)], colour.filled()))?;
         let decimals = usize::from(ratio < 10.0);
         area.draw(&Text::new(
             format!("{ratio:.decimals$}×"),
