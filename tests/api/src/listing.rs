@@ -21,7 +21,8 @@ pub fn items(path: &str) -> Result<BTreeSet<String>, Box<dyn Error>> {
 /// The features in Cargo's metadata, and which others each turns on.
 pub fn features(metadata: &Value) -> Vec<String> {
     let mut lines = Vec::new();
-    let features = &metadata["packages"][0]["features"];
+    let foley = each(&metadata["packages"]).find(|package| package["name"] == "foley");
+    let features = &foley.expect("foley is in its workspace")["features"];
     for (name, enables) in features.as_object().into_iter().flatten() {
         let ours = each(enables).filter_map(Value::as_str).filter(|f| features.get(f).is_some());
         lines.push(format!("feature {name}"));
