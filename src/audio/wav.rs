@@ -96,7 +96,10 @@ impl WavWriter {
             .and_then(|_| self.header.write_all(&self.layout.mask().to_le_bytes()))
             .map_err(|error| failure(&self.path, error))?;
         drop(self.header);
-        self.temporary.persist(&self.path).map_err(|error| failure(&self.path, error))
+        // Unlike `persist`, this can replace a file that is being streamed on Windows 10 and later.
+        std::fs::rename(&self.temporary, &self.path).map_err(|error| failure(&self.path, error))?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
     }
 }
 

@@ -114,5 +114,9 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let mut file = tempfile::Builder::new()
         .make_in(path.with_file_name("."), |path| File::create_new(path))?;
     file.write_all(bytes)?;
-    Ok(file.persist(path).map(drop)?)
+    let mut temporary = file.into_temp_path();
+    // Unlike `persist`, this can replace a file that is being read on Windows 10 and later.
+    std::fs::rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
+    Ok(())
 }
