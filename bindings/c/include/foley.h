@@ -2397,7 +2397,7 @@ FoleyResult foley_audio_set_parameter(
     FoleyAudio *audio, const char *name, float number, const char *label);
 
 /**
- * The same for the events of one emitter, now and to come.
+ * Sets a parameter for the events of one emitter, now and to come. `label` may be NULL.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -2406,7 +2406,7 @@ FoleyResult foley_audio_set_emitter_parameter(
     FoleyAudio *audio, uint64_t emitter, const char *name, float number, const char *label);
 
 /**
- * The same for one event that is playing.
+ * Sets a parameter for one event that is playing. `label` may be NULL.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -2431,7 +2431,7 @@ FoleyResult foley_audio_forget_emitter(FoleyAudio *audio, uint64_t emitter);
 FoleyResult foley_audio_parameter(FoleyAudio *audio, const char *name, float *out);
 
 /**
- * The same for one that takes labels.
+ * What a parameter that takes labels was last set to for the world, or its default.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -3275,7 +3275,7 @@ FoleyResult foley_animation_set_controller(
     FoleyAnimation *animation, FoleyCharacterId character, const FoleyController *controller);
 
 /**
- * The same for every character that follows `old`, as when its file has been edited.
+ * Changes the controller of all who follow `old`, as when its file has been edited.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: the replacement is shared, and the caller may destroy it at once.
@@ -3394,7 +3394,7 @@ FoleyResult foley_animation_clear_trigger(
     FoleyAnimation *animation, FoleyCharacterId character, FoleyTriggerId trigger);
 
 /**
- * Sets a layer's weight, 0 to 1. Here and below, the zero id is the lowest layer.
+ * Sets a layer's weight, 0 to 1. The zero id is the lowest layer.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -3404,6 +3404,7 @@ FoleyResult foley_animation_set_layer_weight(
 
 /**
  * Sets the rate of what a layer is playing, until it plays something else.
+ * The zero id is the lowest layer.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -3413,6 +3414,7 @@ FoleyResult foley_animation_set_speed(
 
 /**
  * Moves what a layer is playing to a time of its clip. It raises no marker.
+ * The zero id is the lowest layer.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -3421,7 +3423,7 @@ FoleyResult foley_animation_seek(
     FoleyAnimation *animation, FoleyCharacterId character, FoleyLayerId layer, double seconds);
 
 /**
- * Describes a layer.
+ * Describes a layer. The zero id is the lowest.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: it keeps no pointer, and gives none.
@@ -3851,7 +3853,7 @@ FoleyResult foley_engine_on_marker(
     FoleyEngine *engine, FoleyCharacterId character, FoleyMarkerId marker, const FoleyCue *cue);
 
 /**
- * The same for a range: the cue loops for as long as the character is in it.
+ * Loops a cue for as long as a character is in a range. NULL takes the cue away.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: the cue is copied and shares its sound, which the caller may destroy at once.
@@ -4043,7 +4045,7 @@ FoleyResult foley_engine_inspect(
     FoleyEngine *engine, const FoleyInspectOptions *options, FoleyInspector **out);
 
 /**
- * The same for audio that was made alone.
+ * Starts the inspector for audio that was made alone.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: the caller destroys the inspector.
@@ -4052,7 +4054,7 @@ FoleyResult foley_audio_inspect(
     FoleyAudio *audio, const FoleyInspectOptions *options, FoleyInspector **out);
 
 /**
- * The same for animation that was made alone.
+ * Starts the inspector for animation that was made alone.
  *
  * Thread: any, but one call at a time on an owner. An engine and its halves are one owner.
  * Ownership: the caller destroys the inspector.

@@ -35,7 +35,7 @@ struct Mesh {
     std::vector<uint32_t> indices;
     std::vector<FoleyVec3> positions;
     std::vector<FoleyVec3> normals;
-    FoleyVec3 color;
+    std::vector<std::array<float, 4>> colors;
 };
 
 struct Game {
@@ -63,7 +63,10 @@ void load_meshes(Game &game, const FoleyModel *model) {
         auto info = sized<FoleyMeshInfo>();
         check(foley_model_mesh_info(model, at, &info));
         const std::vector<FoleyVec3> room(info.vertices);
-        Mesh mesh{std::vector<uint32_t>(info.indices), room, room, info.base_color};
+        Mesh mesh{std::vector<uint32_t>(info.indices), room, room, {}};
+        mesh.colors.resize(info.vertices);
+        check(foley_animation_read_mesh(game.animation, model, at, FOLEY_MESH_LIST_COLORS,
+                                        mesh.colors.data(), 0, mesh.colors.size()));
         check(foley_animation_read_mesh(game.animation, model, at, FOLEY_MESH_LIST_INDICES,
                                         mesh.indices.data(), 0, mesh.indices.size()));
         game.meshes.push_back(mesh);
@@ -224,8 +227,9 @@ void add_hero(Game &game, Painter &painter) {
         for (size_t first = 0; first < mesh.indices.size(); first += 3) {
             const FoleyVec3 normal = turned(mesh.normals[mesh.indices[first]]);
             const float lit = 0.2F + 0.8F * std::max(0.0F, 0.6F * normal.y + 0.8F * normal.z);
+            const auto &color = mesh.colors[mesh.indices[first]];
             painter.add({{corner(first), corner(first + 1), corner(first + 2)}},
-                        {mesh.color.x * lit, mesh.color.y * lit, mesh.color.z * lit});
+                        {color[0] * lit, color[1] * lit, color[2] * lit});
         }
     }
 }

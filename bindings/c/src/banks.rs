@@ -218,7 +218,7 @@ pub unsafe extern "C" fn foley_audio_set_parameter(
     })
 }
 
-/// The same for the events of one emitter, now and to come.
+/// Sets a parameter for the events of one emitter, now and to come. `label` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn foley_audio_set_emitter_parameter(
     audio: Option<&FoleyAudio>,
@@ -234,7 +234,7 @@ pub unsafe extern "C" fn foley_audio_set_emitter_parameter(
     })
 }
 
-/// The same for one event that is playing.
+/// Sets a parameter for one event that is playing. `label` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn foley_audio_set_event_parameter(
     audio: Option<&FoleyAudio>,
@@ -274,7 +274,7 @@ pub unsafe extern "C" fn foley_audio_parameter(
     })
 }
 
-/// The same for one that takes labels.
+/// What a parameter that takes labels was last set to for the world, or its default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn foley_audio_parameter_label(
     audio: Option<&FoleyAudio>,

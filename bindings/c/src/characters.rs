@@ -133,7 +133,7 @@ pub extern "C" fn foley_animation_set_controller(
     })
 }
 
-/// The same for every character that follows `old`, as when its file has been edited.
+/// Changes the controller of all who follow `old`, as when its file has been edited.
 ///
 /// Ownership: the replacement is shared, and the caller may destroy it at once.
 #[unsafe(no_mangle)]
@@ -299,7 +299,7 @@ pub extern "C" fn foley_animation_clear_trigger(
     set_animation(animation, |it| it.clear_trigger(character.get(), trigger.get()))
 }
 
-/// Sets a layer's weight, 0 to 1. Here and below, the zero id is the lowest layer.
+/// Sets a layer's weight, 0 to 1. The zero id is the lowest layer.
 #[unsafe(no_mangle)]
 pub extern "C" fn foley_animation_set_layer_weight(
     animation: Option<&FoleyAnimation>,
@@ -315,6 +315,7 @@ pub extern "C" fn foley_animation_set_layer_weight(
 }
 
 /// Sets the rate of what a layer is playing, until it plays something else.
+/// The zero id is the lowest layer.
 #[unsafe(no_mangle)]
 pub extern "C" fn foley_animation_set_speed(
     animation: Option<&FoleyAnimation>,
@@ -328,6 +329,7 @@ pub extern "C" fn foley_animation_set_speed(
 }
 
 /// Moves what a layer is playing to a time of its clip. It raises no marker.
+/// The zero id is the lowest layer.
 #[unsafe(no_mangle)]
 pub extern "C" fn foley_animation_seek(
     animation: Option<&FoleyAnimation>,
@@ -340,7 +342,7 @@ pub extern "C" fn foley_animation_seek(
     })
 }
 
-/// Describes a layer.
+/// Describes a layer. The zero id is the lowest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn foley_animation_layer_info(
     animation: Option<&FoleyAnimation>,

@@ -50,7 +50,7 @@ pub unsafe extern "C" fn foley_engine_inspect(
     with_engine(engine, |it, _| give(out, || Ok(FoleyInspector(it.inspect(settings(options)?)?))))
 }
 
-/// The same for audio that was made alone.
+/// Starts the inspector for audio that was made alone.
 ///
 /// Ownership: the caller destroys the inspector.
 #[unsafe(no_mangle)]
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn foley_audio_inspect(
     })
 }
 
-/// The same for animation that was made alone.
+/// Starts the inspector for animation that was made alone.
 ///
 /// Ownership: the caller destroys the inspector.
 #[unsafe(no_mangle)]

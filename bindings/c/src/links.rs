@@ -111,7 +111,7 @@ pub unsafe extern "C" fn foley_engine_on_marker(
     })
 }
 
-/// The same for a range: the cue loops for as long as the character is in it.
+/// Loops a cue for as long as a character is in a range. NULL takes the cue away.
 ///
 /// Ownership: the cue is copied and shares its sound, which the caller may destroy at once.
 #[unsafe(no_mangle)]

@@ -12,18 +12,20 @@ const WIDTH: usize = 100;
 
 /// The header, with each declaration on one line.
 pub fn generate(root: &Path) -> Result<String> {
-    let mut config = Config::default();
-    config.language = Language::C;
-    config.style = Style::Both;
-    config.cpp_compat = true;
-    config.usize_is_size_t = true;
-    config.no_includes = true;
-    config.sys_includes = vec!["stddef.h".into(), "stdint.h".into()];
-    config.include_guard = Some("FOLEY_H".into());
-    config.header = Some(include_str!("../preamble.h").trim_end().into());
-    config.after_includes = Some(include_str!("../macros.h").trim_end().into());
-    config.line_length = usize::MAX / 2;
-    config.tab_width = 4;
+    let mut config = Config {
+        language: Language::C,
+        style: Style::Both,
+        cpp_compat: true,
+        usize_is_size_t: true,
+        no_includes: true,
+        sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
+        include_guard: Some("FOLEY_H".into()),
+        header: Some(include_str!("../preamble.h").trim_end().into()),
+        after_includes: Some(include_str!("../macros.h").trim_end().into()),
+        line_length: usize::MAX / 2,
+        tab_width: 4,
+        ..Config::default()
+    };
     config.enumeration.rename_variants = RenameRule::QualifiedScreamingSnakeCase;
 
     let mut bytes = Vec::new();
