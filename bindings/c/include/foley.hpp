@@ -83,6 +83,7 @@ using Engine = Owner<FoleyEngine, foley_engine_destroy>;
 using Audio = Owner<FoleyAudio, foley_audio_destroy>;
 using Animation = Owner<FoleyAnimation, foley_animation_destroy>;
 using Mixer = Owner<FoleyMixer, foley_mixer_destroy>;
+using Workers = Owner<FoleyWorkers, foley_workers_destroy>;
 using Files = Owner<FoleyFiles, foley_files_destroy>;
 using Sound = Owner<FoleySound, foley_sound_destroy>;
 using Bank = Owner<FoleyBank, foley_bank_destroy>;

@@ -198,3 +198,33 @@ pub unsafe extern "C" fn foley_controller_state_name(
         )
     })
 }
+
+/// The name of a marker or a range, if any of the model's clips has it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn foley_controller_marker_name(
+    controller: Option<&FoleyController>,
+    marker: FoleyMarkerId,
+    buffer: *mut c_char,
+    capacity: usize,
+    out_length: Option<&mut MaybeUninit<usize>>,
+) -> FoleyResult {
+    call(|| {
+        let name = live(need(controller)?.0.marker_name(marker.get()))?;
+        write_text(name, (buffer, capacity), out_length)
+    })
+}
+
+/// A montage's name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn foley_controller_montage_name(
+    controller: Option<&FoleyController>,
+    montage: FoleyMontageId,
+    buffer: *mut c_char,
+    capacity: usize,
+    out_length: Option<&mut MaybeUninit<usize>>,
+) -> FoleyResult {
+    call(|| {
+        let name = live(need(controller)?.0.montage_name(montage.get()))?;
+        write_text(name, (buffer, capacity), out_length)
+    })
+}

@@ -8,6 +8,7 @@ use foley::{Engine, EngineConfig};
 use crate::output::FoleyMixer;
 use crate::prelude::*;
 use crate::space::{FoleyAxis, Space};
+use crate::workers::FoleyWorkers;
 
 /// Where sound goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,12 +74,16 @@ pub struct FoleyConfig {
     pub forward: MaybeUninit<FoleyAxis>,
     /// How many of the host's units make a metre. The default is 1.
     pub units_per_metre: f32,
+    /// Shares the frame's work with the host's job system, in place of threads of foley's own.
+    /// They are shared, and are not used with `is_inline`.
+    pub workers: *const FoleyWorkers,
 }
 
 struct Settings {
     output: FoleyOutput,
     audio: AudioConfig,
     threads: Option<usize>,
+    workers: Option<Workers>,
     is_inline: bool,
     space: Space,
 }
@@ -112,6 +117,7 @@ unsafe fn settings(version: u32, config: *const FoleyConfig) -> Outcome<Settings
         output: choose!(it.output, FoleyOutput => FoleyOutput: Device Detached Offline)?,
         audio,
         threads: count(it.threads),
+        workers: it.workers.as_ref().map(|it| it.0.clone()),
         is_inline: it.is_inline != 0,
         space: Space::new([it.right, it.up, it.forward], it.units_per_metre)?,
     })
@@ -159,9 +165,11 @@ pub unsafe extern "C" fn foley_engine_create(
 ) -> FoleyResult {
     call(|| {
         give(out, || {
-            let Settings { output, audio, threads, is_inline, space } = settings(version, config)?;
+            let Settings { output, audio, threads, workers, is_inline, space } =
+                settings(version, config)?;
             let config = EngineConfig::default().audio(audio).inline(is_inline);
-            let config = config.maybe(threads, EngineConfig::threads);
+            let config =
+                config.maybe(threads, EngineConfig::threads).maybe(workers, EngineConfig::workers);
             let ways = [Engine::detached, Engine::offline];
             let engine = with_output((output, config), out_mixer, Engine::new, ways)?;
             let owner = Owner::new(Whole::Engine(engine), space, is_inline);
@@ -245,8 +253,7 @@ pub unsafe extern "C" fn foley_audio_destroy(audio: *mut FoleyAudio) -> FoleyRes
     })
 }
 
-/// Makes the animation half alone. Pass `FOLEY_VERSION`. `config` may be NULL. A host with a job
-/// system of its own makes one for each job, and shares its characters among them.
+/// Makes the animation half alone. Pass `FOLEY_VERSION`. `config` may be NULL.
 ///
 /// Thread: any.
 /// Ownership: the caller destroys it.
@@ -258,8 +265,11 @@ pub unsafe extern "C" fn foley_animation_create(
 ) -> FoleyResult {
     call(|| {
         give(out, || {
-            let Settings { threads, is_inline, space, .. } = settings(version, config)?;
-            let workers = Workers::new(threads.filter(|_| !is_inline).unwrap_or(1));
+            let Settings { threads, workers, is_inline, space, .. } = settings(version, config)?;
+            let workers = match is_inline {
+                true => Workers::default(),
+                false => workers.unwrap_or_else(|| Workers::new(threads.unwrap_or(1))),
+            };
             let animation = Box::new(Animation::with_workers(workers));
             Ok(FoleyAnimation(Owner::new(Whole::Animation(animation), space, is_inline)))
         })

@@ -18,6 +18,7 @@ mod values;
 
 // In the order of the header, which the empty lines keep from rustfmt.
 mod create;
+mod workers;
 
 mod frame;
 

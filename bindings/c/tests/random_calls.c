@@ -187,6 +187,7 @@ INFO(FoleyAnimationStats)
     EACH(FoleyAudio, audio) \
     EACH(FoleyAnimation, animation) \
     EACH(FoleyMixer, mixer) \
+    EACH(FoleyWorkers, workers) \
     EACH(FoleyFiles, files) \
     EACH(FoleySound, sound) \
     EACH(FoleyBank, bank) \
@@ -252,6 +253,14 @@ static FoleyBool read_noise(void *user, void *file, uint64_t offset, uint8_t *by
     return offset < 1000;
 }
 
+/* Makes too few calls, or too many. */
+static void run_tasks(void *user, uint32_t count, FoleyTaskFn task, void *work) {
+    (void)user;
+    for (uint32_t left = below(count + 2); left > 0; left--) {
+        task(work);
+    }
+}
+
 #define any_FoleyLogFn() OR_NULL(ignore_line)
 #define any_FoleyAdjustFn() OR_NULL(adjust)
 #define any_FoleyRaysFn() OR_NULL(cast_rays)
@@ -308,6 +317,7 @@ OPTIONS(FoleyReach, upper, .character = any_FoleyCharacterId(), .upper = 1, .mid
 OPTIONS(FoleyLookAt, joint, .character = any_FoleyCharacterId(), .target = any_point())
 OPTIONS(FoleyEffectCallbacks, tail, .process = OR_NULL(process), .release = OR_NULL(ignore),
         .specs = OR_NULL(specs), .spec_count = any_size_t())
+OPTIONS_FROM(FoleyPoolCallbacks, SIZE_MAX, .run = OR_NULL(run_tasks), .release = OR_NULL(ignore))
 OPTIONS_FROM(FoleyFileCallbacks, SIZE_MAX, .open = OR_NULL(open_noise), .read = OR_NULL(read_noise))
 OPTIONS_FROM(FoleyTriangles, SIZE_MAX, .positions = OR_NULL(corners),
              .position_stride = SELDOM(below(13)), .position_count = any_size_t(),
@@ -319,7 +329,8 @@ OPTIONS_FROM(FoleyTriangles, SIZE_MAX, .positions = OR_NULL(corners),
 static const FoleyConfig *any_FoleyConfig_in(void) {
     static FoleyConfig it;
     it = (FoleyConfig){.size = any_size_of(sizeof it), .output = 1 + below(3), .is_inline = 1};
-    scramble(&it, offsetof(FoleyConfig, quality), sizeof it);
+    scramble(&it, offsetof(FoleyConfig, quality), offsetof(FoleyConfig, workers));
+    it.workers = SELDOM(the_workers[0]);
     return &it;
 }
 
@@ -376,6 +387,7 @@ static void load(const char *assets) {
                                         "humanoid.toml"};
     const FoleyModelOptions meshes = {.size = sizeof meshes, .meshes = 1};
     const FoleyFileCallbacks noise = {.size = sizeof noise, .open = open_noise, .read = read_noise};
+    const FoleyPoolCallbacks pool = {.size = sizeof pool, .run = run_tasks};
     const FoleyTriangles triangles = {sizeof triangles, corners, 0,   4, indices, 6,
                                       materials,        1,       NULL};
     for (size_t at = 0; at < COUNT(names); at++) {
@@ -388,6 +400,7 @@ static void load(const char *assets) {
     OK(foley_controller_from_bytes((const uint8_t *)rules, strlen(rules), the_model[0],
                                    &the_controller[0]));
     OK(foley_controller_load(paths[3], NULL, the_model[0], &the_controller[1]));
+    OK(foley_workers_from_pool(3, &pool, &the_workers[0]));
     OK(foley_files_create(&noise, &the_files[0]));
     OK(foley_geometry_create(&triangles, &the_geometry[0]));
     OK(foley_speech_analyse(the_sound[0], &the_speech[0]));
@@ -417,6 +430,8 @@ static void open_world(void) {
     OK(foley_engine_audio(the_engine[0], &the_audio[0]));
     OK(foley_engine_animation(the_engine[0], &the_animation[0]));
     OK(foley_audio_create(FOLEY_VERSION, &config, &the_audio[1], &the_mixer[1]));
+    config.is_inline = 0;
+    config.workers = the_workers[0];
     OK(foley_animation_create(FOLEY_VERSION, &config, &the_animation[1]));
     OK(foley_animation_inspect(the_animation[1], &unserved, &the_inspector[0]));
     OK(foley_audio_set_listener(the_audio[0], 0, &origin));

@@ -23,10 +23,12 @@ namespace Foley
             }
         }
 
-        /// <summary>Makes the animation half alone.</summary>
-        public static Animation Create(Config config = default)
+        /// <summary>Makes the animation half alone. <paramref name="workers"/> share its frames.</summary>
+        public static Animation Create(Config config = default, Workers? workers = null)
         {
+            using var held = new Held(workers);
             config.size = Size<Config>();
+            config.workers = held.Pointer;
             Check(foley_animation_create(FOLEY_VERSION, &config, out var animation));
             return animation;
         }

@@ -55,11 +55,16 @@ namespace Foley
             }
         }
 
-        /// <summary>Makes an engine. <paramref name="device"/> is the id of the one to play on.</summary>
-        public static Engine Create(Config config = default, string? device = null)
+        /// <summary>
+        /// Makes an engine. <paramref name="device"/> is the id of the one to play on, and
+        /// <paramref name="workers"/> share its frames in place of threads of its own.
+        /// </summary>
+        public static Engine Create(Config config = default, string? device = null, Workers? workers = null)
         {
             using var id = new Utf8(device);
+            using var held = new Held(workers);
             config.size = Size<Config>();
+            config.workers = held.Pointer;
             config.device = id.Pointer;
             Check(foley_engine_create(FOLEY_VERSION, &config, out var engine, out var mixer));
             Check(foley_engine_audio(engine, out var audio));

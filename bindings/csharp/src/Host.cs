@@ -23,12 +23,14 @@ namespace Foley
             handler = write;
         }
 
-        [MonoPInvokeCallback(typeof(LogFn))]
-        private static void Write(IntPtr user, LogLevel level, byte* message)
+        internal static void Tell(LogLevel level, string message)
         {
-            try { handler?.Invoke(level, Decode(message)); }
+            try { handler?.Invoke(level, message); }
             catch (Exception) { /* There is nowhere left to tell of it. */ }
         }
+
+        [MonoPInvokeCallback(typeof(LogFn))]
+        private static void Write(IntPtr user, LogLevel level, byte* message) => Tell(level, Decode(message));
     }
 
     /// <summary>A sound device.</summary>

@@ -168,6 +168,14 @@ namespace Foley
             return result;
         }
 
+        /// <summary>The name of a marker or a range that one of the model's clips has.</summary>
+        public string MarkerName(MarkerId marker) => ReadText((byte* buffer, nuint capacity, out nuint length) =>
+            foley_controller_marker_name(this, marker, buffer, capacity, out length));
+
+        /// <summary>A montage's name.</summary>
+        public string MontageName(MontageId montage) => ReadText((byte* buffer, nuint capacity, out nuint length) =>
+            foley_controller_montage_name(this, montage, buffer, capacity, out length));
+
         /// <summary>Finds a float, an int or a bool by its name.</summary>
         public ParamId Param(string name)
         {

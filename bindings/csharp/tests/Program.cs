@@ -5,6 +5,8 @@ using System.Linq;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Threading;
+using System.Threading.Tasks;
 
 namespace Foley.Tests
 {
@@ -23,6 +25,7 @@ namespace Foley.Tests
             WhatIsDisposedOfCannotBeUsed();
             TheGamesFilesAndLogAreUsed();
             CallbacksAnswerAndTheirExceptionsComeBack();
+            FramesRunOnTheGamesJobSystem();
             MeshesFitTheirSkins();
             RollbackAndSavesGiveTheSamePose();
             WhatIsForgottenIsCollected();
@@ -196,6 +199,43 @@ namespace Foley.Tests
             Check(Math.Abs(engine.Time - 1) < 1e-9);
         }
 
+        private static void FramesRunOnTheGamesJobSystem()
+        {
+            using var model = Model.Load($"{assets}/humanoid.glb");
+            using var controller = Controller.Load($"{assets}/humanoid.toml", model);
+            Check(controller.MarkerName(controller.Marker("step")) == "step");
+            var garbage = 0L;
+            Vector3[] Hands(Action<int, Action>? run)
+            {
+                using var workers = run == null ? null : Workers.FromPool(3, run);
+                using var engine = Engine.Create(new Config { Output = Output.Offline }, workers: workers);
+                workers?.Dispose();
+                var crowd = Enumerable.Range(0, 300).Select(_ => engine.Spawn(controller, Transform.Identity)).ToArray();
+                engine.Animation.SetFloats(controller.Param("speed"), crowd, crowd.Select((_, at) => at / 100f).ToArray());
+                for (var frame = 0; frame < 20; frame++)
+                {
+                    var before = GC.GetAllocatedBytesForCurrentThread();
+                    engine.Update(0.05);
+                    garbage = GC.GetAllocatedBytesForCurrentThread() - before;
+                }
+                var hands = new Vector3[crowd.Length];
+                engine.Animation.WorldPositions(model.Joint("hand.L"), crowd, hands);
+                return hands;
+            }
+            var (expected, late, lines) = (Hands(null), new List<Action>(), new List<string>());
+            Check(expected[0] != expected[299]);
+            Check(Hands((count, task) => Parallel.For(0, count, _ => task())).SequenceEqual(expected));
+            Check(Hands((count, task) => Task.Run(task)).SequenceEqual(expected));
+            Check(Hands((count, task) => task()).SequenceEqual(expected) && garbage == 0);
+            Check(Hands((count, task) => late.Add(task)).SequenceEqual(expected) && late.Count >= 20);
+            late.ForEach(task => task());
+            Log.Set((level, line) => lines.Add(line));
+            Check(Hands((count, task) => throw new TimeoutException()).SequenceEqual(expected));
+            Log.Set(null);
+            Check(lines.Any(line => line.Contains(nameof(TimeoutException), StringComparison.Ordinal)));
+            Check(Throws<FoleyException>(() => Workers.FromPool(0, (count, task) => { })).Kind == ErrorKind.BadValue);
+        }
+
         private static void MeshesFitTheirSkins()
         {
             using var animation = Animation.Create(new Config { Forward = Axis.PositiveZ });
@@ -244,7 +284,7 @@ namespace Foley.Tests
         private static void WhatIsForgottenIsCollected()
         {
             Stream? stream = null;
-            var forgetful = new System.Threading.Thread(() =>
+            var forgetful = new Thread(() =>
             {
                 var files = Files.Create(path => stream = File.OpenRead(path));
                 var engine = Engine.Create(Offline);

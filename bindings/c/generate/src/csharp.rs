@@ -24,12 +24,13 @@ const RENAMED: [(&str, &str); 9] = [
 ];
 
 /// The hand-written layer has its own ways to say these.
-const INTERNAL: [&str; 12] = [
+const INTERNAL: [&str; 13] = [
     "FoleyOptionalFloat",
     "FoleyOptionalInt",
     "FoleyOptionalVec3",
     "FoleyFileCallbacks",
     "FoleyEffectCallbacks",
+    "FoleyPoolCallbacks",
     "FoleySetting",
     "FoleyParamSpec",
     "FoleyTriangles",

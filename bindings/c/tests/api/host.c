@@ -86,6 +86,10 @@ static void the_log_hears_of_failures_and_of_a_frames_mistakes(void) {
     FAILS(NOT_FOUND, foley_controller_marker(it.controller, "stpe", &step));
     CHECK(lines[FOLEY_LOG_LEVEL_ERROR] == 1 && strstr(foley_last_error(), "stpe"));
     OK(foley_controller_marker(it.controller, "step", &step));
+    char name[5];
+    size_t length;
+    OK(foley_controller_marker_name(it.controller, step, name, sizeof name, &length));
+    CHECK(strcmp(name, "step") == 0);
     OK(foley_engine_on_marker(it.engine, it.hero, step, &misspelt));
     OK(foley_animation_set_float(it.animation, it.hero, it.speed, 1));
     run(&it, 60);
@@ -180,10 +184,87 @@ static void the_hosts_jobs_each_pose_a_share(void) {
     close_stage(&it);
 }
 
+/* A job system that starts a thread for each task, or when it is lazy does nothing. */
+typedef struct Pool {
+    int is_lazy;
+    int tasks;
+    int released;
+    FoleyTaskFn task;
+    void *work;
+} Pool;
+
+static void *run_task(void *pool) {
+    ((Pool *)pool)->task(((Pool *)pool)->work);
+    return NULL;
+}
+
+static void run_tasks(void *user, uint32_t count, FoleyTaskFn task, void *work) {
+    Pool *pool = user;
+    pthread_t threads[3];
+    CHECK(count <= COUNT(threads));
+    pool->task = task;
+    pool->work = work;
+    pool->tasks += (int)count;
+    for (uint32_t at = 0; at < count && !pool->is_lazy; at++) {
+        CHECK(pthread_create(&threads[at], NULL, run_task, pool) == 0);
+    }
+    for (uint32_t at = 0; at < count && !pool->is_lazy; at++) {
+        CHECK(pthread_join(threads[at], NULL) == 0);
+    }
+}
+
+static void release_pool(void *pool) { ((Pool *)pool)->released++; }
+
+enum { CROWD = 300 };
+
+/* Walks a crowd in an engine, or with the animation half alone, and gives where its hands end. */
+static void walk_crowd(const FoleyConfig *config, int is_alone, FoleyVec3 *hands) {
+    Stage it = open_stage(is_alone ? NULL : config);
+    FoleyAnimation *animation = it.animation;
+    FoleyCharacterId crowd[CROWD];
+    if (is_alone) {
+        OK(foley_animation_create(FOLEY_VERSION, config, &animation));
+    }
+    for (int at = 0; at < CROWD; at++) {
+        OK(foley_animation_spawn(animation, it.controller, &crowd[at]));
+        OK(foley_animation_set_float(animation, crowd[at], it.speed, (float)at / CROWD));
+    }
+    for (int frame = 0; frame < 4; frame++) {
+        OK(is_alone ? foley_animation_update(animation, 0.1) : foley_engine_update(it.engine, 0.1));
+    }
+    OK(foley_animation_world_positions(animation, joint(&it, "hand.L"), crowd, 0, hands, 0, CROWD));
+    OK(foley_animation_destroy(is_alone ? animation : NULL));
+    close_stage(&it);
+}
+
+static void a_frame_runs_on_the_hosts_job_system(void) {
+    FoleyVec3 expected[CROWD];
+    FoleyVec3 hands[CROWD];
+    walk_crowd(NULL, 1, expected);
+    CHECK(expected[0].z != expected[CROWD - 1].z);
+    for (int way = 0; way < 4; way++) {
+        Pool pool = {.is_lazy = way / 2};
+        const FoleyPoolCallbacks callbacks = {sizeof callbacks, &pool, run_tasks, release_pool};
+        FoleyWorkers *workers;
+        FAILS(BAD_VALUE, foley_workers_from_pool(0, &callbacks, &workers));
+        FAILS(INVALID_ARGUMENT, foley_workers_from_pool(3, NULL, &workers));
+        OK(foley_workers_from_pool(3, &callbacks, &workers));
+        const FoleyConfig config = {.size = sizeof config, .workers = workers};
+        walk_crowd(&config, way % 2, hands);
+        for (int at = 0; at < CROWD; at++) {
+            CHECK(hands[at].y == expected[at].y && hands[at].z == expected[at].z);
+        }
+        CHECK(pool.tasks >= 8 && pool.released == 0);
+        OK(foley_workers_destroy(workers));
+        CHECK(pool.released == 1);
+    }
+}
+
 void test_host(void) {
     everything_loads_from_the_hosts_files();
     the_log_hears_of_failures_and_of_a_frames_mistakes();
     the_hosts_effect_runs_in_the_mixer();
     the_hosts_physics_blocks_sound();
     the_hosts_jobs_each_pose_a_share();
+    a_frame_runs_on_the_hosts_job_system();
 }

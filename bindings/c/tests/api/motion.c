@@ -38,6 +38,10 @@ static void a_montage_goes_on_to_its_queued_section(void) {
     OK(foley_controller_section(it.controller, "combo/two", &two));
     OK(foley_controller_layer(it.controller, "action", &slot));
     OK(foley_model_clip(it.model, "jump", &jump));
+    char name[8];
+    size_t length;
+    OK(foley_controller_montage_name(it.controller, combo.id, name, sizeof name, &length));
+    CHECK(strcmp(name, "combo") == 0);
     OK(foley_animation_play_montage(it.animation, it.hero, &combo));
     OK(foley_animation_queue_section(it.animation, it.hero, two));
     run(&it, 6);
