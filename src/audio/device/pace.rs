@@ -18,6 +18,39 @@ pub(super) struct Ring {
     /// The least that a callback has asked for.
     period: Duration,
     filled_at: Instant,
+    callbacks: u32,
+    /// How much less the device has taken than time has passed.
+    lag: Duration,
+}
+
+/// A device may take a moment to get going, which is no gap.
+const STARTING_CALLBACKS: u32 = 16;
+/// The least that a device's clock goes in a second of the system's.
+const SLOWEST_CLOCK: f64 = 0.998;
+
+impl Ring {
+    fn new(now: Instant, size: Duration) -> Self {
+        Self { size, period: size, filled_at: now, callbacks: 0, lag: Duration::ZERO }
+    }
+
+    fn is_late(&mut self, now: Instant, length: Duration) -> bool {
+        let waited = now - std::mem::replace(&mut self.filled_at, now);
+        self.period = self.period.min(length);
+        let whole_periods = (self.size.div_duration_f64(self.period) + 1e-3).floor();
+        // An empty ring is no gap until the device has come for more. That is a period after its
+        // last whole one, less the time that the earlier callback took to wake.
+        let ran_dry = length >= self.size && waited > self.period.mul_f64(whole_periods + 0.75);
+
+        // When what reads the ring is itself late, as Wine's often is, the ring never empties.
+        self.lag = (self.lag + waited.mul_f64(SLOWEST_CLOCK)).saturating_sub(length);
+        self.callbacks = self.callbacks.saturating_add(1);
+        let is_starting = self.callbacks <= STARTING_CALLBACKS;
+        let is_late = ran_dry || (self.lag > self.size && !is_starting);
+        if is_late || is_starting {
+            self.lag = Duration::ZERO;
+        }
+        is_late
+    }
 }
 
 impl Gaps {
@@ -28,19 +61,7 @@ impl Gaps {
             Self::ByLatency(dry_at) => dry_at
                 .replace(now + latency.max(length) + length)
                 .is_some_and(|dry_at| now > dry_at),
-            Self::ByRing(ring) => {
-                let ring =
-                    ring.get_or_insert(Ring { size: length, period: length, filled_at: now });
-                ring.period = ring.period.min(length);
-                let whole_periods = (ring.size.div_duration_f64(ring.period) + 1e-3).floor();
-                // An empty ring is no gap until the device has come for more. That is a period
-                // after its last whole one, less the time that the earlier callback took to wake.
-                let is_late = length >= ring.size
-                    && (now - ring.filled_at).as_secs_f64()
-                        > (whole_periods + 0.75) * ring.period.as_secs_f64();
-                ring.filled_at = now;
-                is_late
-            }
+            Self::ByRing(ring) => ring.get_or_insert(Ring::new(now, length)).is_late(now, length),
         }
     }
 }

@@ -187,6 +187,25 @@ fn on_windows_every_gap_is_counted_and_nothing_else() {
 }
 
 #[test]
+fn on_windows_a_late_reader_is_counted_though_the_ring_never_empties() {
+    let mut rig = Rig::new(Wasapi, &[("speakers", 2)]);
+    rig.poll();
+    rig.mock.call_back(1_440, 3 * TICK);
+    let mut gaps_after = |callbacks, every| {
+        for _ in 0..callbacks {
+            rig.mock.state().elapsed += every;
+            rig.mock.call_back(480, 3 * TICK);
+        }
+        rig.vitals.gaps.load(Relaxed)
+    };
+    assert_eq!(gaps_after(1, 20 * TICK), 0, "a slow start");
+    assert_eq!(gaps_after(4_000, TICK.mul_f64(1.001)), 0, "a slow clock");
+    assert_eq!((gaps_after(1, 3 * TICK), gaps_after(4, TICK / 2)), (0, 0), "made up for");
+    assert_eq!(gaps_after(1, 5 * TICK), 1);
+    assert_eq!(gaps_after(4, 2 * TICK), 2, "short ones add up");
+}
+
+#[test]
 fn a_device_without_a_description_goes_by_its_id() {
     let mut rig = Rig::new(Other, &[("usb", 2)]);
     rig.mock.state().lacks_descriptions = true;
