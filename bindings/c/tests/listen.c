@@ -2,8 +2,7 @@
  *
  *     listen loud FILE          It holds a sound.
  *     listen steps FILE COUNT   It holds about so many separate sounds.
- *     listen ramp FILE GAPS     It holds the whole of windows/ramp.c's ramp, with so many gaps or
- * more.
+ *     listen ramp FILE GAPS     It holds the whole ramp, with at least so many gaps.
  */
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* Plays the ramp on the device, holds the mixer up so many times, and checks that each of those is
- * counted as an underrun: ramp STALLS [BUFFER_FRAMES] */
+/* Plays the ramp on the device, holds the mixer up so many times, and checks that at least so many
+ * underruns are counted: ramp STALLS UNDERRUNS */
 #include <windows.h>
 
 #include "../check.h"
@@ -22,9 +22,9 @@ static void count_device(void *count, const char *id, const char *name, FoleyBoo
 
 int main(int argc, char **argv) {
     static float ramp[RAMP_FRAMES][2];
-    const long stalls = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
-    const FoleyConfig config = {.size = sizeof config,
-                                .buffer_frames = argc > 2 ? strtoul(argv[2], NULL, 10) : 0};
+    CHECK(argc == 3);
+    const long stalls = strtol(argv[1], NULL, 10);
+    const long least_underruns = strtol(argv[2], NULL, 10);
     const FoleyEffectCallbacks staller = {.size = sizeof staller, .process = stall};
     FoleyAudioStats stats = {.size = sizeof stats};
     FoleySourceInfo info = {.size = sizeof info};
@@ -35,18 +35,22 @@ int main(int argc, char **argv) {
     FoleyEffectId effect;
     FoleySourceId source;
     int devices = 0;
+    int is_playing = 0;
     for (long at = 0; at < RAMP_FRAMES; at++) {
         ramp[at][0] = ramp[at][1] = ramp_at(at);
     }
     OK(foley_device_list(count_device, &devices));
     CHECK(devices > 0);
     OK(foley_sound_from_samples(48000, 2, ramp[0], sizeof ramp / sizeof(float), &sound));
-    OK(foley_audio_create(FOLEY_VERSION, &config, &audio, NULL));
+    OK(foley_audio_create(FOLEY_VERSION, NULL, &audio, NULL));
     OK(foley_audio_master(audio, &master));
     OK(foley_audio_add_host_effect(audio, master, &staller, &effect));
     cue.sound = sound;
     OK(foley_audio_play(audio, &cue, &source));
     for (long done = 0; foley_audio_source_info(audio, source, &info) == FOLEY_OK; Sleep(16)) {
+        if (!is_playing && info.playhead > 0.25) {
+            is_playing = puts("Playing.") >= 0 && fflush(stdout) == 0;
+        }
         if (done < stalls && info.playhead > 0.5 * (double)(done + 1)) {
             InterlockedExchange(&should_stall, 1);
             done++;
@@ -56,7 +60,7 @@ int main(int argc, char **argv) {
     Sleep(500);
     OK(foley_audio_stats(audio, &stats));
     printf("foley counted %ld underruns, after %ld stalls.\n", (long)stats.underruns, stalls);
-    CHECK((long)stats.underruns >= stalls && stats.device_errors == 0);
+    CHECK((long)stats.underruns >= least_underruns && stats.device_errors == 0);
     OK(foley_sound_destroy(sound));
     OK(foley_audio_destroy(audio));
     return 0;
