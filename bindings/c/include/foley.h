@@ -612,6 +612,9 @@ typedef struct FoleySound FoleySound;
 /** The shapes of the mouth in a line of dialogue. */
 typedef struct FoleySpeech FoleySpeech;
 
+/** The threads that share a frame's work. Any number of engines can be made with them. */
+typedef struct FoleyWorkers FoleyWorkers;
+
 /** Takes a line of UTF-8, on the thread of the call that it is about. The text lasts until it returns. */
 typedef void (*FoleyLogFn)(void *user, FoleyLogLevel level, const char *message);
 
@@ -657,7 +660,36 @@ typedef struct FoleyConfig {
     FoleyAxis forward;
     /** How many of the host's units make a metre. The default is 1. */
     float units_per_metre;
+    /**
+     * Shares the frame's work with the host's job system, in place of threads of foley's own.
+     * They are shared, and are not used with `is_inline`.
+     */
+    const FoleyWorkers *workers;
 } FoleyConfig;
+
+/** Does a frame's work until none is left. It may be called on any number of threads at once. */
+typedef void (*FoleyTaskFn)(void *work);
+
+/**
+ * Calls `task(work)` `count` times, on as many threads at once as it can, and returns when every
+ * call has. It may make fewer calls, or none: foley does what is left when it returns.
+ */
+typedef void (*FoleyRunFn)(void *user, uint32_t count, FoleyTaskFn task, void *work);
+
+/** Says that foley will not use `user` again. It may be called on any thread but the mixer's. */
+typedef void (*FoleyReleaseFn)(void *user);
+
+/** The host's job system. */
+typedef struct FoleyPoolCallbacks {
+    /** The struct's size. */
+    size_t size;
+    /** Passed to each callback. */
+    void *user;
+    /** Called a few times in a busy frame, on the thread that is calling foley. */
+    FoleyRunFn run;
+    /** Called once, when the workers and all that were made with them are gone. It may be NULL. */
+    FoleyReleaseFn release;
+} FoleyPoolCallbacks;
 
 /**
  * Called once the poses are fresh, and before sockets and sounds follow them. It may call the
@@ -765,9 +797,6 @@ typedef FoleyBool (*FoleyReadFn)(
 
 /** Closes a file. */
 typedef void (*FoleyCloseFn)(void *user, void *file);
-
-/** Says that foley will not use `user` again. It may be called on any thread but the mixer's. */
-typedef void (*FoleyReleaseFn)(void *user);
 
 /**
  * The host's file system. These are called on the thread that loads and on foley's loader threads,
@@ -1772,8 +1801,7 @@ FoleyResult foley_audio_create(
 FoleyResult foley_audio_destroy(FoleyAudio *audio);
 
 /**
- * Makes the animation half alone. Pass `FOLEY_VERSION`. `config` may be NULL. A host with a job
- * system of its own makes one for each job, and shares its characters among them.
+ * Makes the animation half alone. Pass `FOLEY_VERSION`. `config` may be NULL.
  *
  * Thread: any.
  * Ownership: the caller destroys it.
@@ -1788,6 +1816,24 @@ FoleyResult foley_animation_create(
  * Ownership: takes the animation.
  */
 FoleyResult foley_animation_destroy(FoleyAnimation *animation);
+
+/**
+ * Makes workers from a job system of the host's that has 1 to 256 threads. Name them in a
+ * `FoleyConfig`.
+ *
+ * Thread: any.
+ * Ownership: the caller destroys them. `user` is kept until `release`, unless this call fails.
+ */
+FoleyResult foley_workers_from_pool(
+    uint32_t threads, const FoleyPoolCallbacks *callbacks, FoleyWorkers **out);
+
+/**
+ * Lets go of workers. What was made with them goes on using them. NULL is no error.
+ *
+ * Thread: any, once no other call is using them.
+ * Ownership: takes the workers.
+ */
+FoleyResult foley_workers_destroy(FoleyWorkers *workers);
 
 /**
  * Runs a frame: one step of `dt` seconds, then a present. It never waits for the mixer or a file.
@@ -3246,6 +3292,26 @@ FoleyResult foley_controller_clip(
  */
 FoleyResult foley_controller_state_name(
     const FoleyController *controller, FoleyStateId state, char *buffer, size_t capacity,
+    size_t *out_length);
+
+/**
+ * The name of a marker or a range, if any of the model's clips has it.
+ *
+ * Thread: any number at once.
+ * Ownership: it keeps no pointer, and gives none.
+ */
+FoleyResult foley_controller_marker_name(
+    const FoleyController *controller, FoleyMarkerId marker, char *buffer, size_t capacity,
+    size_t *out_length);
+
+/**
+ * A montage's name.
+ *
+ * Thread: any number at once.
+ * Ownership: it keeps no pointer, and gives none.
+ */
+FoleyResult foley_controller_montage_name(
+    const FoleyController *controller, FoleyMontageId montage, char *buffer, size_t capacity,
     size_t *out_length);
 
 /**

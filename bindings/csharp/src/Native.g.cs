@@ -391,6 +391,29 @@ namespace Foley
         public Axis Forward;
         /// <summary>How many of the host's units make a metre. The default is 1.</summary>
         public float UnitsPerMetre;
+        internal IntPtr @workers;
+    }
+
+    /// <summary>Does a frame's work until none is left. It may be called on any number of threads at once.</summary>
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate void TaskFn(IntPtr @work);
+
+    /// <summary>Calls <c>task(work)</c> <c>count</c> times, on as many threads at once as it can, and returns when every call has. It may make fewer calls, or none: foley does what is left when it returns.</summary>
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate void RunFn(IntPtr @user, uint @count, IntPtr @task, IntPtr @work);
+
+    /// <summary>Says that foley will not use <c>user</c> again. It may be called on any thread but the mixer's.</summary>
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate void ReleaseFn(IntPtr @user);
+
+    /// <summary>The host's job system.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct PoolCallbacks
+    {
+        internal nuint @size;
+        internal IntPtr @user;
+        internal IntPtr @run;
+        internal IntPtr @release;
     }
 
     /// <summary>Called once the poses are fresh, and before sockets and sounds follow them. It may call the engine's halves, but not the engine.</summary>
@@ -635,10 +658,6 @@ namespace Foley
     /// <summary>Closes a file.</summary>
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     internal unsafe delegate void CloseFn(IntPtr @user, IntPtr @file);
-
-    /// <summary>Says that foley will not use <c>user</c> again. It may be called on any thread but the mixer's.</summary>
-    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-    internal unsafe delegate void ReleaseFn(IntPtr @user);
 
     /// <summary>The host's file system. These are called on the thread that loads and on foley's loader threads, and never in a real-time mixer. Several files may be in use at once, but each by one thread.</summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1863,6 +1882,12 @@ namespace Foley
         internal static extern ErrorKind foley_animation_destroy(IntPtr @animation);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorKind foley_workers_from_pool(uint @threads, PoolCallbacks* @callbacks, out Workers @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorKind foley_workers_destroy(IntPtr @workers);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorKind foley_engine_update(Engine @engine, double @dt);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2377,6 +2402,12 @@ namespace Foley
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorKind foley_controller_state_name(Controller @controller, StateId @state, byte* @buffer, nuint @capacity, out nuint @out_length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorKind foley_controller_marker_name(Controller @controller, MarkerId @marker, byte* @buffer, nuint @capacity, out nuint @out_length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorKind foley_controller_montage_name(Controller @controller, MontageId @montage, byte* @buffer, nuint @capacity, out nuint @out_length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorKind foley_animation_spawn(Animation @animation, Controller @controller, out CharacterId @out);
