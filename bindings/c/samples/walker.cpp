@@ -124,7 +124,7 @@ void collect_coins(Game &game) {
 }
 
 void leave_footprints(Game &game) {
-    std::array<FoleyEvent, 16> events{};
+    std::array<FoleyEvent, 16> events;
     for (size_t count = events.size(); count == events.size();) {
         check(foley_engine_drain_events(game.engine, events.data(), sizeof(FoleyEvent),
                                         events.size(), &count));

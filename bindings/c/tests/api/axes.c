@@ -106,7 +106,7 @@ static void skin_matrices_fit_the_mesh(const Host *host, Stage *it) {
     FoleyMeshInfo mesh = {.size = sizeof mesh};
     OK(foley_model_mesh_info(it->model, 0, &mesh));
     CHECK(mesh.weights_per_vertex == 4 && mesh.vertices > 50);
-    CHECK(mesh.lists >> FOLEY_MESH_LIST_WEIGHTS & 1);
+    CHECK(mesh.lists >> (unsigned)FOLEY_MESH_LIST_WEIGHTS & 1U);
     OK(foley_animation_read_mesh(it->animation, it->model, 0, FOLEY_MESH_LIST_POSITIONS, rest, 0,
                                  MOST));
     OK(foley_animation_read_mesh(it->animation, it->model, 0, FOLEY_MESH_LIST_JOINTS, joints, 0,
