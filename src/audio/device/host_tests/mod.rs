@@ -191,7 +191,7 @@ fn on_windows_a_late_reader_is_counted_though_the_ring_never_empties() {
     let mut rig = Rig::new(Wasapi, &[("speakers", 2)]);
     rig.poll();
     rig.mock.call_back(1_440, 3 * TICK);
-    let mut gaps_after = |callbacks, every| {
+    let gaps_after = |callbacks, every| {
         for _ in 0..callbacks {
             rig.mock.state().elapsed += every;
             rig.mock.call_back(480, 3 * TICK);
