@@ -1,13 +1,15 @@
 //! Sound that follows motion, and the rest of the engine.
 #![cfg(all(feature = "audio", feature = "animation"))]
 
-#[path = "../common/mod.rs"]
-mod common;
 mod crowds;
 mod footsteps;
 mod hero;
+#[cfg(feature = "bank")]
+mod manual;
 mod model;
 mod nodes;
 mod plaza;
 mod scripts;
-mod stage;
+
+#[global_allocator]
+static ALLOCATOR: foley_support::Counting = foley_support::Counting;

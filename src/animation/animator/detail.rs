@@ -3,6 +3,17 @@
 /// How much of a character's pose is worked out, and how often.
 ///
 /// Time, events and root motion are exact at every level.
+///
+/// ```
+/// use foley::animation::Detail;
+/// # let model = foley::animation::Model::load("assets/humanoid.glb")?;
+/// # let mut animation = foley::animation::Animation::new();
+/// # let hero = animation.spawn(&model);
+///
+/// // Far away: posed every third frame, with 12 joints.
+/// animation.set_detail(hero, Detail::FULL.every(3).joints(12));
+/// # Ok::<(), foley::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detail {
     pub(crate) reach: Reach,
@@ -47,6 +58,11 @@ impl Detail {
     #[must_use]
     pub const fn lod(self, level: u8) -> Self {
         Self { level, ..self }
+    }
+
+    /// Whether the whole character is posed, as it is not at [`Self::HEARD`] or [`Self::TIME_ONLY`].
+    pub const fn is_seen(self) -> bool {
+        matches!(self.reach, Reach::Seen)
     }
 }
 

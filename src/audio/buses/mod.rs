@@ -179,6 +179,10 @@ impl Buses {
         }
     }
 
+    pub fn parent(&self, bus: BusId) -> Option<BusId> {
+        Some(self.states[self.get(bus)?.parent?].id)
+    }
+
     pub fn set_parent(&mut self, bus: usize, parent: usize) -> Result<()> {
         self.wiring.allow(&self.buses, bus, parent)?;
         let old = self.get_mut(bus).parent.replace(parent);
@@ -327,6 +331,10 @@ impl Buses {
         Some(())
     }
 
+    pub fn preset_weight(&self, preset: PresetId) -> Option<f32> {
+        Some(self.overlays.get(preset.0)?.weight.to)
+    }
+
     pub fn remove_preset(&mut self, preset: PresetId) -> Option<()> {
         publish::touch(&mut self.buses, &self.overlays.remove(preset.0)?);
         self.busy = true;
@@ -336,6 +344,6 @@ impl Buses {
 
 fn encode(spec: &ParamSpec, value: f32) -> Result<f32> {
     spec.encode(value).ok_or_else(|| {
-        error!(InvalidArgument, "{value} is outside {:?}, the range of {}", spec.range, spec.name)
+        error!(InvalidArgument, "{value} is outside {:?}, the range of {}", spec.range, spec.name())
     })
 }
