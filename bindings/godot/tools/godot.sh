@@ -37,7 +37,21 @@ END
 
 # Copies the game, and the assets that it uses, into the project at $1.
 copy_godot_game() {
-    mkdir -p "$1"
+    mkdir -p "$1/assets"
     cp -r "$project/bindings/godot/game/." "$1"
-    cp -r "$project"/assets/{arena.toml,humanoid.glb,humanoid.toml,level.toml,sounds} "$1/assets"
+    cp -r "$project"/assets/{arena.toml,hero.glb,humanoid.glb,humanoid.toml,level.toml,sounds} "$1/assets"
+}
+
+# Lets the project at $1 be exported as "Linux".
+add_export_preset() {
+    cat >"$1/export_presets.cfg" <<END
+[preset.0]
+name="Linux"
+platform="Linux"
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+[preset.0.options]
+custom_template/release="$godot_template"
+END
 }
