@@ -16,6 +16,7 @@ use bevy_mesh::morph::MorphWeights;
 use bevy_mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes as Matrices};
 use bevy_reflect::prelude::*;
 use bevy_transform::prelude::*;
+use bevy_world_serialization::WorldAssetRoot;
 use foley::animation::{JointId, Skeleton};
 
 use crate::assets::name_of;
@@ -91,7 +92,7 @@ pub fn notice_scenes(
     new_meshes: Query<Entity, Added<Mesh3d>>,
     new_skins: Query<Entity, Added<SkinnedMesh>>,
     (characters, parents): (Query<Option<&Puppet>, With<Cast>>, Query<&ChildOf>),
-    joints: Query<(), With<JointEntity>>,
+    (puppets, joints): (Query<(Entity, &Puppet)>, Query<(), With<JointEntity>>),
     mut commands: Commands,
 ) {
     let is_live = |it: &Puppet| it.joints.first().is_some_and(|first| joints.contains(*first));
@@ -99,6 +100,9 @@ pub fn notice_scenes(
         if cast.is_changed() || !puppet.is_some_and(is_live) {
             commands.entity(entity).try_insert(Unbound);
         }
+    }
+    for (entity, _) in puppets.iter().filter(|(_, it)| !it.joints.is_empty() && !is_live(it)) {
+        commands.entity(entity).try_insert(Unbound);
     }
     // A scene further down has been spawned, or spawned again.
     for (mesh, is_skin) in
@@ -115,17 +119,26 @@ pub fn notice_scenes(
 
 pub fn bind_scenes(world: &mut World, unbound: &mut QueryState<Entity, With<Unbound>>) {
     for entity in Vec::from_iter(unbound.iter(world)) {
-        if let Some(old) = world.entity_mut(entity).remove::<Unbound>().take::<Puppet>() {
-            old.release(world);
-        }
+        let old = world.entity_mut(entity).remove::<Unbound>().take::<Puppet>();
+        let had_scene = old.as_ref().is_some_and(|old| !old.joints.is_empty());
+        old.into_iter().for_each(|old| old.release(world));
         let Some(id) = world.get::<Cast>(entity).map(|cast| cast.id) else { continue };
         let pose = world.resource::<Foley>().animation().pose(id);
         let Some(skeleton) = pose.map(|pose| pose.skeleton().clone()) else { continue };
-        match Survey::of(world, entity, &skeleton).bind(world, entity, &skeleton) {
+        let survey = Survey::of(world, entity, &skeleton);
+        let model = world.get::<Character>(entity).map(|it| it.model.id()).unwrap_or_default();
+        // While one half is on its way, the other may not match it.
+        let is_loading =
+            survey.is_loading || world.resource::<AssetServer>().load_state(model).is_loading();
+        let bound = match had_scene && survey.joints.is_empty() && survey.meshes.is_empty() {
+            true => Err("a character's scene has been despawned".into()),
+            false => survey.bind(world, entity, &skeleton),
+        };
+        match bound {
             Ok(puppet) => _ = world.entity_mut(entity).insert(puppet),
+            Err(_) if is_loading => {}
             Err(misfit) => {
-                let model = world.get::<Character>(entity).map(|it| it.model.id());
-                let file = name_of(world.resource(), model.unwrap_or_default());
+                let file = name_of(world.resource(), model);
                 world.resource_mut::<Foley>().complain(format_args!("{file}: {misfit}"));
             }
         }
@@ -149,6 +162,8 @@ pub fn release_scene(gone: On<Remove, Cast>, mut commands: Commands) {
 struct Survey {
     joints: Vec<(Entity, JointId)>,
     meshes: Vec<Entity>,
+    /// Whether a scene there has yet to load.
+    is_loading: bool,
 }
 
 fn ancestors(skeleton: &Skeleton, joint: JointId) -> impl Iterator<Item = JointId> {
@@ -167,6 +182,10 @@ impl Survey {
         }
         let (mut survey, mut left) = (Self::default(), vec![(character, None::<JointId>)]);
         while let Some((parent, above)) = left.pop() {
+            if let Some(scene) = world.get::<WorldAssetRoot>(parent) {
+                survey.is_loading |=
+                    world.resource::<AssetServer>().load_state(&scene.0).is_loading();
+            }
             for child in world.get::<Children>(parent).into_iter().flat_map(|it| it.iter()) {
                 let Ok(entity) = world.get_entity(child) else { continue };
                 if entity.contains::<Character>() || entity.contains::<Socket>() {

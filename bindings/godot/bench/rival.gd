@@ -59,7 +59,9 @@ func _join(title: String, node: AnimationNode, below: String, above: String) -> 
 ## Godot adds a clip's differences from the rest pose, so those become the ones from its first key.
 func _make_additive(clip: Animation, skeleton: Skeleton3D) -> void:
 	for track in clip.get_track_count():
-		var rest := skeleton.get_bone_rest(skeleton.find_bone(clip.track_get_path(track).get_subname(0)))
+		var rest := skeleton.get_bone_rest(
+			skeleton.find_bone(clip.track_get_path(track).get_subname(0))
+		)
 		var first: Variant = clip.track_get_key_value(track, 0)
 		for key in clip.track_get_key_count(track):
 			var value: Variant = clip.track_get_key_value(track, key)

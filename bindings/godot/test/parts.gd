@@ -2,6 +2,7 @@ extends Suite
 ## The manual's samples, faults, doors and memory, with Godot's audio thread running.
 
 const HUMANOID := preload("res://assets/humanoid.glb")
+const HERO := preload("res://assets/hero.glb")
 const WALKER := preload("res://walker.tscn")
 const FOUNTAIN := preload("res://assets/sounds/fountain.wav")
 
@@ -107,7 +108,7 @@ func _stair() -> void:
 	ground.position.y = 0.15
 	ground.add_child(shape)
 	add_child(ground)
-	var hero := _character(load("res://assets/hero.glb"))
+	var hero := _character(HERO)
 	hero.controller = load("res://assets/arena.toml")
 	await frames(30)
 	var level := hero.joint_transform("foot.L").origin.y
@@ -151,7 +152,7 @@ func _faults() -> void:
 		"a skeleton that does not match",
 		func(it: FoleyCharacter) -> void:
 			it.get_child(0).free()
-			it.add_child(load("res://assets/hero.glb").instantiate())
+			it.add_child(HERO.instantiate())
 			it.model = HUMANOID.resource_path
 			check("cape.0.0" in it.warnings()[0], "the editor is warned of the mismatch")
 	)
@@ -159,7 +160,9 @@ func _faults() -> void:
 		"has been freed", "a freed scene", func(it: FoleyCharacter) -> void: it.get_child(0).free()
 	)
 	await _fault(
-		"no Skeleton3D", "a freed skeleton", func(it: FoleyCharacter) -> void: skeleton_of(it).free()
+		"no Skeleton3D",
+		"a freed skeleton",
+		func(it: FoleyCharacter) -> void: skeleton_of(it).free()
 	)
 	await _fault('"wlak"', "a misspelt clip", func(it: FoleyCharacter) -> void: it.play("wlak"))
 	await _fault("out of range", "a NaN", func(it: FoleyCharacter) -> void: it.set_time_scale(NAN))
@@ -218,4 +221,6 @@ func _churn() -> void:
 	check(before > 0 and growth < 256, "1,000 spawns and frees leave memory flat: %d KiB" % growth)
 	var left := Performance.get_monitor(Performance.OBJECT_COUNT) - objects
 	check(left <= 0, "they leave no objects: %d" % left)
-	check(stats["characters"] + stats["sources"] + stats["nodes"] == 0, "foley is empty: %s" % stats)
+	check(
+		stats["characters"] + stats["sources"] + stats["nodes"] == 0, "foley is empty: %s" % stats
+	)

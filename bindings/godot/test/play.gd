@@ -32,11 +32,15 @@ func run() -> void:
 func _watch() -> void:
 	_hero.marker.connect(func(it: FoleyMarker) -> void: _steps.append(it.time))
 	_hero.entered.connect(_events.append)
-	_hero.range_began.connect(func(it: FoleyMarker) -> void: _events.append("+" + it.name + it.joint))
+	_hero.range_began.connect(
+		func(it: FoleyMarker) -> void: _events.append("+" + it.name + it.joint)
+	)
 	_hero.range_ended.connect(func(it: FoleyMarker) -> void: _events.append("-" + it.name))
 	_hero.montage_ended.connect(func(it: String, cut: bool) -> void: _events.append(it + str(cut)))
 	var guide: FoleyEmitter = _game.get_node("World/Guide")
-	guide.caption.connect(func(text: String, _by: String, _for: float) -> void: _events.append(text))
+	guide.caption.connect(
+		func(text: String, _by: String, _for: float) -> void: _events.append(text)
+	)
 	guide.ended.connect(func(finished: bool) -> void: _events.append("ended " + str(finished)))
 	var music: FoleyEmitter = _game.get_node("Music")
 	music.beat.connect(func(_bar: int, beat: int) -> void: _events.append("beat %d" % beat))
@@ -134,6 +138,10 @@ func _walk_alone() -> void:
 	expect_errors(["level.toml"], "a bank that is saved with a mistake says so once")
 	await edit("res://assets/level.toml", "volume_db = [-38,", "volume_db = [-38, -35]")
 	await _walk("reloaded", 140)
-	await edit("res://assets/arena.toml", 'to = "roll", when = "roll and', 'to = "roll", when = "not roll and')
+	await edit(
+		"res://assets/arena.toml",
+		'to = "roll", when = "roll and',
+		'to = "roll", when = "not roll and'
+	)
 	await frames(15)
 	check(_hero.is_in("roll"), "a controller that is saved changes the hero's rules")

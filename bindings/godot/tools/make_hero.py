@@ -151,12 +151,16 @@ def add_face(hero: Glb) -> None:
     indices = [corner for at in range(1, 7) for corner in (0, at, at + 1)]
     indices += [at + by for at in (8, 12) for by in (0, 1, 2, 0, 2, 3)]
     still = [(0.0, 0.0, 0.0)] * 8
-    shapes = [[(w * x, h * y, 0.0) for x, y in ring] + still for w, h in MOUTHS.values()]
+    shapes = [
+        [(w * x, h * y, 0.0) for x, y in ring] + still for w, h in MOUTHS.values()
+    ]
     shapes.append(still + [(0.0, -0.028 * (1 - y), 0.0) for _, y in lids])
     face = hero.surface(points, indices, [0.2, 0.06, 0.04])
     face["targets"] = [{"POSITION": hero.accessor(shape)} for shape in shapes]
     names = {"targetNames": [*MOUTHS, "blink"]}
-    mesh = hero.add("meshes", {"primitives": [face], "weights": [0] * 6, "extras": names})
+    mesh = hero.add(
+        "meshes", {"primitives": [face], "weights": [0] * 6, "extras": names}
+    )
     node = {"name": "face", "translation": [0, 0.05, 0.125], "mesh": mesh}
     hero.add_child(hero.node("head"), node)
 
