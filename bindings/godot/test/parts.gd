@@ -192,7 +192,8 @@ func _resident_kib() -> int:
 	return -1
 
 
-func _spawn_and_free(count: int) -> void:
+## Gives the number of objects afterwards.
+func _spawn_and_free(count: int) -> int:
 	for batch in count / 20.0:
 		var crowd := Node3D.new()
 		add_child(crowd)
@@ -209,17 +210,17 @@ func _spawn_and_free(count: int) -> void:
 		crowd.free()
 		await frames(1)
 	await _level(30)
+	return int(Performance.get_monitor(Performance.OBJECT_COUNT))
 
 
 func _churn() -> void:
-	await _spawn_and_free(400)
-	var objects := Performance.get_monitor(Performance.OBJECT_COUNT)
+	await _spawn_and_free(200)
+	var objects := await _spawn_and_free(200)
 	var before := _resident_kib()
-	await _spawn_and_free(1000)
+	var left := await _spawn_and_free(1000) - objects
 	var growth := _resident_kib() - before
 	var stats := Foley.stats()
 	check(before > 0 and growth < 256, "1,000 spawns and frees leave memory flat: %d KiB" % growth)
-	var left := Performance.get_monitor(Performance.OBJECT_COUNT) - objects
 	check(left <= 0, "they leave no objects: %d" % left)
 	check(
 		stats["characters"] + stats["sources"] + stats["nodes"] == 0, "foley is empty: %s" % stats
