@@ -92,7 +92,8 @@ pub fn notice_scenes(
     new_meshes: Query<Entity, Added<Mesh3d>>,
     new_skins: Query<Entity, Added<SkinnedMesh>>,
     (characters, parents): (Query<Option<&Puppet>, With<Cast>>, Query<&ChildOf>),
-    (puppets, joints): (Query<(Entity, &Puppet)>, Query<(), With<JointEntity>>),
+    puppets: Query<(Entity, &Puppet)>,
+    joints: Query<(), With<JointEntity>>,
     mut commands: Commands,
 ) {
     let is_live = |it: &Puppet| it.joints.first().is_some_and(|first| joints.contains(*first));

@@ -25,8 +25,8 @@ END
         libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2
 
     loader=$(find "$root/usr/lib" -mindepth 2 -maxdepth 2 -name 'ld-linux*' -print -quit)
-    # Its own search path would hide ours.
-    patchelf --remove-rpath "${loader%/*}/libpulse.so.0"
+    # Their own search paths would hide ours.
+    find "${loader%/*}" -maxdepth 1 -type f \( -name 'libpulse*' -o -name 'libLLVM*' \) -exec patchelf --remove-rpath {} \;
     cp "$root/usr/bin/godot" "$godot.new"
     cp "$(find "$root/usr" -type f -executable -name '*template*release*' -print -quit)" "$godot_template.new"
     for program in "$godot" "$godot_template"; do
