@@ -27,7 +27,7 @@ pub struct Foley {
     /// A bank's bus that keeps the same time.
     pub(crate) game_bus: Option<String>,
     said: HashSet<String>,
-    bad_values: [u64; 3],
+    bad_values: [u64; 4],
 }
 
 impl Foley {
@@ -35,7 +35,7 @@ impl Foley {
         let master = engine.audio().master();
         let own_bus = if game_bus.is_some() { engine.audio_mut().add_bus(master)? } else { master };
         let time_group = engine.add_time_group(own_bus);
-        Ok(Self { engine, time_group, own_bus, game_bus, said: HashSet::new(), bad_values: [0; 3] })
+        Ok(Self { engine, time_group, own_bus, game_bus, said: HashSet::new(), bad_values: [0; 4] })
     }
 
     /// Logs an error, unless the same one has been logged since an asset last changed.
@@ -57,8 +57,8 @@ impl Foley {
         self.said.clear();
     }
 
-    fn all_rejections(&self) -> [foley::Rejections; 3] {
-        [*self.rejections(), *self.audio().rejections(), *self.animation().rejections()]
+    fn all_rejections(&self) -> [foley::Rejections; 4] {
+        [*self.rejections(), *self.audio().rejections(), *self.animation().rejections(), *self.transforms().rejections()]
     }
 
     /// Makes a call on the audio half, and says whether foley took it. A refusal is the caller's

@@ -1,6 +1,6 @@
 //! What Bevy's renderer makes of it.
 
-use bevy::camera::RenderTarget;
+use bevy::camera::{RenderTarget, ShadowLodOrigin};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -22,7 +22,7 @@ fn start(foley: FoleyPlugin, game: impl FnOnce(&mut App)) -> Rig {
 fn film(rig: &mut Rig, width: u32, height: u32) -> Handle<Image> {
     let film = Image::new_target_texture(width, height, TextureFormat::Rgba8UnormSrgb, None);
     let (film, camera) = (rig.world_mut().add_asset(film), rig.all::<Camera>()[0]);
-    rig.world_mut().entity_mut(camera).insert(RenderTarget::from(film.clone()));
+    rig.world_mut().entity_mut(camera).insert((RenderTarget::from(film.clone()), ShadowLodOrigin));
     film
 }
 

@@ -50,7 +50,7 @@ fn a_character_that_no_camera_sees_is_not_posed() {
     let mut rig = Rig::new(default(), |_| {});
     let humanoid = rig.humanoid();
     rig.spawn(humanoid);
-    let camera = rig.spawn((Camera3d::default(), Transform::IDENTITY));
+    let camera = rig.all::<Camera>()[0];
     rig.settle();
     for (z, posed) in [(5.0, 1), (-5.0, 0), (5.0, 1)] {
         rig.change(camera, |it: &mut Transform| it.translation.z = z);

@@ -104,7 +104,8 @@ impl Rig {
     pub fn wait(&mut self, mut holds: impl FnMut(&mut Self) -> bool) {
         let (began, millis) = (Instant::now(), std::mem::replace(&mut self.millis, &[0]));
         while !holds(self) {
-            assert!(began.elapsed().as_secs() < 120, "it never held: {:?}", LOG.lock().unwrap());
+            let log = LOG.lock().unwrap().clone();
+            assert!(began.elapsed().as_secs() < 120, "it never held: {log:?}");
             std::thread::sleep(Duration::from_millis(20));
             self.frames(1);
         }
@@ -135,8 +136,11 @@ impl Rig {
         self.world_mut().spawn(bundle).id()
     }
 
-    /// A walking humanoid.
+    /// A walking humanoid. Only what is seen is posed, so this adds a camera if there is none.
     pub fn humanoid(&mut self) -> (Character, WorldAssetRoot) {
+        if self.all::<Camera>().is_empty() {
+            self.spawn((Camera3d::default(), Transform::from_xyz(0.0, 1.0, 20.0)));
+        }
         let character = Character::new(self.load("humanoid.glb")).autoplay("walk");
         (character, WorldAssetRoot(self.load("humanoid.glb#Scene0")))
     }

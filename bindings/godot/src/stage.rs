@@ -25,7 +25,7 @@ pub struct Stage {
     /// A bank's bus that keeps the same time.
     game_bus: String,
     time_scale: f32,
-    bad_values: [u64; 3],
+    bad_values: [u64; 4],
 }
 
 thread_local! {
@@ -46,7 +46,7 @@ pub fn open(mut engine: Engine, game_bus: String) -> foley::Result<()> {
         own_bus,
         game_bus,
         time_scale: 1.0,
-        bad_values: [0; 3],
+        bad_values: [0; 4],
     }));
     Ok(())
 }
@@ -118,8 +118,12 @@ impl Stage {
     /// Logs values that foley has refused since the last call, such as a NaN.
     pub fn report_bad_values(&mut self) {
         let engine = &self.engine;
-        let all =
-            [engine.rejections(), engine.audio().rejections(), engine.animation().rejections()];
+        let all = [
+            engine.rejections(),
+            engine.audio().rejections(),
+            engine.animation().rejections(),
+            engine.transforms().rejections(),
+        ];
         for (rejections, known) in all.into_iter().zip(&mut self.bad_values) {
             let count = rejections.count(RejectReason::BadValue);
             if std::mem::replace(known, count) != count {

@@ -167,6 +167,14 @@ func _faults() -> void:
 	await _fault('"wlak"', "a misspelt clip", func(it: FoleyCharacter) -> void: it.play("wlak"))
 	await _fault("out of range", "a NaN", func(it: FoleyCharacter) -> void: it.set_time_scale(NAN))
 	await _fault(
+		"set_local was given a value out of range",
+		"a place that is NaN",
+		func(it: FoleyCharacter) -> void:
+			# Godot would complain of each mesh that it had to draw there.
+			it.hide()
+			it.position.x = NAN
+	)
+	await _fault(
 		'"bang"',
 		"an event that no bank has",
 		func(it: FoleyCharacter) -> void:
