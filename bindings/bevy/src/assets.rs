@@ -9,8 +9,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_app::App;
 use bevy_asset::io::Reader;
-use bevy_asset::{Asset, AssetApp, AssetId, AssetLoader, AssetServer, LoadContext};
+use bevy_asset::{Asset, AssetApp, AssetEvent, AssetId, AssetLoader, AssetServer, Assets, LoadContext};
+use bevy_ecs::prelude::{MessageReader, Res};
 use bevy_reflect::TypePath;
+use bevy_world_serialization::WorldAsset;
 use foley::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +56,24 @@ pub fn register(app: &mut App) {
     app.init_asset::<Bank>().register_asset_loader(BankLoader);
     app.init_asset::<Model>().register_asset_loader(ModelLoader);
     app.init_asset::<Controller>().register_asset_loader(ControllerLoader);
+}
+
+/// Once Bevy has reloaded a file as a [`Model`], it does not look for scenes from the same file.
+pub fn reload_scenes(
+    mut changes: MessageReader<AssetEvent<Model>>,
+    scenes: Option<Res<Assets<WorldAsset>>>,
+    server: Res<AssetServer>,
+) {
+    for change in changes.read() {
+        if let (AssetEvent::Modified { id }, Some(scenes)) = (change, &scenes)
+            && let Some(file) = server.get_path(*id)
+            && let Some(scene) =
+                scenes.ids().filter_map(|it| server.get_path(it)).find(|it| it.without_label() == file)
+        {
+            // All else in the file comes with it.
+            server.reload(scene.into_owned());
+        }
+    }
 }
 
 /// What messages call an asset.

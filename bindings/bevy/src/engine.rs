@@ -58,7 +58,12 @@ impl Foley {
     }
 
     fn all_rejections(&self) -> [foley::Rejections; 4] {
-        [*self.rejections(), *self.audio().rejections(), *self.animation().rejections(), *self.transforms().rejections()]
+        [
+            *self.rejections(),
+            *self.audio().rejections(),
+            *self.animation().rejections(),
+            *self.transforms().rejections(),
+        ]
     }
 
     /// Makes a call on the audio half, and says whether foley took it. A refusal is the caller's

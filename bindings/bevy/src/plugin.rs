@@ -106,7 +106,7 @@ impl Plugin for FoleyPlugin {
             .add_observer(scene::release_scene);
 
         let load = (
-            (bank::sync_banks, cue::reload_sounds),
+            (bank::sync_banks, cue::reload_sounds, assets::reload_scenes),
             (character::notice_changes, character::catch_up).chain(),
             (scene::notice_scenes, scene::bind_scenes, scene::notice_attachments).chain(),
             (scene::find_sockets, posing::place_newcomers),

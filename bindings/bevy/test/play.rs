@@ -95,11 +95,14 @@ impl Game {
         }
     }
 
+    fn despawn_all<C: Component>(&mut self) {
+        self.all::<C>().into_iter().for_each(|it| _ = self.world_mut().despawn(it));
+    }
+
     /// Leaves the hero far from all else that sounds.
     fn go_away(&mut self) {
-        for entity in [self.all::<Walker>(), self.all::<Emitter>()].concat() {
-            self.world_mut().despawn(entity);
-        }
+        self.despawn_all::<Walker>();
+        self.despawn_all::<Emitter>();
         let hero = self.hero;
         self.change(hero, |it: &mut Transform| it.translation = vec3(-60.0, 0.0, -60.0));
         let audio = self.world_mut().resource_mut::<Foley>().into_inner().audio_mut();
@@ -122,7 +125,9 @@ impl Game {
         assert!(steps.len() >= 4 && onsets.len() == steps.len(), "{onsets:?} for {steps:?}");
         let worst = onsets.iter().zip(&steps).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
         println!("{} steps are within {:.2} ms", steps.len(), worst * 1e3);
-        assert!(worst < 0.001, "{onsets:?} for {steps:?}");
+        // A slowed sound's onset is smeared over a longer time.
+        let speed = self.world().resource::<Time<Virtual>>().relative_speed_f64();
+        assert!(worst < 0.001 / speed, "{onsets:?} for {steps:?}");
         (steps[3] - steps[2], self.heard[from..].iter().copied().fold(0.0, f32::max))
     }
 
@@ -138,6 +143,8 @@ impl Game {
 fn the_game_is_won_with_every_joint_in_place() {
     let mut game = Game::new(false);
     game.hold(KeyCode::Space, 80);
+    // The rest is quicker without the crowd.
+    game.despawn_all::<Walker>();
     game.go_to(&[[1.5, 3.8], [4.5, 3.8], [7.4, 1.3]]);
     for frames in [24, 34, 90] {
         game.hold(KeyCode::KeyF, frames);
@@ -197,7 +204,8 @@ fn a_saved_bank_and_controller_change_the_game() {
     let loud = game.walk(160).1;
     edit("level.toml", "volume_db = [-8, -5]", "volume_db = [-38,");
     game.wait(|rig| rig.has_logged());
-    game.expect_log(&["level.toml"]);
+    // After any reload fails, Bevy tries again by the file's extension.
+    game.expect_log(&["level.toml: line", "Could not find an asset loader"]);
     assert!(game.walk(160).1 > loud / 3.0);
     edit("level.toml", "volume_db = [-38,", "volume_db = [-38, -35]");
     game.await_reload::<Bank>();

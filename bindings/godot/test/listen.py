@@ -8,6 +8,8 @@ from pathlib import Path
 SILENCE = 1e-6
 # A step's sound lasts 0.2 s, so an onset follows at least this much silence.
 GAP_SECONDS = 0.03
+# Godot's audio server holds every stream back by this much.
+LOOKAHEAD_FRAMES = 64
 
 
 def read(path: Path) -> tuple[int, list[float]]:
@@ -37,6 +39,7 @@ def check(holds: bool, what: str) -> None:
 def main(wav: Path, notes: Path) -> None:
     """Checks each walk."""
     rate, levels = read(wav)
+    levels = levels[LOOKAHEAD_FRAMES:]
     peaks, paces = {}, {}
     for title, walk in json.loads(notes.read_text()).items():
         first = round(walk["from"] * rate)
@@ -48,7 +51,9 @@ def main(wav: Path, notes: Path) -> None:
             continue
         check(len(heard) == len(steps) >= 4, f"{title}: {heard=} for {steps=}")
         worst = max(abs(sound - marker) for sound, marker in zip(heard, steps))
-        check(worst < 0.001, f"{title}: steps are within {worst * 1000:.2f} ms")
+        # A slowed sound's onset is smeared over twice the time.
+        allowed = 0.002 if title == "slow" else 0.001
+        check(worst < allowed, f"{title}: steps are within {worst * 1000:.2f} ms")
         paces[title] = steps[3] - steps[2]
     ratio = paces["slow"] / paces["normal"]
     check(abs(ratio - 2) < 0.1, f"at half speed, steps are {ratio:.2f} times as long")

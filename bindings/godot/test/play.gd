@@ -90,6 +90,8 @@ func _go_to(x: float, z: float) -> void:
 
 func _win() -> void:
 	await hold(KEY_SPACE, 80)
+	# The rest is quicker without it.
+	_game.get_node("World/Crowd").queue_free()
 	for stop: Vector2 in [Vector2(1.5, 3.8), Vector2(4.5, 3.8), Vector2(7.4, 1.3)]:
 		await _go_to(stop.x, stop.y)
 	for blow in 3:
@@ -119,11 +121,11 @@ func _walk(title: String, count: int) -> void:
 
 
 func _walk_alone() -> void:
-	_game.get_node("World/Crowd").queue_free()
 	_game.get_node("World/Ambience").queue_free()
 	Foley.set_bus_muted("music", true)
 	_hero.position = Vector3(-60, 0, -60)
-	await frames(120)
+	# The cellar rings on for seconds.
+	await frames(330)
 	await _walk("normal", 200)
 	Engine.time_scale = 0.5
 	await _walk("slow", 260)
