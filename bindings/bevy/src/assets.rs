@@ -9,7 +9,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_app::App;
 use bevy_asset::io::Reader;
-use bevy_asset::{Asset, AssetApp, AssetEvent, AssetId, AssetLoader, AssetServer, Assets, LoadContext};
+use bevy_asset::{
+    Asset, AssetApp, AssetEvent, AssetId, AssetLoader, AssetServer, Assets, LoadContext,
+};
 use bevy_ecs::prelude::{MessageReader, Res};
 use bevy_reflect::TypePath;
 use bevy_world_serialization::WorldAsset;
@@ -67,8 +69,10 @@ pub fn reload_scenes(
     for change in changes.read() {
         if let (AssetEvent::Modified { id }, Some(scenes)) = (change, &scenes)
             && let Some(file) = server.get_path(*id)
-            && let Some(scene) =
-                scenes.ids().filter_map(|it| server.get_path(it)).find(|it| it.without_label() == file)
+            && let Some(scene) = scenes
+                .ids()
+                .filter_map(|it| server.get_path(it))
+                .find(|it| it.without_label() == file)
         {
             // All else in the file comes with it.
             server.reload(scene.into_owned());

@@ -213,7 +213,10 @@ pub fn catch_up(
             let mut cast = Cast { id, key: Some(character.key()), markers: Vec::new() };
             let is_done = give_cues(&mut cast, &mut foley);
             commands.queue(move |world: &mut World| match world.get_entity_mut(entity) {
-                Ok(mut entity) if entity.contains::<Character>() => _ = entity.insert(cast),
+                Ok(mut entity) if entity.contains::<Character>() => {
+                    entity.get_mut::<Animator>().into_iter().for_each(|mut it| it.id = Some(id));
+                    entity.insert(cast);
+                }
                 // Another command has been the end of it.
                 _ => world.resource_mut::<Foley>().despawn(id),
             });

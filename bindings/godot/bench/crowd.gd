@@ -6,7 +6,8 @@ const RULES := preload("res://rig.toml")
 const Rival := preload("res://rival.gd")
 const CHARACTERS := 500
 const ROUNDS := 10
-const FRAMES := 10
+## Enough for each side that the kernel's coarse count does not matter.
+const FRAMES: Array[int] = [30, 10]
 
 var _rival := Rival.new(MODEL)
 var _failures := 0
@@ -15,7 +16,10 @@ var _skinned := 0
 
 func _ready() -> void:
 	seed(1)
-	await _compare()
+	await _compare(0.0, 1.0, 0.01)
+	await _compare(1.0, 0.0, 0.01)
+	# Godot blends turns one after another, and foley by their sum.
+	await _compare(0.5, 0.8, 0.1)
 	var crowds: Array[Node] = [_crowd(_ours), _crowd(_theirs)]
 	var best: Array[float] = [INF, INF]
 	var addon := INF
@@ -23,9 +27,9 @@ func _ready() -> void:
 		for side in 2:
 			add_child(crowds[side])
 			await _frames(3)
-			var began := Time.get_ticks_usec()
-			await _frames(FRAMES)
-			best[side] = minf(best[side], float(Time.get_ticks_usec() - began) / FRAMES)
+			var began := _processor_microseconds()
+			await _frames(FRAMES[side])
+			best[side] = minf(best[side], (_processor_microseconds() - began) / FRAMES[side])
 			if turn == ROUNDS - 1:
 				await _check_motion(crowds[side])
 			if side == 0:
@@ -38,6 +42,11 @@ func _ready() -> void:
 	if _failures == 0:
 		print("godot.crowd\t%.2f" % (best[1] / best[0]))
 	get_tree().quit(_failures)
+
+
+func _processor_microseconds() -> float:
+	var line := FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ).get_line()
+	return line.get_slice(" ", 0).to_int() / 1000.0
 
 
 func _check(holds: bool, what: String) -> void:
@@ -86,9 +95,15 @@ func _bones(character: Node) -> PackedVector3Array:
 
 
 ## Both must put every bone in the same place at the start of the clips.
-func _compare() -> void:
+func _compare(speed: float, upper: float, allowed: float) -> void:
 	var pair: Array[Node3D] = [_ours(0.0), _theirs(0.0)]
-	(pair[0] as FoleyCharacter).set_time_scale(0.0)
+	var own := pair[0] as FoleyCharacter
+	own.set_param("speed", speed)
+	own.set_layer_weight("upper", upper)
+	own.set_time_scale(0.0)
+	var tree := pair[1].get_child(-1)
+	tree["parameters/move/blend_amount"] = speed
+	tree["parameters/upper/blend_amount"] = upper
 	pair[1].process_mode = Node.PROCESS_MODE_DISABLED
 	for character in pair:
 		add_child(character)
@@ -99,8 +114,7 @@ func _compare() -> void:
 	for bone in ours.size():
 		apart = maxf(apart, ours[bone].distance_to(theirs[bone]))
 	printerr("godot.crowd: the two agree within %.3f m" % apart)
-	# Blending by slerp and by a normalised sum differ by a little.
-	_check(ours.size() > 50 and apart < 0.05, "the two agree")
+	_check(ours.size() > 50 and apart < allowed, "the two agree")
 	for character in pair:
 		character.free()
 

@@ -15,10 +15,6 @@ pub fn to_foley(transform: Transform3D) -> Transform {
     place.with_rotation([x, y, z, w])
 }
 
-pub fn quaternion([x, y, z, w]: [f32; 4]) -> Quaternion {
-    Quaternion::new(x, y, z, w)
-}
-
 pub fn from_matrix(matrix: [f32; 16]) -> Transform3D {
     let [x, y, z, origin] =
         [0, 4, 8, 12].map(|at| Vector3::new(matrix[at], matrix[at + 1], matrix[at + 2]));

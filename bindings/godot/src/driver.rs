@@ -7,8 +7,8 @@ use foley::audio::{AudioConfig, Format};
 use foley::{EngineConfig, EngineEvent};
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::{AudioServer, Engine};
-use godot::obj::Bounds;
 use godot::obj::bounds::DeclUser;
+use godot::obj::{Bounds, GdMut};
 use godot::prelude::*;
 
 use crate::nodes::{self, FoleyBankLoader, FoleyCharacter, FoleyListener, FoleyPortal};
@@ -63,13 +63,18 @@ fn each<T: GodotClass + Bounds<Declarer = DeclUser>>(
     nodes.iter_mut().for_each(|node| work(&mut node.bind_mut()));
 }
 
+/// Letting go of a node costs calls to the system, so each is held for the whole of a pass.
+fn bind_all(nodes: &mut [Gd<FoleyCharacter>]) -> Vec<GdMut<'_, FoleyCharacter>> {
+    nodes.iter_mut().map(Gd::bind_mut).collect()
+}
+
 /// A physics tick in real time, which is what foley's clock counts.
 fn tick_seconds() -> f64 {
     1.0 / f64::from(Engine::singleton().get_physics_ticks_per_second())
 }
 
-fn find_ground(rays: &mut [GroundQuery], characters: &[Gd<FoleyCharacter>]) {
-    let grounded = characters.iter().filter_map(|character| character.bind().ground());
+fn find_ground(rays: &mut [GroundQuery], characters: &[GdMut<FoleyCharacter>]) {
+    let grounded = characters.iter().filter_map(|character| character.ground());
     let grounds = std::collections::HashMap::<_, _>::from_iter(grounded);
     for ray in rays {
         if let Some(ground) = grounds.get(&ray.character()) {
@@ -93,11 +98,12 @@ impl FoleyDriver {
 }
 
 fn step(stage: &mut Stage) {
-    let mut characters = cast::<FoleyCharacter>(&stage.characters);
+    let mut nodes = cast(&stage.characters);
+    let mut characters = bind_all(&mut nodes);
     stage.set_time_scale(Engine::singleton().get_time_scale() as f32);
-    each(&mut characters, |character| character.prepare(stage));
+    characters.iter_mut().for_each(|character| character.prepare(stage));
     stage.engine.step(tick_seconds());
-    each(&mut characters, |character| character.travel(stage));
+    characters.iter_mut().for_each(|character| character.travel(stage));
     stage.engine.find_ground(|rays| find_ground(rays, &characters));
 }
 
@@ -107,10 +113,11 @@ fn present(stage: &mut Stage) {
         each(&mut cast::<FoleyPortal>(&stage.portals), |portal| portal.rebuild(stage));
     }
     each(&mut cast::<FoleyListener>(&stage.listeners), |listener| listener.follow(stage));
-    let mut characters = cast::<FoleyCharacter>(&stage.characters);
-    each(&mut characters, |character| character.prepare(stage));
+    let mut nodes = cast(&stage.characters);
+    let mut characters = bind_all(&mut nodes);
+    characters.iter_mut().for_each(|character| character.prepare(stage));
     stage.engine.present(Engine::singleton().get_physics_interpolation_fraction() * tick_seconds());
-    each(&mut characters, |character| character.show(stage));
+    characters.iter_mut().for_each(|character| character.show(stage));
     stage.report_bad_values();
 }
 

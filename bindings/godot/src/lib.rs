@@ -2,6 +2,7 @@
 //!
 //! Doc comments on classes, properties, functions and signals become the editor's help text.
 
+mod bones;
 mod convert;
 mod driver;
 mod entry;

@@ -7,21 +7,16 @@ use foley::animation::{JointId, Pose, Skeleton};
 use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 
+use crate::bones::Bones;
 use crate::convert;
 
 /// Each part remembers what it was last given, since calls into Godot are most of the cost.
 pub struct Puppet {
     /// The node whose space is the model's.
     pub scene: Gd<Node3D>,
-    skeletons: Vec<(Gd<Skeleton3D>, Vec<Bone>)>,
+    skeletons: Vec<Bones>,
     nodes: Vec<(Gd<Node3D>, JointId, Transform)>,
     meshes: Vec<(Gd<MeshInstance3D>, JointId, Vec<f32>)>,
-}
-
-struct Bone {
-    index: i32,
-    joint: JointId,
-    shown: Option<Transform>,
 }
 
 /// Godot's importer replaces the characters that a path cannot hold.
@@ -72,10 +67,10 @@ impl Puppet {
                     format!("the Skeleton3D has a bone \"{name}\", and the model has no such joint")
                 })?;
                 is_bone[joint.index()] = true;
-                Ok(Bone { index, joint, shown: None })
+                Ok(joint)
             };
             let found = (0..bones.get_bone_count()).map(bone).collect::<Result<_, String>>()?;
-            puppet.skeletons.push((bones, found));
+            puppet.skeletons.push(Bones::new(bones, found));
         }
         if puppet.skeletons.is_empty() && !skeleton.skins().is_empty() {
             return Err("the model is skinned, and the scene has no Skeleton3D".into());
@@ -99,25 +94,12 @@ impl Puppet {
 
     /// Whether none of the nodes that it cannot do without has been freed.
     pub fn is_whole(&self) -> bool {
-        self.scene.is_instance_valid() && self.skeletons.iter().all(|it| it.0.is_instance_valid())
+        self.scene.is_instance_valid()
+            && self.skeletons.iter().all(|it| it.skeleton.is_instance_valid())
     }
 
     pub fn show(&mut self, pose: &Pose) {
-        for (skeleton, bones) in self.skeletons.iter_mut().filter(|it| it.0.is_instance_valid()) {
-            for Bone { index, joint, shown } in bones {
-                let Some(local) = pose.local(*joint) else { continue };
-                let old = shown.replace(local);
-                if old.is_none_or(|old| old.rotation != local.rotation) {
-                    skeleton.set_bone_pose_rotation(*index, convert::quaternion(local.rotation));
-                }
-                if old.is_none_or(|old| old.translation != local.translation) {
-                    skeleton.set_bone_pose_position(*index, Vector3::from_array(local.translation));
-                }
-                if old.is_none_or(|old| old.scale != local.scale) {
-                    skeleton.set_bone_pose_scale(*index, Vector3::from_array(local.scale));
-                }
-            }
-        }
+        self.skeletons.iter_mut().for_each(|bones| bones.show(pose));
         for (node, joint, shown) in &mut self.nodes {
             let local = pose.local(*joint).filter(|local| local != shown);
             if let Some(local) = local.filter(|_| node.is_instance_valid()) {
