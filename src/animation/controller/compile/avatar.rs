@@ -13,6 +13,7 @@ use crate::animation::controller::text::Text;
 use crate::animation::model::avatar::{
     Avatar, Collider, Expression, FaceFloats, Oscillator, Override, Spring, VOWELS,
 };
+use crate::error::error;
 
 impl Compiler<'_> {
     pub(super) fn avatar(&mut self, tables: &Tables, plan: &mut BodyPlan) -> Result<()> {
@@ -84,27 +85,21 @@ impl Compiler<'_> {
 
     fn morph(&self, morph: &tables::Morph) -> Result<(JointId, u32, f32)> {
         let (node, weight) = (self.joint(&morph.node)?, morph.weight.unwrap_or(1.0));
-        let index = match (&morph.name, morph.index) {
-            (Some(name), None) => {
+        let is_valid = weight.is_finite() && morph.name.is_some() != morph.index.is_some();
+        self.check(&morph.node, is_valid, "needs a finite weight, and a `name` or an `index`")?;
+        let count = self.model.skeleton().joints()[node.index()].weights.len();
+        let (index, wanted) = match &morph.name {
+            Some(name) => {
                 let mut meshes = self.model.meshes().iter().filter(|mesh| mesh.node() == node);
                 let found =
                     meshes.find_map(|it| it.morphs().iter().position(|it| it.name() == name.text));
-                let problem =
-                    "is no morph target of that node, or the model was loaded without meshes";
-                self.check(name, found.is_some(), problem)?;
-                found
+                (found, format!("\"{}\", or the model was loaded without meshes", name.text))
             }
-            (None, index) => index.map(|index| index as usize),
-            _ => None,
+            None => (morph.index.map(|index| index as usize), format!("past its {count}")),
         };
-        let count = self.model.skeleton().joints()[node.index()].weights.len();
-        let problem = format!("needs a finite weight, and a `name` or an `index` below {count}");
-        self.check(
-            &morph.node,
-            index.is_some_and(|it| it < count) && weight.is_finite(),
-            &problem,
-        )?;
-        Ok((node, index.unwrap_or(0) as u32, weight))
+        let missing = || error!(NotFound, "\"{}\" has no morph target {wanted}", morph.node.text);
+        let index = self.at(&morph.node, index.filter(|&it| it < count).ok_or_else(missing))?;
+        Ok((node, index as u32, weight))
     }
 
     fn face(&mut self, face: &tables::Face, avatar: &mut Avatar) -> Result<FacePlan> {
