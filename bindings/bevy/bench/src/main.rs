@@ -15,6 +15,8 @@ use harness::{figure, race, times};
 use stage::{CHARACTERS, Stage};
 
 fn main() {
+    // The log is the whole process's.
+    bevy::app::App::new().add_plugins(bevy::log::LogPlugin::default());
     let model = PathBuf::from(std::env::args_os().nth(1).expect("usage: crowd MODEL.gltf"));
     let [mut foley, mut bevy] = [(); 2].map(|()| Stage::new(&model));
     ours::animate(&mut foley);

@@ -6,6 +6,7 @@ use std::time::Duration;
 use bevy::camera::CameraPlugin;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::gltf::GltfPlugin;
+use bevy::image::CompressedImageFormatSupport;
 use bevy::mesh::MeshPlugin;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
@@ -55,6 +56,7 @@ impl Stage {
             (GltfPlugin::default(), AnimationPlugin),
         ))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60))
+        .insert_resource(CompressedImageFormatSupport(default()))
         .init_resource::<Skins>()
         .add_systems(Last, extract_skins);
         app.world_mut().spawn((Camera3d::default(), Transform::from_xyz(25.0, 1.0, 120.0)));
@@ -72,8 +74,10 @@ impl Stage {
         handle
     }
 
-    pub fn spawn_crowd(&mut self) {
+    pub fn spawn_crowd(&mut self) -> Handle<Gltf> {
         self.app.finish();
+        // Loaded after its scene, the whole file would have every instance spawned again.
+        let gltf = self.load("");
         let scene = WorldAssetRoot(self.load("#Scene0"));
         for index in 0..CHARACTERS {
             let place = Transform::from_xyz((index % 25 * 2) as f32, 0.0, (index / 25 * 2) as f32);
@@ -84,6 +88,7 @@ impl Stage {
         let binds = &world.get::<SkinnedMesh>(mesh).unwrap().inverse_bindposes;
         let binds = world.resource::<Assets<SkinnedMeshInverseBindposes>>().get(binds).unwrap();
         self.bound_at = binds.iter().map(|bind| bind.inverse().w_axis.truncate()).collect();
+        gltf
     }
 
     pub fn settle(&mut self) {
@@ -118,13 +123,15 @@ impl Stage {
     }
 
     /// Panics unless each character moves in a frame, and is unlike its neighbour.
+    #[track_caller]
     pub fn check_motion(&mut self) {
         let all = |stage: &Self| Vec::from_iter((0..CHARACTERS).map(|it| stage.joints(it)));
         let differ = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).any(|(a, b)| a.distance(*b) > 1e-4);
         let before = all(self);
         self.app.update();
         assert!(before.iter().flatten().all(|joint| joint.is_finite()));
-        assert!(before.iter().zip(all(self)).all(|(before, after)| differ(before, &after)));
+        let moved = before.iter().zip(all(self)).filter(|(before, after)| differ(before, after));
+        assert_eq!(moved.count(), CHARACTERS);
         assert!(before.windows(2).all(|pair| differ(&pair[0], &pair[1])));
     }
 }

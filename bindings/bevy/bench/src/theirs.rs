@@ -50,8 +50,7 @@ fn additive(
 
 /// Gives the graph's clips, in the order of the workload's layers.
 pub fn animate(stage: &mut Stage, model: &Path) -> [AnimationNodeIndex; 4] {
-    stage.spawn_crowd();
-    let (gltf, source) = (stage.load::<Gltf>(""), SourceModel::load(model).unwrap());
+    let (gltf, source) = (stage.spawn_crowd(), SourceModel::load(model).unwrap());
     let players = Vec::from_iter((0..CHARACTERS).map(|it| stage.first_with::<AnimationPlayer>(it)));
     let targets = HashMap::<_, _>::from_iter(stage.parts(0).into_iter().filter_map(|part| {
         let part = stage.app.world().entity(part);
