@@ -83,7 +83,9 @@ pub(super) fn write(file: &mut Writer, state: &State) {
 }
 
 fn write_entry(out: &mut Writer, entry: &Entry) {
-    out.choice(&KINDS, (entry.is_clip, entry.key.index == NO_CLIP)).put(entry.key.hash);
+    // A state that was read from version 1 may have any index, and is found by its name.
+    let is_nothing = entry.is_clip && entry.key.index == NO_CLIP;
+    out.choice(&KINDS, (entry.is_clip, is_nothing)).put(entry.key.hash);
     let (cause, number) = match entry.cause {
         Cause::Transition(number) => (Cause::Transition(0), u32::try_from(number).ok()),
         other => (other, None),
@@ -206,4 +208,22 @@ fn read_entry(mut chunk: Reader<'_>) -> Result<Entry> {
             turns: chunk.get()?,
         },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::animation::stored::Body;
+
+    #[test]
+    fn a_state_with_any_index_is_written_as_a_state() {
+        let mut layer = LayerState { count: 1, ..LayerState::default() };
+        layer.slots[0] = Entry { key: Key { hash: 7, index: NO_CLIP }, ..Entry::default() };
+        let mut file = FORMAT.writer();
+        write(&mut file, &State { layers: vec![layer], ..State::default() });
+        let bytes = file.finish();
+        let Ok(Body::Version2(chunks)) = FORMAT.open(&bytes) else { panic!("it is of version 2") };
+        let entry = read(&chunks).unwrap().layers[0].slots[0];
+        assert_eq!((entry.is_clip, entry.key.hash), (false, 7));
+    }
 }
