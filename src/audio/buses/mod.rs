@@ -180,7 +180,7 @@ impl Buses {
     }
 
     pub fn parent(&self, bus: BusId) -> Option<BusId> {
-        Some(self.states[self.get(bus)?.parent?].id)
+        self.ids.id_at(self.get(bus)?.parent?).map(BusId)
     }
 
     pub fn set_parent(&mut self, bus: usize, parent: usize) -> Result<()> {
