@@ -25,7 +25,10 @@ export function timeline(app, element, soundStart) {
     URL.revokeObjectURL(sound.src);
     sound.src = URL.createObjectURL(bytes);
     sound.currentTime = Math.max(time, 0);
-    await sound.play();
+    // Stopping before it has begun is no error.
+    await sound.play().catch((error) => {
+      if (error.name !== "AbortError") throw error;
+    });
   });
   sound.onplay = sound.onpause = () => (listen.textContent = sound.paused ? "Listen from here" : "Stop listening");
   const hint = h("span", { class: "dim grow" }, "Drag, or use the arrow keys, to go back. The game runs on.");
