@@ -85,3 +85,29 @@ use_oldest_rust() {
     fi
     export PATH=$toolchain/bin:$PATH
 }
+
+# Runs a cargo command with the packages and features of scripts/test, so that rigs share its build.
+cargo_as_tested() {
+    local features=inspect,all-codecs,fbx,sofa,tracing,window,sheets
+    if can_build_device; then features+=,cli; fi
+    # The charts have no tests, and need not be built.
+    cargo "$1" --workspace --exclude foley-scaling --no-default-features --features "$features" "${@:2}"
+}
+
+# Puts PulseAudio first on the path, and sets $pulse_modules and $pulse_libraries. It is unpacked,
+# since installing it could take the place of the desktop's own server.
+# shellcheck disable=SC2034 # The rigs read them.
+use_private_pulseaudio() {
+    local server=$project/target/pulseaudio
+    unpack_packages "$server" pulseaudio pulseaudio-utils libasound2-plugins
+    pulse_modules=$(dirname "$(find "$server" -name module-null-sink.so)")
+    pulse_libraries=$(dirname "$(dirname "$(find "$server" -name libasound_module_pcm_pulse.so)")")
+    export PATH=$server/usr/bin:$PATH
+    export LD_LIBRARY_PATH=$pulse_libraries:$pulse_libraries/pulseaudio:$pulse_modules${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+# Writes the blocks of language $2 in docs/$1.md to files named $3, a number from 1, and $4.
+write_samples() {
+    awk -v opening="\`\`\`$2" -v to="$3" -v ending="$4" '$0 == opening { file = to (++count) ending; next }
+        /^```/ { file = "" } file { print > file }' "$project/docs/$1.md"
+}

@@ -56,6 +56,12 @@ impl Transform {
         self.to_affine().transform_point3a(point.into().into()).into()
     }
 
+    /// Takes apart a column-major 4x4 matrix. Any shear or perspective is lost.
+    #[inline]
+    pub fn from_matrix(matrix: [f32; 16]) -> Self {
+        Self::from_affine(&Affine3A::from_mat4(glam::Mat4::from_cols_array(&matrix)))
+    }
+
     /// The transform as a column-major 4x4 matrix.
     pub fn to_matrix(self) -> [f32; 16] {
         glam::Mat4::from(self.to_affine()).to_cols_array()

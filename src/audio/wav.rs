@@ -67,6 +67,11 @@ impl WavWriter {
         Ok(Self { writer, header, layout, temporary, path: path.into() })
     }
 
+    /// The speakers that the file will name, as a WAV channel mask.
+    pub fn speaker_mask(&self) -> u32 {
+        self.layout.mask()
+    }
+
     /// Marks the channels as being for other speakers than the mixer's, such as those of
     /// [`Sound::speaker_mask`](super::Sound::speaker_mask).
     ///
@@ -108,7 +113,7 @@ impl WavWriter {
             .and_then(|_| self.header.write_all(&self.layout.mask().to_le_bytes()))
             .map_err(|error| failure(&self.path, error))?;
         drop(self.header);
-        // Unlike `persist`, this can replace a file that is being streamed on Windows 10 and later.
+        // Unlike `persist`, `rename` asks Windows to replace the file even if it is open.
         std::fs::rename(&self.temporary, &self.path).map_err(|error| failure(&self.path, error))?;
         self.temporary.disable_cleanup(true);
         Ok(())

@@ -8,7 +8,7 @@ use crate::transform::NodeId;
 
 #[derive(Debug, Default)]
 pub(super) struct Member {
-    node: NodeId,
+    pub node: NodeId,
     unseen: bool,
     sockets: Vec<(JointId, NodeId)>,
     /// The markers that have cues.
@@ -61,11 +61,11 @@ impl Engine {
         if let Some(node) = known.filter(|&node| self.transforms.contains(node)) {
             return node;
         }
-        let matrix = self.animation.pose(character).and_then(|pose| pose.affine(joint));
+        let matrix = self.animation.pose(character).and_then(|pose| pose.matrix(joint));
         let Some(matrix) = self.rejections.found("socket", matrix) else {
             return NodeId::default();
         };
-        let node = self.transforms.add(parent, Transform::from_affine(&matrix));
+        let node = self.transforms.add(parent, Transform::from_matrix(matrix));
         let sockets = &mut self.cast.entry(character.0).sockets;
         sockets.retain(|socket| socket.0 != joint);
         sockets.push((joint, node));
@@ -76,8 +76,7 @@ impl Engine {
     /// Plays a cue each time a character crosses a marker, on the exact sample and at the marker's
     /// joint, in place of any that it had there. [`MarkerSounds`](super::MarkerSounds) says how.
     pub fn on_marker(&mut self, character: CharacterId, marker: MarkerId, cue: impl Into<Cue>) {
-        let node = self.node_of(character).unwrap_or_default();
-        self.set_cue("on_marker", character, marker, Some(cue.into().or_emitter(node.to_bits())));
+        self.set_cue("on_marker", character, marker, Some(cue.into()));
     }
 
     /// Takes away the cue that a character plays on a marker.
@@ -100,9 +99,13 @@ impl Engine {
         cue: Option<Cue>,
     ) {
         let Some(member) = self.member(call, character) else { return };
+        let cue = cue.map(|cue| cue.or_emitter(member.node.to_bits()));
         member.markers.retain(|&other| other != marker);
         member.markers.extend(cue.is_some().then_some(marker));
-        self.marker_sounds.set_cue(character, marker, cue);
+        match cue {
+            Some(cue) => self.marker_sounds.on_marker(character, marker, cue),
+            None => self.marker_sounds.clear_on_marker(character, marker),
+        }
         self.choose_emitters(character);
     }
 
@@ -112,6 +115,12 @@ impl Engine {
     pub fn find_ground(&mut self, cast: impl FnOnce(&mut [GroundQuery])) {
         self.follow_nodes();
         self.animation.find_ground(cast);
+    }
+
+    /// Whether a character exists and was last [said](Self::set_seen) to be seen.
+    pub fn is_seen(&self, character: CharacterId) -> bool {
+        self.animation.animator(character).is_some()
+            && self.cast.get(character.0).is_none_or(|member| !member.unseen)
     }
 
     /// Says at what detail a character is seen, or with `None` that it is not.
@@ -167,7 +176,8 @@ impl Engine {
         else {
             return;
         };
-        let markers = animator.model().clips().iter().flat_map(|clip| clip.markers_and_ranges());
+        let clips = animator.model().clips().iter();
+        let markers = clips.flat_map(|clip| clip.markers().iter().chain(clip.ranges()));
         let has_range_cue = |marker| self.range_sounds.contains_key(&(character, marker));
         let cued = markers
             .filter(|marker| member.markers.contains(&marker.id()) || has_range_cue(marker.id()))
@@ -235,9 +245,9 @@ impl Engine {
                 continue;
             };
             for &(joint, node) in &member.sockets {
-                if let Some(matrix) = pose.affine(joint).filter(|_| self.transforms.contains(node))
+                if let Some(matrix) = pose.matrix(joint).filter(|_| self.transforms.contains(node))
                 {
-                    self.transforms.set_local(node, Transform::from_affine(&matrix));
+                    self.transforms.set_local(node, Transform::from_matrix(matrix));
                 }
             }
         }

@@ -90,7 +90,7 @@ impl Engine {
                 engine.coroutines.step(new_time);
             });
         }
-        if self.time_groups.len() > 0 || self.animation.feels_the_world {
+        if self.time_groups.len() > 0 || self.animation.steps_by_placement() {
             // What has been put under a paused node does not take one more step, and feet, springs
             // and warps go by where the game has put their character.
             self.follow_nodes();

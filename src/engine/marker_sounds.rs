@@ -101,7 +101,7 @@ impl MarkerSounds {
         self.set_cue(character, marker, None);
     }
 
-    pub(super) fn set_cue(&mut self, character: CharacterId, marker: MarkerId, cue: Option<Cue>) {
+    fn set_cue(&mut self, character: CharacterId, marker: MarkerId, cue: Option<Cue>) {
         let displaced =
             self.performers.displaced_by(character.0).and_then(|old| self.performers.remove(old));
         self.orphans

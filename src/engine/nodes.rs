@@ -45,8 +45,8 @@ impl Engine {
         source
     }
 
-    /// Sets a bank's parameter for the events that are played on a node, and on the markers of the
-    /// character that stands on it. It is forgotten with the node.
+    /// Sets a bank's parameter for the events that are played on a node, and on the markers and
+    /// ranges of the character that stands on it. It is forgotten with the node.
     #[cfg(feature = "bank")]
     pub fn set_node_parameter<'a>(
         &mut self,
@@ -57,6 +57,18 @@ impl Engine {
         if self.attachments_of("set_node_parameter", node).is_some() {
             self.audio.set_emitter_parameter(node.to_bits(), name, value);
         }
+    }
+
+    /// The value of a bank's parameter for the events on a node: its own, or else the world's.
+    #[cfg(feature = "bank")]
+    pub fn node_parameter(
+        &self,
+        node: NodeId,
+        name: &str,
+    ) -> Option<crate::audio::bank::ParameterValue<'_>> {
+        self.audio
+            .emitter_parameter(node.to_bits(), name)
+            .filter(|_| self.transforms.contains(node))
     }
 
     /// Makes a source follow a node, with its cone along the node's -Z. `None` lets it go.
@@ -168,13 +180,13 @@ impl Engine {
     }
 
     pub(super) fn follow(&mut self, node: NodeId) {
-        let Some(&matrix) = self.transforms.affine(node) else { return self.detach_all(node) };
+        let Some(matrix) = self.transforms.world_matrix(node) else { return self.detach_all(node) };
         if self.time_groups.len() > 0 {
             self.apply_time_group(node);
         }
         let Some(attachments) = self.attachments.get_mut(node.0) else { return };
         // Taking a matrix apart is slow, and a character does not need it.
-        let world = LazyCell::new(|| Transform::from_affine(&matrix));
+        let world = LazyCell::new(|| Transform::from_matrix(matrix));
         for &source in &attachments.sources {
             // One that the game has just stopped is still listed.
             if self.audio.tag(source).is_some() {

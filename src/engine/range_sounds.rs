@@ -20,14 +20,27 @@ pub(super) struct RangeSound {
 /// # Sounds on ranges
 impl Engine {
     /// Loops a cue at a [range](crate::animation::Marker::until)'s joint for as long as a character
-    /// is in that range, in place of any that it had there. With `None` it has none.
+    /// is in that range, in place of any that it had there.
     ///
     /// The loop starts and fades out on the frame, and not on the sample.
-    pub fn on_range(&mut self, character: CharacterId, range: MarkerId, cue: Option<Cue>) {
-        if self.member("on_range", character).is_none() {
-            return;
-        }
-        let old = match cue.map(|cue| cue.looping().or_emitter(character.to_bits())) {
+    pub fn on_range(&mut self, character: CharacterId, range: MarkerId, cue: impl Into<Cue>) {
+        self.set_range_cue("on_range", character, range, Some(cue.into()));
+    }
+
+    /// Takes away the cue that a character loops in a range. If it is sounding, it fades out.
+    pub fn clear_on_range(&mut self, character: CharacterId, range: MarkerId) {
+        self.set_range_cue("clear_on_range", character, range, None);
+    }
+
+    fn set_range_cue(
+        &mut self,
+        call: &'static str,
+        character: CharacterId,
+        range: MarkerId,
+        cue: Option<Cue>,
+    ) {
+        let Some(node) = self.member(call, character).map(|member| member.node) else { return };
+        let old = match cue.map(|cue| cue.looping().or_emitter(node.to_bits())) {
             Some(cue) => {
                 self.range_sounds.insert((character, range), RangeSound { cue, source: None })
             }

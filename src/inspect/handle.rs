@@ -154,6 +154,11 @@ impl Inspector {
         Capture(lock(&self.recording).clone())
     }
 
+    /// Whether it is [recording](Self::set_recording).
+    pub fn is_recording(&self) -> bool {
+        self.is_recording.load(Relaxed)
+    }
+
     /// Stops recording, or starts again. While it is stopped, it costs the game next to nothing.
     pub fn set_recording(&self, is_recording: bool) {
         self.is_recording.store(is_recording, Relaxed);

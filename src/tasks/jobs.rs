@@ -74,6 +74,11 @@ impl Jobs {
         }))
     }
 
+    /// Whether jobs were told to run [inline](Self::set_inline).
+    pub fn is_inline(&self) -> bool {
+        self.0.inline.load(Ordering::Relaxed)
+    }
+
     /// For debugging: runs each later job to its end inside the call that spawns it.
     ///
     /// Results still appear during [`collect`](Self::collect).

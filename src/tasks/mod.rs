@@ -2,7 +2,6 @@
 
 mod clock;
 mod coroutines;
-mod host_pool;
 mod job;
 mod jobs;
 mod priority;

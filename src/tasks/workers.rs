@@ -2,8 +2,22 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::host_pool::HostPool;
 use crate::stats::{self, Stage};
+
+const MOST_HOST_THREADS: usize = 256;
+
+type Run = dyn Fn(usize, &(dyn Fn() + Sync)) + Send + Sync;
+
+#[derive(Clone, Default)]
+enum Pool {
+    #[default]
+    Caller,
+    Helpers(Arc<rayon::ThreadPool>),
+    Host {
+        threads: usize,
+        run: Arc<Run>,
+    },
+}
 
 /// The threads that share a frame's work: the calling thread and any helpers.
 ///
@@ -13,10 +27,9 @@ use crate::stats::{self, Stage};
 /// let workers = foley::tasks::Workers::new(2);
 /// let transforms = foley::transform::Transforms::with_workers(workers);
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Workers {
-    helpers: Option<Arc<rayon::ThreadPool>>,
-    host: Option<HostPool>,
+    pool: Pool,
 }
 
 impl Workers {
@@ -30,7 +43,8 @@ impl Workers {
                 .build()
                 .ok()
         };
-        Self { helpers: (threads > 1).then(start).flatten().map(Arc::new), host: None }
+        let helpers = (threads > 1).then(start).flatten();
+        Self { pool: helpers.map_or(Pool::Caller, |it| Pool::Helpers(Arc::new(it))) }
     }
 
     /// Works on a pool of the game's that has `threads` threads, and starts none of its own.
@@ -49,13 +63,17 @@ impl Workers {
         threads: usize,
         run: impl Fn(usize, &(dyn Fn() + Sync)) + Send + Sync + 'static,
     ) -> Self {
-        Self { helpers: None, host: Some(HostPool::new(threads, run)) }
+        let threads = threads.clamp(1, MOST_HOST_THREADS);
+        Self { pool: Pool::Host { threads, run: Arc::new(run) } }
     }
 
     /// How many threads work, counting the caller's.
     pub fn threads(&self) -> usize {
-        let own = 1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads());
-        self.host.as_ref().map_or(own, HostPool::threads)
+        match &self.pool {
+            Pool::Caller => 1,
+            Pool::Helpers(helpers) => 1 + helpers.current_num_threads(),
+            Pool::Host { threads, .. } => *threads,
+        }
     }
 
     /// Calls `work` on every item, each thread with one of `scratch` to itself.
@@ -67,28 +85,42 @@ impl Workers {
         scratch: &mut [S],
         work: impl Fn(I, &mut S) + Sync,
     ) {
-        if let Some(host) = self.host.as_ref().filter(|_| scratch.len() > 1) {
-            return host.for_each(items, scratch, work);
+        let count = scratch.len().min(self.threads());
+        if count == 1 {
+            return items.for_each(|item| work(item, &mut scratch[0]));
         }
-        let (ours, theirs) = scratch.split_first_mut().expect("the caller has a scratch");
-        let Some(pool) = self.helpers.as_ref().filter(|_| !theirs.is_empty()) else {
-            return items.for_each(|item| work(item, ours));
-        };
-        let items = Mutex::new(items);
-        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let drain = |scratch: &mut S| {
-            while let Some(item) = next() {
+        let (items, scratch) = (Mutex::new(items.fuse()), Mutex::new(scratch.iter_mut()));
+        let drain = || {
+            let Some(scratch) = next(&scratch) else { return };
+            while let Some(item) = next(&items) {
                 work(item, scratch);
             }
         };
-        pool.in_place_scope(|scope| {
-            for scratch in theirs.iter_mut().take(pool.current_num_threads()) {
-                scope.spawn(|_| {
-                    let _span = stats::span(Stage::Share);
-                    drain(scratch);
-                });
+        let help = || {
+            let _span = stats::span(Stage::Share);
+            drain();
+        };
+        match &self.pool {
+            Pool::Caller => drain(),
+            Pool::Helpers(helpers) => helpers.in_place_scope(|scope| {
+                (1..count).for_each(|_| scope.spawn(|_| help()));
+                drain();
+            }),
+            Pool::Host { run, .. } => {
+                run(count, &help);
+                // In case the pool ran nothing.
+                drain();
             }
-            drain(ours);
-        });
+        }
+    }
+}
+
+fn next<T>(shared: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner).next()
+}
+
+impl std::fmt::Debug for Workers {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Workers").field("threads", &self.threads()).finish_non_exhaustive()
     }
 }

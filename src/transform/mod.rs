@@ -176,7 +176,7 @@ impl Transforms {
     }
 
     #[inline]
-    pub(crate) fn affine(&self, node: NodeId) -> Option<&glam::Affine3A> {
+    fn affine(&self, node: NodeId) -> Option<&glam::Affine3A> {
         let place = self.place(node)?;
         Some(&self.shards[place.shard()].worlds[place.slot()])
     }

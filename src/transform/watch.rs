@@ -33,6 +33,14 @@ impl Transforms {
         }
     }
 
+    /// Whether a watcher wants a node.
+    pub fn is_watched(&self, watcher: WatcherId, node: NodeId) -> bool {
+        let found = self.watcher_ids.index(watcher.0).zip(self.place(node));
+        found.is_some_and(|(watcher, place)| {
+            self.shards[place.shard()].watches[watcher].wanted.get(place.slot())
+        })
+    }
+
     /// Says whether a watcher wants a node. One that it has just come to want counts as changed.
     pub fn set_watched(&mut self, watcher: WatcherId, node: NodeId, watched: bool) {
         let found = self.watcher_ids.index(watcher.0).zip(self.place(node));

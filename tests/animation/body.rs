@@ -318,6 +318,7 @@ fn a_face_shows_its_expressions_and_mouth_and_blinks_unlike_its_neighbour() {
     let ids = [(); 2].map(|()| crowd.spawn(&rules));
     crowd.set_param(ids[0], rules.param("happy").unwrap(), 0.5_f32);
     crowd.set_mouth(ids[0], [1.0, 0.0, 0.125, 0.0, 0.0]);
+    assert_eq!(crowd.animator(ids[0]).unwrap().mouth(), [1.0, 0.0, 0.125, 0.0, 0.0]);
     let mut shut = [Vec::new(), Vec::new()];
     for _ in 0..2_000 {
         crowd.update(0.01);

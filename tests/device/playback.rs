@@ -90,7 +90,9 @@ fn a_listed_device_can_be_moved_to_while_music_plays() {
     game.play_music();
     let origin = game.music_origin(&first);
     assert_eq!(music_position(&second), 0.0);
+    assert_eq!(game.audio.device(), Some("unplugged"));
     game.audio.set_device(Some(&other.id));
+    assert_eq!(game.audio.device(), Some(&*other.id));
     assert_near(game.music_origin(&second), origin, 0.2);
     assert_eq!(
         (game.audio.device_name(), &*game.story(), server.streams()),

@@ -34,6 +34,7 @@ fn suspending_lets_go_of_the_device_and_resuming_skips_nothing() {
     game.play_music();
     game.music_origin(&recording);
     game.audio.set_suspended(true);
+    assert!(game.audio.is_suspended());
     game.run_until(|_| server.streams() == 0);
     game.run(0.3);
     let (heard, position) = (game.audio.heard_time(), music_position(&recording));
@@ -42,6 +43,7 @@ fn suspending_lets_go_of_the_device_and_resuming_skips_nothing() {
 
     let skipped = recording.frames().len();
     game.audio.set_suspended(false);
+    assert!(!game.audio.is_suspended());
     game.run_until(|_| music_position(&recording) > position + 0.5);
     let resumed = recording.frames().split_off(skipped);
     let is_steady = |pair: &&[[f32; 2]]| pair[0][0] > 0.0 && (pair[1][0] - pair[0][0]).abs() < 1e-6;

@@ -1,14 +1,16 @@
 //! What another language needs: ids as numbers, writers that fail, and settings read back.
 #![cfg(all(feature = "audio", feature = "animation"))]
 
+mod read_back;
+
 use foley::animation::{
     Animation, AnimationEvent, Animator, ClipId, Controller, Curve, CurveAnimator, CurveClip,
     Detail, GoalId, Interpolation, JointMotion, LayerId, MarkerId, Model, MontageId, ParamId,
     Scratch, SectionId, SetId, StateId, Target, TriggerId,
 };
 use foley::audio::effect::{Block, Effect, EffectParam, ParamSpec, Reverb};
-use foley::audio::{Audio, AudioConfig, Cone, Cue, Falloff, Preset, Sound};
-use foley::{Engine, EngineConfig, ErrorKind, RejectReason, Transform};
+use foley::audio::{Audio, AudioConfig};
+use foley::{ErrorKind, RejectReason, Transform};
 
 const CONTROLLER: &str = r#"
 version = 1
@@ -133,53 +135,6 @@ fn checked_writers_write_all_or_nothing() {
 }
 
 #[test]
-fn settings_read_back() {
-    let (mut audio, _mixer) = Audio::offline(AudioConfig::default().units_per_metre(2.0)).unwrap();
-    let sound = Sound::from_samples(48_000, 1, &[0.1; 480]).unwrap();
-    let cue = Cue::new(&sound).looping().volume(0.5).pitch(1.5).priority(9).pan(-0.25);
-    let it = audio.play(cue.spread(0.3).radius(2.0).occlusion(0.4).low_pass(900.0).high_pass(80.0));
-    let getters = [
-        Audio::volume,
-        Audio::pitch,
-        Audio::pan,
-        Audio::spread,
-        Audio::radius,
-        Audio::occlusion,
-        Audio::low_pass,
-        Audio::high_pass,
-    ];
-    let expected = [0.5, 1.5, -0.25, 0.3, 2.0, 0.4, 900.0, 80.0];
-    assert_eq!(getters.map(|get| get(&audio, it)), expected.map(Some));
-    assert_eq!(getters.map(|get| get(&audio, Default::default())), [None; 8]);
-    audio.fade_volume(it, 0.1, 5.0);
-    audio.fade_pitch(it, 4.0, 5.0);
-    audio.set_muted(it, true);
-    audio.update(0.1);
-    assert_eq!((audio.volume(it), audio.pitch(it)), (Some(0.1), Some(4.0)));
-    assert_eq!(
-        (audio.priority(it), audio.is_muted(it), audio.is_paused(it)),
-        (Some(9), true, false)
-    );
-    audio.set_paused(it, true);
-    assert!(audio.is_paused(it));
-
-    let ears = Transform::at([2.0, 4.0, 6.0]).with_rotation([0.5; 4]);
-    audio.set_listener(1, ears);
-    assert_eq!([0, 1, 9].map(|at| audio.listener(at)), [None, Some(ears), None]);
-
-    let [a, b] = [(); 2].map(|()| audio.add_bus(audio.master()).unwrap());
-    audio.add_send(a, b, 0.25).unwrap();
-    audio.set_bus_muted(a, true);
-    audio.set_bus_soloed(b, true);
-    audio.set_bus_paused(b, true);
-    audio.set_bus_speed(a, 0.5);
-    let flags = |it| [audio.is_bus_muted(it), audio.is_bus_soloed(it), audio.is_bus_paused(it)];
-    assert_eq!([a, b].map(flags), [[true, false, false], [false, true, true]]);
-    assert_eq!((audio.send(a, b), audio.send(b, a)), (Some(0.25), None));
-    assert_eq!([a, b].map(|it| audio.bus_speed(it)), [Some(0.5), Some(1.0)]);
-}
-
-#[test]
 fn an_effects_parameters_can_be_named_as_the_game_runs() {
     struct Scripted;
     impl Effect for Scripted {
@@ -194,51 +149,4 @@ fn an_effects_parameters_can_be_named_as_the_game_runs() {
     assert_eq!(audio.param_named(scripted, "tap 2").map(EffectParam::index), Some(2));
     assert_eq!(audio.param_named(scripted, "tap 3"), None);
     assert_eq!(audio.param_named(reverb, "wet"), Some(Reverb::WET));
-}
-
-#[test]
-fn a_sources_aim_reads_back_in_the_games_units() {
-    let (mut audio, _mixer) =
-        Audio::offline(AudioConfig::default().units_per_metre(100.0)).unwrap();
-    let sound = Sound::from_samples(48_000, 1, &[0.1; 480]).unwrap();
-    let it = audio.play(Cue::new(&sound).looping().at([0.0; 3]));
-    assert_eq!((audio.cone(it), audio.velocity(it), audio.is_reversed(it)), (None, None, false));
-
-    let (cone, falloff) = (Cone::new(1.0, 2.0, 0.5), Falloff::inverse(2.0, 30.0));
-    audio.set_cone(it, Some(cone));
-    audio.set_falloff(it, falloff.clone());
-    audio.set_facing(it, [0.0, 4.0, 0.0]);
-    audio.set_velocity(it, [300.0, 0.0, 0.0]);
-    audio.set_reversed(it, true);
-    audio.update(0.1);
-    assert_eq!((audio.cone(it), audio.falloff(it)), (Some(cone), Some(&falloff)));
-    assert_eq!(audio.facing(it), Some([0.0, 1.0, 0.0]));
-    assert_eq!((audio.velocity(it), audio.is_reversed(it)), (Some([300.0, 0.0, 0.0]), true));
-}
-
-#[test]
-fn the_caps_the_mix_and_time_groups_read_back() {
-    let (mut engine, _mixer) = Engine::offline(EngineConfig::default()).unwrap();
-    let audio = engine.audio_mut();
-    let (master, bus) = (audio.master(), audio.add_bus(audio.master()).unwrap());
-    let preset = audio.add_preset(&Preset::new().volume(bus, 0.5)).unwrap();
-    audio.set_real_voices(12);
-    audio.set_virtual_voices(345);
-    audio.set_extra_latency(0.25);
-    audio.set_bus_voice_limit(bus, Some(3));
-    audio.set_bus_measured(bus, true);
-    audio.fade_preset(preset, 0.75, 9.0);
-    assert_eq!((audio.real_voices(), audio.virtual_voices()), (12, 345));
-    assert_eq!((audio.extra_latency().as_f64(), audio.preset_weight(preset)), (0.25, Some(0.75)));
-    let shape = |it| (audio.bus_parent(it), audio.bus_voice_limit(it), audio.is_bus_measured(it));
-    assert_eq!([master, bus].map(shape), [(None, None, false), (Some(master), Some(3), true)]);
-
-    let (group, node) =
-        (engine.add_time_group(bus), engine.transforms_mut().add(None, Transform::IDENTITY));
-    assert_eq!(engine.time_group(node), None);
-    engine.set_time_group(node, Some(group));
-    engine.set_time_group_scale(group, 0.5);
-    engine.set_time_group_paused(group, true);
-    assert_eq!((engine.time_group(node), engine.time_group_scale(group)), (Some(group), Some(0.5)));
-    assert!(engine.is_time_group_paused(group));
 }

@@ -102,7 +102,7 @@ fn a_range_owns_its_loop_through_an_interruption_a_rollback_and_a_despawn() {
     let (rules, mut stage) = (Controller::from_bytes(text, &humanoid()).unwrap(), Stage::new(0));
     let (hero, wave) =
         (stage.engine.spawn(&rules, Transform::IDENTITY), rules.model().clip("wave").unwrap());
-    stage.engine.on_range(hero, rules.marker("hum").unwrap(), Some(Cue::new(&sound(&[0.5; 480]))));
+    stage.engine.on_range(hero, rules.marker("hum").unwrap(), Cue::new(&sound(&[0.5; 480])));
     let hums_after = |stage: &mut Stage, frames| {
         stage.run(frames);
         stage.heard[stage.heard.len() - 1] != 0.0
@@ -136,6 +136,7 @@ fn a_resimulation_with_no_presents_swings_hair_as_the_first_run_did() {
     let mut stage = Stage::new(0);
     let (engine, mut snapshot) = (&mut stage.engine, EngineSnapshot::default());
     let head = engine.spawn(head(), Transform::IDENTITY);
+    assert!(engine.animation().steps_by_placement());
     let node = engine.node_of(head).unwrap();
     let place = |step: u8| Transform::at([0.3 * (f32::from(step) / 4.0).sin(), 0.0, 0.0]);
     let hair = |engine: &foley::Engine| {

@@ -247,6 +247,9 @@ fn recording_changes_no_sample_and_the_mixer_still_does_not_allocate() {
     let mut block = [0.0; 1_600];
     game.engine.update(1.0 / 60.0);
     assert_eq!(foley_support::heap_use(|| game.mixer.render(&mut block)), Default::default());
+    assert!(page.0.is_recording());
+    page.0.set_recording(false);
+    assert!(!page.0.is_recording());
 }
 
 #[test]

@@ -251,7 +251,8 @@ impl Cast {
         let given = ready.into_iter().map(|(it, cue)| (it, Some(cue.emitter(entity.to_bits()))));
         for ((marker, is_range), cue) in cleared.chain(given) {
             match (is_range, cue) {
-                (true, cue) => foley.on_range(self.id, marker, cue),
+                (true, Some(cue)) => foley.on_range(self.id, marker, cue),
+                (true, None) => foley.clear_on_range(self.id, marker),
                 (false, Some(cue)) => foley.on_marker(self.id, marker, cue),
                 (false, None) => foley.clear_on_marker(self.id, marker),
             }

@@ -49,10 +49,10 @@ fn trigger_audio(
             emitter::end(commands, emitter(tag, source)?, reason);
         }
         AudioEvent::Marker { tag, source, name, .. } => {
-            commands.trigger(SoundMarker { entity: emitter(tag, source)?, name });
+            commands.trigger(AudioMarker { entity: emitter(tag, source)?, name });
         }
-        AudioEvent::Beat { tag, source, bar, beat, .. } => {
-            commands.trigger(Beat { entity: emitter(tag, source)?, bar, beat });
+        AudioEvent::Beat { tag, source, segment, bar, beat, .. } => {
+            commands.trigger(Beat { entity: emitter(tag, source)?, segment, bar, beat });
         }
         AudioEvent::Caption { tag, source, text, speaker, duration, .. } => {
             commands.trigger(Caption { entity: emitter(tag, source)?, text, speaker, duration });

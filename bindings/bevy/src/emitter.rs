@@ -12,7 +12,7 @@ use crate::assets::Sound;
 use crate::convert;
 use crate::cue::{Cue, Cues};
 use crate::engine::Foley;
-use crate::events::SoundEnded;
+use crate::events::SourceEnded;
 
 /// Plays a sound or a bank's event, as soon as it has loaded.
 ///
@@ -47,7 +47,7 @@ pub struct Emitter {
     pub on_end: OnEnd,
 }
 
-/// What becomes of an [`Emitter`]'s entity once [`SoundEnded`] has been observed.
+/// What becomes of an [`Emitter`]'s entity once [`SourceEnded`] has been observed.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OnEnd {
@@ -186,7 +186,7 @@ pub fn stop(
 /// Tells observers, and then does as the emitter says, unless one of them has replaced it.
 pub fn end(commands: &mut Commands, entity: Entity, reason: EndReason) {
     commands.entity(entity).try_remove::<(Source, Waiting)>();
-    commands.trigger(SoundEnded { entity, reason });
+    commands.trigger(SourceEnded { entity, reason });
     commands.entity(entity).queue_silenced(|mut entity: EntityWorldMut| {
         match entity.get::<Emitter>().filter(|_| !entity.contains::<Waiting>()).map(|it| it.on_end)
         {

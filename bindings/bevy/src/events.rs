@@ -81,7 +81,7 @@ pub struct MontageEnded {
 /// An emitter's sound or event has ended, or could not start.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
-pub struct SoundEnded {
+pub struct SourceEnded {
     /// The emitter.
     pub entity: Entity,
     /// Why it ended.
@@ -91,7 +91,7 @@ pub struct SoundEnded {
 /// A marker in an emitter's event or music has been heard.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
-pub struct SoundMarker {
+pub struct AudioMarker {
     /// The emitter.
     pub entity: Entity,
     /// The marker's name.
@@ -104,6 +104,8 @@ pub struct SoundMarker {
 pub struct Beat {
     /// The emitter.
     pub entity: Entity,
+    /// The name of the music's segment.
+    pub segment: Arc<str>,
     /// The bar of the segment, from 0.
     pub bar: u32,
     /// The beat of the bar. At 0 a bar begins.

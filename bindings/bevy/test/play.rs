@@ -39,7 +39,7 @@ impl Game {
             note(app, |it: &RangeEnded| format!("-{}", it.name));
             note(app, |it: &MontageEnded| format!("{} {}", it.name, it.interrupted));
             note(app, |it: &Caption| it.text.to_string());
-            note(app, |it: &SoundEnded| format!("ended {}", it.reason == EndReason::Finished));
+            note(app, |it: &SourceEnded| format!("ended {}", it.reason == EndReason::Finished));
             note(app, |_: &Beat| "beat".into());
         });
         rig.settle();

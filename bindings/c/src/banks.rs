@@ -45,7 +45,7 @@ pub(crate) unsafe fn set_parameter<T>(
         optional_text(label)?.map_or(ParameterValue::Number(number), ParameterValue::Label),
     );
     if unchanged(&before, audio(owner).rejections()).is_err() {
-        named(audio(owner).parameter(name), "parameter", name)?;
+        named("parameter", name, |name| audio(owner).parameter(name))?;
     }
     Ok(())
 }
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn foley_audio_bus_named(
     name: *const c_char,
     out: Option<&mut MaybeUninit<FoleyBusId>>,
 ) -> FoleyResult {
-    with_audio(audio, |it, _| answer(out, || named(it.bus_named(text(name)?), "bus", text(name)?)))
+    with_audio(audio, |it, _| answer(out, || named("bus", text(name)?, |name| it.bus_named(name))))
 }
 
 /// A bank's preset.
@@ -148,7 +148,7 @@ pub unsafe extern "C" fn foley_audio_preset_named(
     out: Option<&mut MaybeUninit<FoleyPresetId>>,
 ) -> FoleyResult {
     with_audio(audio, |it, _| {
-        answer(out, || named(it.preset_named(text(name)?), "preset", text(name)?))
+        answer(out, || named("preset", text(name)?, |name| it.preset_named(name)))
     })
 }
 
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn foley_audio_room_named(
     out: Option<&mut MaybeUninit<FoleyRoomId>>,
 ) -> FoleyResult {
     with_audio(audio, |it, _| {
-        answer(out, || named(it.room_named(text(name)?), "room", text(name)?))
+        answer(out, || named("room", text(name)?, |name| it.room_named(name)))
     })
 }
 
@@ -172,7 +172,7 @@ pub unsafe extern "C" fn foley_audio_portal_named(
     out: Option<&mut MaybeUninit<FoleyPortalId>>,
 ) -> FoleyResult {
     with_audio(audio, |it, _| {
-        answer(out, || named(it.portal_named(text(name)?), "portal", text(name)?))
+        answer(out, || named("portal", text(name)?, |name| it.portal_named(name)))
     })
 }
 
@@ -185,7 +185,10 @@ pub unsafe extern "C" fn foley_audio_effect_named(
     out: Option<&mut MaybeUninit<FoleyEffectId>>,
 ) -> FoleyResult {
     with_audio(audio, |it, _| {
-        answer(out, || named(it.effect_named(text(bus)?, text(name)?), "effect", text(name)?))
+        answer(out, || {
+            let bus = text(bus)?;
+            named("effect", text(name)?, |name| it.effect_named(bus, name))
+        })
     })
 }
 
@@ -267,7 +270,7 @@ pub unsafe extern "C" fn foley_audio_parameter(
     out: Option<&mut MaybeUninit<f32>>,
 ) -> FoleyResult {
     with_audio(audio, |it, _| {
-        answer(out, || match named(it.parameter(text(name)?), "parameter", text(name)?)? {
+        answer(out, || match named("parameter", text(name)?, |name| it.parameter(name))? {
             ParameterValue::Number(number) => Ok(number),
             _ => Err(failure!(InvalidArgument, "the parameter takes labels")),
         })
@@ -283,7 +286,7 @@ pub unsafe extern "C" fn foley_audio_parameter_label(
     capacity: usize,
     out_length: Option<&mut MaybeUninit<usize>>,
 ) -> FoleyResult {
-    with_audio(audio, |it, _| match named(it.parameter(text(name)?), "parameter", text(name)?)? {
+    with_audio(audio, |it, _| match named("parameter", text(name)?, |name| it.parameter(name))? {
         ParameterValue::Label(label) => write_text(label, (buffer, capacity), out_length),
         _ => Err(failure!(InvalidArgument, "the parameter takes numbers")),
     })
@@ -300,6 +303,6 @@ pub unsafe extern "C" fn foley_audio_play_stinger(
         let (name, before) = (text(name)?, *it.rejections());
         live(it.tag(music.get()))?;
         it.play_stinger(music.get(), name);
-        named(unchanged(&before, it.rejections()).ok(), "stinger", name)
+        named("stinger", name, |_| unchanged(&before, it.rejections()).ok())
     })
 }

@@ -272,7 +272,7 @@ impl FoleyCue {
             && source == SourceId::default()
         {
             if let Some(event) = optional_text(self.event)? {
-                named(audio.banks().find_map(|bank| bank.is_endless(event)), "event", event)?;
+                named("event", event, |name| audio.banks().find_map(|bank| bank.is_endless(name)))?;
             }
             return Err(failure);
         }

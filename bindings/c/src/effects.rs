@@ -188,7 +188,7 @@ fn built_in(kind: FoleyEffectKind, settings: &[(&str, f32)]) -> Outcome<Box<dyn 
 unsafe fn param(audio: &Audio, effect: EffectId, name: *const c_char) -> Outcome<EffectParam> {
     let name = text(name)?;
     live(audio.param(effect, EffectParam::new(0)))?;
-    named(audio.param_named(effect, name), "parameter", name)
+    named("parameter", name, |name| audio.param_named(effect, name))
 }
 
 /// Adds a built-in effect after a bus's others. A bus can have 16.

@@ -122,8 +122,11 @@ pub unsafe extern "C" fn foley_engine_on_range(
     cue: *const FoleyCue,
 ) -> FoleyResult {
     with_engine(engine, |it, cx| {
-        let cue = (!cue.is_null()).then(|| options(cue)?.get(cx.space));
-        cue.transpose().map(|cue| it.on_range(character.get(), range.get(), cue))
+        match cue.is_null() {
+            true => it.clear_on_range(character.get(), range.get()),
+            false => it.on_range(character.get(), range.get(), options(cue)?.get(cx.space)?),
+        }
+        Ok(())
     })
 }
 

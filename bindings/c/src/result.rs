@@ -155,8 +155,8 @@ pub(crate) fn live<T>(found: Option<T>) -> Outcome<T> {
 }
 
 /// What a look-up by name found.
-pub(crate) fn named<T>(found: Option<T>, what: &str, name: &str) -> Outcome<T> {
-    found.ok_or_else(|| failure!(NotFound, "no {what} is called {name:?}"))
+pub(crate) fn named<T>(what: &str, name: &str, find: impl FnOnce(&str) -> Option<T>) -> Outcome<T> {
+    find(name).ok_or_else(|| failure!(NotFound, "no {what} is called {name:?}"))
 }
 
 /// An item of a list.

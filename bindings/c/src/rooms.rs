@@ -177,7 +177,8 @@ pub unsafe extern "C" fn foley_material_named(
     call(|| {
         answer(out, || {
             let name = text(name)?;
-            let (_, it) = named(Material::common().find(|it| it.0 == name), "material", name)?;
+            let (_, it) =
+                named("material", name, |name| Material::common().find(|it| it.0 == name))?;
             let [absorption, scattering, transmission] =
                 [it.absorption, it.scattering, it.transmission]
                     .map(|[low, middle, high]| FoleyBands { low, middle, high });

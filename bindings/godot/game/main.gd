@@ -22,7 +22,7 @@ var _door_is_shut := false
 func _ready() -> void:
 	_hero.struck.connect(_on_struck)
 	_guide.caption.connect(func(text: String, _by: String, _for: float) -> void: _say(text))
-	_guide.ended.connect(func(_finished: bool) -> void: _say(""))
+	_guide.ended.connect(func(_reason: String) -> void: _say(""))
 	for index in CROWD:
 		var walker: Walker = WALKER.instantiate()
 		walker.radius = 1.5 + 0.9 * (index % 3)

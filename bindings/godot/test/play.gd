@@ -41,9 +41,9 @@ func _watch() -> void:
 	guide.caption.connect(
 		func(text: String, _by: String, _for: float) -> void: _events.append(text)
 	)
-	guide.ended.connect(func(finished: bool) -> void: _events.append("ended " + str(finished)))
+	guide.ended.connect(func(reason: String) -> void: _events.append("ended " + reason))
 	var music: FoleyEmitter = _game.get_node("Music")
-	music.beat.connect(func(_bar: int, beat: int) -> void: _events.append("beat %d" % beat))
+	music.beat.connect(func(_in: String, _bar: int, at: int) -> void: _events.append("beat %d" % at))
 
 
 func _compare_joints() -> void:
@@ -107,7 +107,7 @@ func _win() -> void:
 		"base/roll", "+strikehand.R", "+strikehand.L", "+strikefoot.R", "-strike", "combofalse"
 	]:
 		check(event in _events, "the hero signals " + event)
-	check("They are close." in _events and "ended true" in _events, "the guide's line is signalled")
+	check("They are close." in _events and "ended finished" in _events, "the guide's line is signalled")
 
 
 ## Notes the markers of a walk, after a silence.

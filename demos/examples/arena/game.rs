@@ -70,7 +70,7 @@ impl Game {
         let steps =
             (1..=4).map(|take| sound(&format!("step_{take}"))).collect::<Result<Vec<_>>>()?;
         engine.on_marker(hero, rules.marker("step")?, Cue::variants(&steps));
-        engine.on_range(hero, rules.marker("strike")?, Some(Cue::new(&sound("whoosh")?)));
+        engine.on_range(hero, rules.marker("strike")?, Cue::new(&sound("whoosh")?));
         if let Some(capsule) = engine.node_of(hero) {
             let ears = engine.transforms_mut().add(capsule, Transform::at([0.0, 1.7, 2.0]));
             engine.attach_listener(0, ears);

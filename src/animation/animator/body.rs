@@ -67,7 +67,7 @@ impl Body {
     pub fn pose_layers(&mut self, state: &State, controller: &Controller, like: &Pose) {
         self.scratch.blend(state, controller, usize::MAX, state.clock);
         self.pose.fill(&mut self.scratch.blender, usize::MAX, self.pose.upcoming(0));
-        self.pose.set_placement_matrix(like.placement_matrix());
+        self.pose.set_placement_affine(like.placement_matrix());
     }
 }
 
@@ -404,6 +404,11 @@ impl Animator {
         {
             body.memory.carry(plan, &by);
         }
+    }
+
+    /// What [`set_mouth`](Self::set_mouth) is adding to the face.
+    pub fn mouth(&self) -> [f32; 5] {
+        self.body.as_ref().map_or([0.0; 5], |body| body.mouth)
     }
 
     /// Adds to the face's `aa`, `ih`, `ou`, `ee` and `oh`, each from 0 to 1, until it is set again.

@@ -71,6 +71,11 @@ impl Animator {
         }
     }
 
+    /// The [rate](Self::set_speed) of what a layer is playing.
+    pub fn speed(&self, layer: LayerId) -> Option<f32> {
+        Some(self.state.layers[self.controller.graph.layer(layer.0)?].slots[0].speed as f32)
+    }
+
     /// Sets the rate of what a layer is playing, until it plays something else.
     pub fn set_speed(&mut self, layer: LayerId, speed: f32) {
         if let Some(layer) =

@@ -242,6 +242,17 @@ impl Animation {
         crate::observer::notify(self, |animation| &mut animation.observer);
     }
 
+    /// Whether any character has had feet, springs or warps, whose steps go by where it stands. If
+    /// so, set [placements](crate::animation::Pose::set_placement) before each step, and not only before the present.
+    pub fn steps_by_placement(&self) -> bool {
+        self.feels_the_world
+    }
+
+    /// The [budget](Self::set_budget) for posing.
+    pub fn budget(&self) -> Option<Seconds> {
+        self.budget
+    }
+
     /// Limits the real time that [`Self::present`] takes, or with `None` lifts the limit.
     ///
     /// Characters that miss out keep their pose and go first on the next frame. Those that are new,

@@ -64,7 +64,7 @@ pub struct Animation {
     journal: Option<Vec<AnimationEvent>>,
     pub(crate) observer: Observer<Self>,
     /// Whether any character has had feet, springs or warps, whose steps read its placement.
-    pub(crate) feels_the_world: bool,
+    feels_the_world: bool,
     queries: Vec<GroundQuery>,
 }
 

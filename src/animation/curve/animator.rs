@@ -122,6 +122,11 @@ impl CurveAnimator {
         self
     }
 
+    /// The [rate](Self::set_speed) that it plays at.
+    pub fn speed(&self) -> f32 {
+        self.cold.speed
+    }
+
     /// Sets the rate: 1 is normal, 0 pauses, and below 0 plays backwards.
     pub fn set_speed(&mut self, speed: f32) {
         if self.cold.rejections.valid("set_speed", speed.is_finite()) {

@@ -27,8 +27,14 @@ impl Model {
     /// # Errors
     /// If the part is empty or not within the clip, or the clip is not of this model or has had its
     /// root motion extracted.
-    pub fn cut_clip(&mut self, name: &str, clip: ClipId, seconds: Range<f32>) -> Result<ClipId> {
-        let (clip, Range { start, end }) = (self.clip_to_copy(clip)?, seconds);
+    pub fn cut_clip(
+        &mut self,
+        name: &str,
+        clip: ClipId,
+        part: Range<impl Into<Seconds>>,
+    ) -> Result<ClipId> {
+        let clip = self.clip_to_copy(clip)?;
+        let [start, end] = [part.start, part.end].map(|time| time.into().as_f32());
         let length = clip.duration.as_f32();
         // Times as people type them are rounded, so a key within this is taken to be the one meant.
         let slack = 1e-3;
@@ -82,13 +88,14 @@ impl Model {
         Ok(())
     }
 
-    /// Makes a clip end in the pose that it starts in, by easing the difference in over its last
-    /// `seconds`, or all of it if it is shorter. Travel over the ground is kept.
+    /// Makes a clip end in the pose that it starts in, by easing the difference in `over` its last
+    /// seconds, or all of it if it is shorter. Travel over the ground is kept.
     ///
     /// # Errors
-    /// If `seconds` is not above zero, or the clip is not of this model.
-    pub fn close_loop(&mut self, clip: ClipId, seconds: f32) -> Result<()> {
-        if seconds.is_nan() || seconds <= 0.0 {
+    /// If `over` is not above zero, or the clip is not of this model.
+    pub fn close_loop(&mut self, clip: ClipId, over: impl Into<Seconds>) -> Result<()> {
+        let seconds = over.into().as_f32();
+        if seconds <= 0.0 {
             return Err(error!(InvalidArgument, "a loop must be closed over more than 0 s"));
         }
         let (index, skeleton) = (self.index(clip)?, self.skeleton());

@@ -208,11 +208,17 @@ impl Pose {
     /// Says where the model stands in the world, so that targets can be given there. It lasts, and
     /// moves no matrix. By default the world is model space.
     pub fn set_placement(&mut self, placement: Transform) {
-        self.set_placement_matrix(placement.checked().map_or(Affine3A::NAN, Transform::to_affine));
+        self.set_placement_affine(placement.checked().map_or(Affine3A::NAN, Transform::to_affine));
+    }
+
+    /// Like [`set_placement`](Self::set_placement), from a column-major world matrix. It keeps any shear.
+    #[inline]
+    pub fn set_placement_matrix(&mut self, placement: [f32; 16]) {
+        self.set_placement_affine(Affine3A::from_mat4(Mat4::from_cols_array(&placement)));
     }
 
     #[inline]
-    pub(crate) fn set_placement_matrix(&mut self, placement: Affine3A) {
+    pub(crate) fn set_placement_affine(&mut self, placement: Affine3A) {
         let valid =
             placement.matrix3.determinant().is_normal() && placement.translation.is_finite();
         if self.cold.rejections.valid("set_placement", valid) {

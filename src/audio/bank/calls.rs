@@ -149,9 +149,20 @@ impl Audio {
 
     /// What a parameter was last set to for the world, or its default.
     pub fn parameter(&self, name: &str) -> Option<ParameterValue<'_>> {
-        let parameters = &self.director::<Studio>()?.parameters;
-        let number = parameters.find(key(name))?;
-        parameters.describe(number, parameters.global(number))
+        self.director::<Studio>()?.parameters.value(name, &[], None)
+    }
+
+    /// The value of a parameter for an emitter's events: its own, or else the world's.
+    pub fn emitter_parameter(&self, emitter: u64, name: &str) -> Option<ParameterValue<'_>> {
+        self.director::<Studio>()?.parameters.value(name, &[], Some(emitter))
+    }
+
+    /// The value of a parameter for an event that is playing: its own, or else its emitter's, or
+    /// else the world's.
+    pub fn event_parameter(&self, source: SourceId, name: &str) -> Option<ParameterValue<'_>> {
+        let studio = self.director::<Studio>()?;
+        let run = &studio.instances[self.script_of(source)? as usize].run;
+        studio.parameters.value(name, &run.overrides, run.emitter)
     }
 
     /// Drops an emitter's parameters. An [`Engine`](crate::Engine) does this for its nodes.

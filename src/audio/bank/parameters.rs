@@ -170,6 +170,16 @@ impl Parameters {
         }
     }
 
+    pub fn value(
+        &self,
+        name: &str,
+        own: &[(usize, Level)],
+        emitter: Option<u64>,
+    ) -> Option<ParameterValue<'_>> {
+        let number = self.find(key(name))?;
+        self.describe(number, self.level(number, [own, self.of_emitter(emitter)]))
+    }
+
     pub fn describe(&self, number: usize, level: Level) -> Option<ParameterValue<'_>> {
         let labels = &self.slots[number].declared.as_ref()?.labels;
         match labels.is_empty() {

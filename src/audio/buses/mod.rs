@@ -267,6 +267,10 @@ impl Buses {
         }
     }
 
+    pub fn side_chain(&self, effect: EffectId) -> Option<BusId> {
+        self.ids.id_at(self.mounted(effect)?.side_chain?).map(BusId)
+    }
+
     pub fn set_side_chain(&mut self, effect: EffectId, key_bus: BusId) -> Result<()> {
         let key_bus = self.find(key_bus)?;
         let &Mounted { bus, key, side_chain, .. } = self

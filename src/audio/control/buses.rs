@@ -207,6 +207,11 @@ impl Audio {
         self.rejections.found("remove_effect", removed);
     }
 
+    /// The bus that an effect [listens to](Self::set_side_chain).
+    pub fn side_chain(&self, effect: EffectId) -> Option<BusId> {
+        self.buses.side_chain(effect)
+    }
+
     /// Lets an effect listen to another bus, as a ducker listens to speech.
     ///
     /// # Errors

@@ -12,6 +12,17 @@ impl Audio {
         self.output.as_ref()?.name()
     }
 
+    /// The id of the device that was [chosen](Self::set_device), even while it is missing. `None`
+    /// while sound follows the system's default.
+    pub fn device(&self) -> Option<&str> {
+        self.output.as_ref()?.chosen.as_deref()
+    }
+
+    /// Whether the device was told to [suspend](Self::set_suspended).
+    pub fn is_suspended(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.is_suspended)
+    }
+
     /// Moves to the device with this id, or with `None` follows the system's default. Sources keep
     /// their ids and their time. While the chosen device is missing, the default stands in.
     pub fn set_device(&mut self, id: Option<&str>) {

@@ -60,6 +60,11 @@ impl Audio {
         self.sources.get(self.sources.find(source)?).shaping().velocity.map(Into::into)
     }
 
+    /// The [loop region](Self::set_loop_region) that a source or its cue was given.
+    pub fn loop_region(&self, source: SourceId) -> Option<std::ops::Range<u64>> {
+        self.sources.get(self.sources.find(source)?).loop_region()
+    }
+
     /// Whether a source [plays backward](Self::set_reversed).
     pub fn is_reversed(&self, source: SourceId) -> bool {
         self.sources.find(source).is_some_and(|index| self.sources.get(index).is_reversed())

@@ -18,14 +18,21 @@ const MOST: usize = 65_536;
 /// A room's tone is in earshot so far past its walls.
 const TONE_REACH_M: f32 = 40.0;
 
+#[derive(Debug, Default)]
+struct Interior {
+    tones: Vec<SourceId>,
+    /// That of the outdoors is in the acoustics.
+    reverb: Option<RoomReverb>,
+}
+
 /// The ids of what is in the world. Their indices are the world's.
 #[derive(Debug)]
 pub(super) struct Places {
-    /// Each with its tones.
-    rooms: Arena<Vec<SourceId>>,
+    rooms: Arena<Interior>,
     outdoors: RawId,
     portals: IdTable,
-    solids: IdTable,
+    /// Each with its transform, and the origin that it was given under.
+    solids: Arena<(Transform, Vec3)>,
     /// The sum of every shift of the origin.
     pub origin: Vec3,
 }
@@ -33,7 +40,13 @@ pub(super) struct Places {
 impl Default for Places {
     fn default() -> Self {
         let (mut rooms, portals, solids) = <(Arena<_>, _, _)>::default();
-        Self { outdoors: rooms.insert(Vec::new()), rooms, portals, solids, origin: Vec3::ZERO }
+        Self {
+            outdoors: rooms.insert(Interior::default()),
+            rooms,
+            portals,
+            solids,
+            origin: Vec3::ZERO,
+        }
     }
 }
 
@@ -78,11 +91,18 @@ impl Audio {
         check_count("rooms", self.places.rooms.len())?;
         let space = Space::new(room, self.sources.metres_per_unit)?;
         self.prepare(&room.reverb);
+        let interior = Interior { tones: Vec::new(), reverb: Some(room.reverb.clone()) };
         let (id, propagation) =
-            (self.places.rooms.insert(Vec::new()), self.sources.propagation_mut());
+            (self.places.rooms.insert(interior), self.sources.propagation_mut());
         propagation.edit(Edit::Room(id.index, Some(space)));
         propagation.set_reverb(id.index, Some(&room.reverb));
         Ok(RoomId(id))
+    }
+
+    /// How a room was told to ring.
+    pub fn room_reverb(&self, room: RoomId) -> Option<RoomReverb> {
+        let own = self.places.rooms.get(room.0)?.reverb.clone();
+        Some(own.unwrap_or_else(|| self.acoustics().outdoors))
     }
 
     /// Changes how a room rings.
@@ -92,6 +112,10 @@ impl Audio {
             index.filter(|_| self.rejections.valid("set_room_reverb", reverb.check().is_ok()))
         {
             self.prepare(reverb);
+            if let Some(interior) = self.places.rooms.get_mut(room.0).filter(|_| index != OUTDOORS)
+            {
+                interior.reverb = Some(reverb.clone());
+            }
             let propagation = self.sources.propagation_mut();
             match index {
                 OUTDOORS => propagation.set(propagation.settings.clone().outdoors(reverb.clone())),
@@ -108,7 +132,7 @@ impl Audio {
         if !self.rejections.valid("remove_room", index != OUTDOORS) {
             return;
         }
-        for tone in self.places.rooms.remove(room.0).unwrap_or_default() {
+        for tone in self.places.rooms.remove(room.0).unwrap_or_default().tones {
             let tick = self.tick();
             self.sources.find(tone).into_iter().for_each(|tone| self.sources.stop(tone, tick));
         }
@@ -164,7 +188,7 @@ impl Audio {
         let mut cue = cue.at(centre / per_unit).falloff(falloff).spread(1.0);
         cue.shaping.fills = Some(index);
         let source = play(self, cue);
-        if let Some(tones) = self.places.rooms.get_mut(room.0) {
+        if let Some(Interior { tones, .. }) = self.places.rooms.get_mut(room.0) {
             tones.retain(|&tone| self.sources.find(tone).is_some());
             tones.push(source);
         }
@@ -228,7 +252,7 @@ impl Audio {
     ) -> Result<GeometryId> {
         check_count("geometries", self.places.solids.len())?;
         let solid = Solid::new(geometry, transform, self.sources.metres_per_unit)?;
-        let id = self.places.solids.allocate();
+        let id = self.places.solids.insert((transform, self.places.origin));
         self.sources.propagation_mut().edit(Edit::Solid(id.index, Some(solid)));
         Ok(GeometryId(id))
     }
@@ -236,23 +260,30 @@ impl Audio {
     /// Moves geometry.
     pub fn set_geometry_transform(&mut self, geometry: GeometryId, transform: Transform) {
         let call = "set_geometry_transform";
-        if let Some(index) = self.rejections.found(call, self.places.solids.index(geometry.0)) {
+        if let Some(given) = self.rejections.found(call, self.places.solids.get_mut(geometry.0)) {
             let (per_unit, propagation) =
                 (self.sources.metres_per_unit, self.sources.propagation_mut());
-            let old = propagation.tracer.world.solid(index as u32);
+            let old = propagation.tracer.world.solid(geometry.0.index);
             let solid = Solid::new(&old.geometry, transform, per_unit).ok();
             if self.rejections.valid(call, solid.is_some()) {
-                propagation.edit(Edit::Solid(index as u32, solid));
+                *given = (transform, self.places.origin);
+                propagation.edit(Edit::Solid(geometry.0.index, solid));
             }
         }
     }
 
+    /// Where geometry stands.
+    pub fn geometry_transform(&self, geometry: GeometryId) -> Option<Transform> {
+        let &(transform, origin) = self.places.solids.get(geometry.0)?;
+        let translation = Vec3::from(transform.translation) - (self.places.origin - origin);
+        Some(Transform { translation: translation.into(), ..transform })
+    }
+
     /// Takes geometry out of the world.
     pub fn remove_geometry(&mut self, geometry: GeometryId) {
-        let index = self.places.solids.index(geometry.0);
-        if let Some(index) = self.rejections.found("remove_geometry", index) {
-            self.places.solids.free(index);
-            self.sources.propagation_mut().edit(Edit::Solid(index as u32, None));
+        if self.rejections.found("remove_geometry", self.places.solids.remove(geometry.0)).is_some()
+        {
+            self.sources.propagation_mut().edit(Edit::Solid(geometry.0.index, None));
         }
     }
 

@@ -55,6 +55,8 @@ pub(crate) struct Output {
     events: Receiver<AudioEvent>,
     vitals: Arc<Vitals>,
     name: Option<String>,
+    pub chosen: Option<String>,
+    pub is_suspended: bool,
     started: Instant,
     /// Where there are no threads, each frame gives the supervisor its turn.
     inline: Exclusive<Option<(Supervisor<host::Host>, Receiver<Request>)>>,
@@ -91,10 +93,23 @@ impl Output {
             Ok(_) => hand_over.send((supervisor, their_requests)).err().map(|unsent| unsent.0),
             Err(_) => Some((supervisor, their_requests)),
         };
-        Self { requests, events, vitals, name: None, started, inline: Exclusive::new(inline) }
+        Self {
+            requests,
+            events,
+            vitals,
+            name: None,
+            chosen: config.device.clone(),
+            is_suspended: false,
+            started,
+            inline: Exclusive::new(inline),
+        }
     }
 
     pub fn request(&mut self, request: Request) {
+        match &request {
+            Request::Choose(id) => self.chosen.clone_from(id),
+            Request::Suspend(suspended) => self.is_suspended = *suspended,
+        }
         let _ = self.requests.send(request);
     }
 

@@ -112,6 +112,11 @@ impl Mixer {
         self.format.time_at(self.delivered)
     }
 
+    /// What [`set_output_latency`](Self::set_output_latency) last said.
+    pub fn output_latency(&self) -> Seconds {
+        self.output_latency
+    }
+
     /// Says how long after a call of [`render`](Self::render) its first frame is heard, for
     /// [`Audio::heard_time`](super::Audio::heard_time). Values outside 0 to 10 s are clamped.
     pub fn set_output_latency(&mut self, latency: impl Into<Seconds>) {

@@ -256,6 +256,10 @@ impl Source {
         self.paused
     }
 
+    pub fn loop_region(&self) -> Option<std::ops::Range<u64>> {
+        self.looping.region.map(|(start, end)| start as u64..end as u64)
+    }
+
     pub fn is_reversed(&self) -> bool {
         self.looping.reverse
     }

@@ -115,7 +115,7 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         .make_in(path.with_file_name("."), |path| File::create_new(path))?;
     file.write_all(bytes)?;
     let mut temporary = file.into_temp_path();
-    // Unlike `persist`, this can replace a file that is being read on Windows 10 and later.
+    // Unlike `persist`, `rename` asks Windows to replace the file even if it is open.
     std::fs::rename(&temporary, path)?;
     temporary.disable_cleanup(true);
     Ok(())

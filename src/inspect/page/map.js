@@ -49,7 +49,7 @@ export function mapView(app) {
       stroke(pen, [corner(0), corner(2.5), [left, top], corner(-2.5), corner(0)], colours.text, 2);
     }
     if (!rows.some(({ position }) => position)) write(pen, "No source has a place. Cue::at gives one.", 10, 20, colours.dim);
-    scale.textContent = `${spots.length} sources in view`;
+    scale.textContent = `Sources in view: ${spots.length}`;
     detail.replaceChildren(...details(app));
   }
 

@@ -29,7 +29,7 @@ fn start(mut commands: Commands, assets: Res<AssetServer>) {
     commands
         .spawn(Emitter::event("briefing"))
         .observe(|line: On<Caption>, mut said: ResMut<Subtitle>| said.0 = line.text.to_string())
-        .observe(|_: On<SoundEnded>, mut said: ResMut<Subtitle>| said.0.clear());
+        .observe(|_: On<SourceEnded>, mut said: ResMut<Subtitle>| said.0.clear());
 
     let radio = Emitter::new(assets.load("sounds/murmur.wav")).looping().falloff(2.0, 60.0);
     let drip = Emitter::new(assets.load("sounds/fountain.wav")).looping().volume(0.4);

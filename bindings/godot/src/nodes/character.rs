@@ -420,7 +420,8 @@ impl FoleyCharacter {
         for ((name, is_range), sounding) in &self.soundings {
             let cue = sounding.as_ref().and_then(|sounding| self.cue(stage, id, name, sounding));
             match (MarkerId::named(name), is_range, cue) {
-                (range, true, cue) => stage.engine.on_range(id, range, cue),
+                (range, true, Some(cue)) => stage.engine.on_range(id, range, cue),
+                (range, true, None) => stage.engine.clear_on_range(id, range),
                 (marker, false, Some(cue)) => stage.engine.on_marker(id, marker, cue),
                 (marker, false, None) => stage.engine.clear_on_marker(id, marker),
             }

@@ -67,17 +67,18 @@ pub struct FoleyEmitter {
 
 #[godot_api]
 impl FoleyEmitter {
-    /// One of its plays has ended. `finished` is false if it was stopped, or gave way to a limit.
+    /// One of its plays has ended. `reason` is `finished`, `stopped`, `stolen`, `refused`, `inaudible`,
+    /// `over_virtual_cap` or `load_failed`.
     #[signal]
-    fn ended(finished: bool);
+    fn ended(reason: GString);
 
     /// A marker in its event or music has been heard.
     #[signal]
     fn marker(name: GString);
 
-    /// A beat of its music has been heard. Both count from 0.
+    /// A beat of its music has been heard. The bar of the segment and its beat count from 0.
     #[signal]
-    fn beat(bar: i64, beat: i64);
+    fn beat(segment: GString, bar: i64, beat: i64);
 
     /// It is time to show a caption, for `duration` seconds.
     #[signal]

@@ -12,11 +12,11 @@ pub fn emit_audio_signal(event: AudioEvent) -> Option<()> {
     let (tag, signal, arguments) = match &event {
         AudioEvent::Ended { tag, source, reason, .. } => {
             stage::tagged::<FoleyEmitter>(*tag)?.bind_mut().forget(*source);
-            (tag, "ended", vec![(*reason == EndReason::Finished).to_variant()])
+            (tag, "ended", vec![name_of(*reason).to_variant()])
         }
         AudioEvent::Marker { tag, name, .. } => (tag, "marker", vec![(&**name).to_variant()]),
-        AudioEvent::Beat { tag, bar, beat, .. } => {
-            (tag, "beat", vec![bar.to_variant(), beat.to_variant()])
+        AudioEvent::Beat { tag, segment, bar, beat, .. } => {
+            (tag, "beat", vec![(&**segment).to_variant(), bar.to_variant(), beat.to_variant()])
         }
         AudioEvent::Caption { tag, text, speaker, duration, .. } => {
             let [text, speaker] = [text, speaker].map(|words| (&**words).to_variant());
@@ -26,6 +26,18 @@ pub fn emit_audio_signal(event: AudioEvent) -> Option<()> {
     };
     stage::tagged::<FoleyEmitter>(*tag)?.emit_signal(signal, &arguments);
     Some(())
+}
+
+fn name_of(reason: EndReason) -> &'static str {
+    match reason {
+        EndReason::Finished => "finished",
+        EndReason::Stolen => "stolen",
+        EndReason::Refused => "refused",
+        EndReason::Inaudible => "inaudible",
+        EndReason::OverVirtualCap => "over_virtual_cap",
+        EndReason::LoadFailed => "load_failed",
+        _ => "stopped",
+    }
 }
 
 pub fn emit_animation_signal(event: AnimationEvent) -> Option<()> {

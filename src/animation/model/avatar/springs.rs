@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3};
 
 use super::data::{Avatar, Spring};
+use crate::Seconds;
 use crate::animation::model::Model;
 use crate::animation::model::geometry::swing;
 use crate::animation::pose::Pose;
@@ -56,12 +57,12 @@ impl Springs {
         self.tails.fill(None);
     }
 
-    /// Lets `seconds` of the character's time pass, and turns the pose's joints. Call it last, after
+    /// Lets `dt` of the character's time pass, and turns the pose's joints. Call it last, after
     /// [`Pose::set_placement`], so that they feel the character move. It does not allocate.
     ///
     /// With no time, as in a pause, they hold their shape.
-    pub fn update(&mut self, pose: &mut Pose, seconds: f32) {
-        self.avatar.swing(&mut self.tails, pose, seconds, 1.0);
+    pub fn update(&mut self, pose: &mut Pose, dt: impl Into<Seconds>) {
+        self.avatar.swing(&mut self.tails, pose, dt.into().as_f32(), 1.0);
     }
 }
 
