@@ -2,7 +2,7 @@
 
 use foley::animation::*;
 use foley::{ErrorKind, Transform};
-use glam::{Mat4, Quat, Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -22,6 +22,8 @@ fn mismatch(ours: &[Vec3], truth: &[Vec3]) -> f32 {
 #[test]
 #[cfg(feature = "fbx")]
 fn fbx_meshes_deform_as_in_the_programs_that_made_them() {
+    use glam::Mat4;
+
     let Some(folder) = shared("pipeline/fbx/obj") else { return };
     for row in std::fs::read_to_string(folder.join("expected.tsv")).unwrap().lines().skip(1) {
         let [obj, fbx, take, time, ..] = Vec::from_iter(row.split('\t'))[..] else { panic!() };
