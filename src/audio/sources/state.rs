@@ -123,7 +123,6 @@ impl Sources {
     }
 
     /// Whether a source waits for its start time or its turn, and none of it has been mixed.
-    #[cfg(feature = "animation")]
     pub fn is_pending(&self, index: usize, now: i64) -> bool {
         let (source, time) = (&self.scene.sources[index], self.scene.clock(index).at(now));
         // One that is held at its start was played to begin at once.
