@@ -43,7 +43,9 @@ func _watch() -> void:
 	)
 	guide.ended.connect(func(reason: String) -> void: _events.append("ended " + reason))
 	var music: FoleyEmitter = _game.get_node("Music")
-	music.beat.connect(func(_in: String, _bar: int, at: int) -> void: _events.append("beat %d" % at))
+	music.beat.connect(
+		func(_in: String, _bar: int, at: int) -> void: _events.append("beat %d" % at)
+	)
 
 
 func _compare_joints() -> void:
@@ -107,7 +109,10 @@ func _win() -> void:
 		"base/roll", "+strikehand.R", "+strikehand.L", "+strikefoot.R", "-strike", "combofalse"
 	]:
 		check(event in _events, "the hero signals " + event)
-	check("They are close." in _events and "ended finished" in _events, "the guide's line is signalled")
+	check(
+		"They are close." in _events and "ended finished" in _events,
+		"the guide's line is signalled"
+	)
 
 
 ## Notes the markers of a walk, after a silence.
