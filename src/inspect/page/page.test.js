@@ -90,7 +90,7 @@ test("the table holds 10,000 sources, and sorts, filters and explains them", asy
 
 test("the map zooms and picks", async () => {
   await press("Map");
-  const inView = async () => parseInt(await page.locator("#scale").textContent());
+  const inView = async () => Number((await page.locator("#scale").textContent()).split(": ")[1]);
   await until("sources on the map", async () => (await inView()) > 100);
   await photograph("map");
   const wide = await inView();
