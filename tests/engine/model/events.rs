@@ -7,6 +7,7 @@ use foley::audio::{Audio, AudioConfig, Cue, Format, Quality, Sound};
 use foley::{Seconds, Transform};
 
 use super::program::{RATE, SOUND_FRAMES, sample};
+use super::world::GESTURE;
 
 const BANK: &str = r#"
 version = 1
@@ -82,16 +83,23 @@ fn check(seed: u64) -> Result<usize, String> {
     let (mut is_paused, mut is_far, mut is_mute, mut mood) = (false, false, false, 0);
     let (mut music, mut next_segment) = (Vec::new(), 0.0);
     let (mut unsure, mut unsure_until, mut compared, mut log) = (0, 0.0, 0, Vec::new());
+    let mut since_speed = GESTURE;
     for frame in 0..90 {
         let (len, call) =
             (2 * random.usize(20..200), if frame % 3 == 2 { random.u8(..14) } else { 99 });
         log.push((call, len));
+        // At double speed a segment can begin between two samples, and so before this call.
+        if next_segment < time {
+            music.push((MOODS[mood].1, next_segment, 1.0));
+            next_segment += MOODS[mood].2;
+        }
         match call {
             0 | 1 => {
                 is_paused = !is_paused && call == 0;
                 audio.set_bus_paused(bus, is_paused);
             }
-            2 => {
+            2 if since_speed >= GESTURE => {
+                since_speed = 0;
                 speed = [0.5, 1.0, 2.0][random.usize(..3)];
                 audio.set_bus_speed(bus, speed as f32);
             }
@@ -126,6 +134,7 @@ fn check(seed: u64) -> Result<usize, String> {
         if call < 7 {
             (unsure, unsure_until) = (len + 100, f64::max(unsure_until, time + 50.0));
         }
+        since_speed += len as i64;
         let mut heard = vec![0.0; len];
         audio.update(Seconds::from_frames(len as i64, RATE));
         mixer.render(&mut heard);

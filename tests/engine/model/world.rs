@@ -12,7 +12,7 @@ use super::program::*;
 /// The 6 ms in which the mixer avoids a click. The model only bounds what is heard in them.
 pub const DECLICK: i64 = 48;
 /// A value that is set again sooner than this may glide, which the model does not follow.
-const GESTURE: i64 = 640;
+pub const GESTURE: i64 = 640;
 
 /// A value on its way, stepped by the time that passes for its owner.
 #[derive(Clone, Copy, Debug)]
