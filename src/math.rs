@@ -2,6 +2,12 @@
 
 use glam::{Affine3A, Quat, Vec3A, Vec4, Vec4Swizzles};
 
+/// A column-major 4x4 matrix, without its last row.
+#[inline]
+pub(crate) fn affine_from_columns(matrix: &[f32; 16]) -> Affine3A {
+    Affine3A::from_mat4(glam::Mat4::from_cols_array(matrix))
+}
+
 /// A translation, a rotation and a scale, applied scale first.
 ///
 /// Axes are glTF's: right-handed, with +Y up.
@@ -59,7 +65,7 @@ impl Transform {
     /// Takes apart a column-major 4x4 matrix. Any shear or perspective is lost.
     #[inline]
     pub fn from_matrix(matrix: [f32; 16]) -> Self {
-        Self::from_affine(&Affine3A::from_mat4(glam::Mat4::from_cols_array(&matrix)))
+        Self::from_affine(&affine_from_columns(&matrix))
     }
 
     /// The transform as a column-major 4x4 matrix.

@@ -85,6 +85,7 @@ impl Workers {
         scratch: &mut [S],
         work: impl Fn(I, &mut S) + Sync,
     ) {
+        assert!(!scratch.is_empty(), "the caller has a scratch");
         let count = scratch.len().min(self.threads());
         if count == 1 {
             return items.for_each(|item| work(item, &mut scratch[0]));

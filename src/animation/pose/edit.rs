@@ -4,7 +4,7 @@
 
 use std::slice::from_mut;
 
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 
 use super::bend::{Bend, bend, write_lane};
 use super::carry::{Batch, Posed, carry_subtree, lift};
@@ -13,6 +13,7 @@ use super::look::{Look, look};
 use super::output::Pose;
 use super::space::Changes;
 use crate::animation::JointId;
+use crate::math::affine_from_columns;
 use crate::simd::{Level, dispatch};
 use crate::{RejectReason, Transform};
 
@@ -214,7 +215,7 @@ impl Pose {
     /// Like [`set_placement`](Self::set_placement), from a column-major world matrix. It keeps any shear.
     #[inline]
     pub fn set_placement_matrix(&mut self, placement: [f32; 16]) {
-        self.set_placement_affine(Affine3A::from_mat4(Mat4::from_cols_array(&placement)));
+        self.set_placement_affine(affine_from_columns(&placement));
     }
 
     #[inline]
@@ -235,8 +236,7 @@ impl Pose {
     /// Overrides a joint's matrix in model space, as a ragdoll does. Those below it follow, so set
     /// parents first.
     pub fn set_matrix(&mut self, joint: JointId, matrix: [f32; 16]) {
-        let matrix = Affine3A::from_mat4(Mat4::from_cols_array(&matrix));
-        self.replace("set_matrix", joint, Some(matrix));
+        self.replace("set_matrix", joint, Some(affine_from_columns(&matrix)));
     }
 
     fn replace(&mut self, call: &'static str, joint: JointId, matrix: Option<Affine3A>) {

@@ -177,10 +177,7 @@ impl Parameters {
         emitter: Option<u64>,
     ) -> Option<ParameterValue<'_>> {
         let number = self.find(key(name))?;
-        self.describe(number, self.level(number, [own, self.of_emitter(emitter)]))
-    }
-
-    pub fn describe(&self, number: usize, level: Level) -> Option<ParameterValue<'_>> {
+        let level = self.level(number, [own, self.of_emitter(emitter)]);
         let labels = &self.slots[number].declared.as_ref()?.labels;
         match labels.is_empty() {
             true => Some(ParameterValue::Number(level.to)),

@@ -112,14 +112,15 @@ impl Audio {
             index.filter(|_| self.rejections.valid("set_room_reverb", reverb.check().is_ok()))
         {
             self.prepare(reverb);
-            if let Some(interior) = self.places.rooms.get_mut(room.0).filter(|_| index != OUTDOORS)
-            {
-                interior.reverb = Some(reverb.clone());
-            }
             let propagation = self.sources.propagation_mut();
             match index {
                 OUTDOORS => propagation.set(propagation.settings.clone().outdoors(reverb.clone())),
-                _ => propagation.set_reverb(index, Some(reverb)),
+                _ => {
+                    propagation.set_reverb(index, Some(reverb));
+                    if let Some(interior) = self.places.rooms.get_mut(room.0) {
+                        interior.reverb = Some(reverb.clone());
+                    }
+                }
             }
         }
     }

@@ -38,6 +38,20 @@ const MOODS: [(&str, usize, f64); 2] = [("calm", 2, 2_000.0), ("fight", 1, 1_000
 /// A sound, its start and its gain.
 type Entry = (usize, f64, f64);
 
+#[derive(Default)]
+struct Music {
+    begun: Vec<Entry>,
+    next: f64,
+}
+
+impl Music {
+    fn begin_segment(&mut self, mood: usize) {
+        let (_, sound, length) = MOODS[mood];
+        self.begun.push((sound, self.next, 1.0));
+        self.next += length;
+    }
+}
+
 fn gun(released: Option<f64>, now: f64) -> Vec<Entry> {
     let tail = released.map(|time| (time.round() / SHOT).ceil().max(1.0) * SHOT);
     let shots = (1..).map(|shot| f64::from(shot) * SHOT);
@@ -81,7 +95,7 @@ fn check(seed: u64) -> Result<usize, String> {
 
     let (mut time, mut speed, mut released, mut shape) = (0.0, 1.0, None, 0);
     let (mut is_paused, mut is_far, mut is_mute, mut mood) = (false, false, false, 0);
-    let (mut music, mut next_segment) = (Vec::new(), 0.0);
+    let mut music = Music::default();
     let (mut unsure, mut unsure_until, mut compared, mut log) = (0, 0.0, 0, Vec::new());
     let mut since_speed = GESTURE;
     for frame in 0..90 {
@@ -89,9 +103,8 @@ fn check(seed: u64) -> Result<usize, String> {
             (2 * random.usize(20..200), if frame % 3 == 2 { random.u8(..14) } else { 99 });
         log.push((call, len));
         // At double speed a segment can begin between two samples, and so before this call.
-        if next_segment < time {
-            music.push((MOODS[mood].1, next_segment, 1.0));
-            next_segment += MOODS[mood].2;
+        if music.next < time {
+            music.begin_segment(mood);
         }
         match call {
             0 | 1 => {
@@ -140,12 +153,12 @@ fn check(seed: u64) -> Result<usize, String> {
         mixer.render(&mut heard);
         let shots = if is_far { Vec::new() } else { gun(released, time) };
         for (at, found) in heard.into_iter().enumerate() {
-            if time >= next_segment && !is_paused {
-                music.push((MOODS[mood].1, next_segment, 1.0));
-                next_segment += MOODS[mood].2;
+            if time >= music.next && !is_paused {
+                music.begin_segment(mood);
             }
             let is_silent = is_paused || is_mute;
-            let expected = if is_silent { 0.0 } else { level(&shots, time) + level(&music, time) };
+            let expected =
+                if is_silent { 0.0 } else { level(&shots, time) + level(&music.begun, time) };
             if unsure == 0 && (time >= unsure_until || is_silent) {
                 if (f64::from(found) - expected).abs() > 1e-3 {
                     return Err(format!(
