@@ -12,18 +12,34 @@ impl Level {
 }
 
 #[cfg(target_arch = "x86_64")]
-mod target {
+pub(crate) mod target {
     #[derive(Clone, Copy, Debug)]
     pub(crate) enum Level {
         Avx2(fearless_simd::Avx2),
         Sse2(fearless_simd::Sse2),
     }
 
+    /// A build that requires x86-64-v3 always finds AVX2, so its kernels are compiled only for that.
+    pub(crate) const NEEDS_SSE2: bool = !cfg!(all(
+        target_feature = "avx2",
+        target_feature = "bmi1",
+        target_feature = "bmi2",
+        target_feature = "cmpxchg16b",
+        target_feature = "f16c",
+        target_feature = "fma",
+        target_feature = "fxsr",
+        target_feature = "lzcnt",
+        target_feature = "movbe",
+        target_feature = "popcnt",
+        target_feature = "xsave",
+    ));
+
     impl Level {
-        /// Every level that this CPU runs, fastest first.
+        /// Every level that this build and this CPU run, fastest first.
         pub(crate) fn all() -> impl Iterator<Item = Self> {
             let found = fearless_simd::Level::new();
-            [found.as_avx2().map(Self::Avx2), found.as_sse2().map(Self::Sse2)].into_iter().flatten()
+            let sse2 = found.as_sse2().filter(|_| NEEDS_SSE2);
+            [found.as_avx2().map(Self::Avx2), sse2.map(Self::Sse2)].into_iter().flatten()
         }
     }
 
@@ -41,7 +57,8 @@ mod target {
         ($level:expr, $simd:ident => $work:expr) => {
             match $level {
                 $crate::simd::Level::Avx2($simd) => $work,
-                $crate::simd::Level::Sse2($simd) => $work,
+                $crate::simd::Level::Sse2($simd) if $crate::simd::target::NEEDS_SSE2 => $work,
+                $crate::simd::Level::Sse2(_) => unreachable!("this build has no SSE2 kernels"),
             }
         };
     }
